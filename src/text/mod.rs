@@ -1,5 +1,6 @@
 //! What beliefs and context files both need from text.
 
+pub(crate) mod front_matter;
 mod input;
 mod printable;
 pub(crate) mod search;

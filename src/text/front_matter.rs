@@ -1,0 +1,124 @@
+//! The YAML front matter of a Markdown file, and the body below it.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+/// A Markdown file, split at the end of its front matter. Nothing is parsed until asked for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Markdown<'a> {
+    /// The text between the two `---` lines. `None` if there is none, or it is never closed.
+    pub front_matter: Option<&'a str>,
+    /// The rest of the file: always a suffix of the text that was split.
+    pub body: &'a str,
+    /// The line on which the body starts, counted from 1.
+    pub body_line: usize,
+}
+
+impl<'a> Markdown<'a> {
+    pub fn split(text: &'a str) -> Self {
+        let text = text.trim_start_matches('\u{feff}');
+        let mut lines = text.split_inclusive('\n');
+        if let Some(opening) = lines.next().filter(|line| is_fence(line)) {
+            let mut end = opening.len();
+            for (count, line) in lines.enumerate() {
+                if is_fence(line) {
+                    return Self {
+                        front_matter: Some(&text[opening.len()..end]),
+                        body: &text[end + line.len()..],
+                        body_line: count + 3,
+                    };
+                }
+                end += line.len();
+            }
+        }
+        Self { front_matter: None, body: text, body_line: 1 }
+    }
+
+    /// The front matter as strict YAML; absent front matter reads as an empty mapping.
+    /// The error is one line, and counts lines from the top of the file.
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, String> {
+        let is_content = |line: &str| !line.trim().is_empty() && !line.trim().starts_with('#');
+        let yaml = self.front_matter.filter(|yaml| yaml.lines().any(is_content)).unwrap_or("{}");
+        from_yaml(&format!("\n{yaml}"))
+    }
+
+    /// Every field that can be read, even where the whole is not YAML. People write `globs: *.ts`
+    /// and `description: Use when: ...`, and several clients take such a value as it stands.
+    pub fn fields(&self) -> Map<String, Value> {
+        self.parse().unwrap_or_else(|_| {
+            entries(self.front_matter.unwrap_or_default())
+                .iter()
+                .flat_map(|entry| from_yaml(entry).unwrap_or_else(|_| bare_field(entry)))
+                .collect()
+        })
+    }
+}
+
+/// Whether `line` opens or closes front matter.
+pub(crate) fn is_fence(line: &str) -> bool {
+    line.trim_end() == "---"
+}
+
+fn from_yaml<T: DeserializeOwned>(yaml: &str) -> Result<T, String> {
+    // In YAML 1.1 a skill named `no` would be the value false.
+    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    serde_saphyr::from_str_with_options(yaml, options).map_err(|cause| cause.to_string())
+}
+
+/// Each top-level key, with the lines that continue it.
+fn entries(yaml: &str) -> Vec<String> {
+    let mut entries: Vec<String> = Vec::new();
+    for line in yaml.split_inclusive('\n') {
+        let starts_entry = line.starts_with(char::is_alphanumeric) && line.contains(':');
+        match entries.last_mut() {
+            Some(entry) if !starts_entry => entry.push_str(line),
+            _ => entries.push(line.to_owned()),
+        }
+    }
+    entries
+}
+
+fn bare_field(entry: &str) -> Map<String, Value> {
+    let field = entry.split_once(':').map(|(key, value)| {
+        let lines: Vec<_> = value.lines().map(str::trim).collect();
+        (key.trim().to_owned(), Value::from(lines.join(" ").trim()))
+    });
+    field.into_iter().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_byte_order_mark_and_crlf_change_nothing() {
+        let file =
+            Markdown::split("\u{feff}--- \r\nname: no\r\nabout: >\r\n  a\r\n  b\r\n---\r\nText");
+        assert_eq!(file.parse::<Value>().unwrap(), json!({"name": "no", "about": "a b\n"}));
+        assert_eq!((file.body, file.body_line), ("Text", 7));
+    }
+
+    #[test]
+    fn missing_unclosed_and_empty_front_matter_hold_no_fields() {
+        for (text, body) in
+            [("Text", "Text"), ("---\na: b\n", "---\na: b\n"), ("---\n# note\n---", ""), ("", "")]
+        {
+            let file = Markdown::split(text);
+            assert_eq!((file.parse::<Value>().unwrap(), file.body), (json!({}), body));
+        }
+    }
+
+    #[test]
+    fn broken_yaml_names_its_line_and_keeps_what_can_be_read() {
+        let file = Markdown::split(
+            "---\nalwaysApply: true\nglobs: *.ts,*.tsx\nabout: Use when: a\n  b\npaths:\n- x\n---\n",
+        );
+        assert!(file.parse::<Value>().unwrap_err().contains("line 3"));
+        assert_eq!(
+            Value::from(file.fields()),
+            json!({"alwaysApply": true, "globs": "*.ts,*.tsx", "about": "Use when: a b", "paths": ["x"]})
+        );
+    }
+}
