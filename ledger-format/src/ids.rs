@@ -1,0 +1,125 @@
+//! Ids, digests, keys and times, each with a type of its own.
+
+use std::{fmt, str::FromStr};
+
+use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
+use bincode::{Decode, Encode};
+use serde::{Serialize, Serializer};
+use sha2::{Digest, Sha256};
+use uuid::Uuid;
+
+use crate::signature::ssh_strings;
+
+/// A SHA-256 digest, shown in hex.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
+pub struct Hash(pub [u8; 32]);
+
+impl Hash {
+    /// SHA-256 of the parts, joined.
+    pub fn of(parts: &[&[u8]]) -> Self {
+        Self(parts.iter().fold(Sha256::new(), Sha256::chain_update).finalize().into())
+    }
+}
+
+impl fmt::Display for Hash {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&hex::encode(self.0))
+    }
+}
+
+impl FromStr for Hash {
+    type Err = &'static str;
+
+    /// Accepts an optional `sha256:` in front.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        hex::FromHex::from_hex(text.trim().trim_start_matches("sha256:"))
+            .map(Self)
+            .map_err(|_| "expected 64 hex digits")
+    }
+}
+
+/// An event's UUID. A claim or a piece of evidence has the id of its event, and a belief that of
+/// its adoption.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
+pub struct EventId(pub [u8; 16]);
+
+impl EventId {
+    /// The last eight digits. The first ones hold the time, so neighbours share them.
+    pub fn short(self) -> String {
+        hex::encode(&self.0[12..])
+    }
+}
+
+impl fmt::Display for EventId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Uuid::from_bytes(self.0).fmt(formatter)
+    }
+}
+
+impl FromStr for EventId {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Uuid::try_parse(text.trim())
+            .map(|uuid| Self(uuid.into_bytes()))
+            .map_err(|_| "expected a whole UUID")
+    }
+}
+
+/// A signer's key, shown as its OpenSSH fingerprint.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
+#[non_exhaustive]
+pub enum PublicKey {
+    /// An Ed25519 point.
+    Ed25519([u8; 32]),
+}
+
+impl PublicKey {
+    /// The key material.
+    pub fn as_bytes(&self) -> &[u8] {
+        let Self::Ed25519(point) = self;
+        point
+    }
+
+    /// The key in the SSH wire encoding.
+    pub fn ssh_blob(&self) -> Vec<u8> {
+        ssh_strings(b"", &[b"ssh-ed25519", self.as_bytes()])
+    }
+
+    /// Whether it is no point at all, or one of small order, for which anyone can sign.
+    pub fn is_weak(&self) -> bool {
+        let Self::Ed25519(point) = self;
+        ed25519_dalek::VerifyingKey::from_bytes(point).map_or(true, |key| key.is_weak())
+    }
+}
+
+impl fmt::Display for PublicKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            formatter,
+            "SHA256:{}",
+            BASE64_STANDARD_NO_PAD.encode(Hash::of(&[&self.ssh_blob()]).0)
+        )
+    }
+}
+
+/// Milliseconds since 1970 in UTC, as attested by a signer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode, Serialize)]
+pub struct Timestamp(pub i64);
+
+macro_rules! shown_as_text {
+    ($($name:ty),*) => {$(
+        impl fmt::Debug for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(self, formatter)
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+    )*};
+}
+shown_as_text!(Hash, EventId, PublicKey);

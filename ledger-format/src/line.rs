@@ -1,0 +1,80 @@
+//! One event as one line of JSON.
+
+use std::borrow::Cow;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::{Deserialize, Serialize};
+
+use crate::{Content, Flaw, Record, encoding};
+
+/// The longest line, its line break included.
+pub const MAX_LINE_BYTES: usize = 16 << 20;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Line<'a> {
+    #[serde(borrow)]
+    event: Cow<'a, str>,
+    #[serde(borrow)]
+    signature: Cow<'a, str>,
+    #[serde(borrow)]
+    content: Vec<Option<Piece<'a>>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Piece<'a> {
+    #[serde(borrow)]
+    salt: Cow<'a, str>,
+    #[serde(borrow)]
+    text: Cow<'a, str>,
+}
+
+impl Record {
+    /// The record as a line, with its line break.
+    pub fn to_line(&self) -> Vec<u8> {
+        let line = Line {
+            event: BASE64_STANDARD.encode(self.signed_bytes()).into(),
+            signature: BASE64_STANDARD.encode(encoding::encode(self.signature())).into(),
+            content: self.content().iter().map(|piece| piece.as_ref().map(Piece::of)).collect(),
+        };
+        // Strings and lists always serialise.
+        let mut bytes = serde_json::to_vec(&line).unwrap_or_default();
+        bytes.push(b'\n');
+        bytes
+    }
+
+    /// Reads one line.
+    pub fn from_line(bytes: &[u8]) -> Result<Self, Flaw> {
+        if bytes.len() > MAX_LINE_BYTES {
+            return Err(Flaw::encoding("the line is over the limit of 16 MiB"));
+        }
+        // The parser's own message could quote text that the reader may not see.
+        let line: Line = serde_json::from_slice(bytes)
+            .map_err(|_| Flaw::encoding("the line is not the expected JSON"))?;
+        let content =
+            line.content.into_iter().map(|piece| piece.map(Piece::into_content).transpose());
+        let signature = encoding::decode(&from_base64(&line.signature)?)?;
+        Self::new(from_base64(&line.event)?, signature, content.collect::<Result<_, _>>()?)
+    }
+}
+
+impl<'a> Piece<'a> {
+    fn of(content: &'a Content) -> Self {
+        Self {
+            salt: BASE64_STANDARD.encode(content.salt).into(),
+            text: content.text.as_str().into(),
+        }
+    }
+
+    fn into_content(self) -> Result<Content, Flaw> {
+        let salt = from_base64(&self.salt)?
+            .try_into()
+            .map_err(|_| Flaw::encoding("a salt is not 16 bytes"))?;
+        Ok(Content { salt, text: self.text.into_owned() })
+    }
+}
+
+fn from_base64(text: &str) -> Result<Vec<u8>, Flaw> {
+    BASE64_STANDARD.decode(text).map_err(|_| Flaw::encoding("a field is not base64"))
+}
