@@ -1,0 +1,122 @@
+//! Evidence, and the gate that a promotion must pass.
+
+use ledger_format::{self as format, EventId, Quality, Relation, Role, Source, Status, Truth};
+
+use super::{
+    Act, Belief, Claim, Decision, Dependency, Evidence, Refusal, Rule, State, Verdict, beliefs,
+    revocation::{self, Vouched},
+};
+
+pub(super) fn decide(state: &State, act: &Act, evidence: &format::Evidence) -> Decision {
+    act.require_author()?;
+    state.named_claim(evidence.claim)?;
+    match evidence.source {
+        Source::Belief(belief) => state.named_belief(belief).map(drop),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn apply(state: &mut State, act: &Act, evidence: &format::Evidence) {
+    let Some(mut claim) = state.claim(evidence.claim) else { return };
+    let (id, position) = (act.ask.envelope.id, act.ask.position);
+    let rests_on = match &evidence.source {
+        Source::Belief(belief) => Some(Dependency::Belief(*belief)),
+        Source::File(path) => {
+            Some(Dependency::File { path: path.clone(), digest: evidence.source_digest })
+        }
+        _ => None,
+    };
+    state.put(
+        &id.0,
+        &Evidence { claim_position: claim.position, relation: evidence.relation, rests_on },
+    );
+    if evidence.relation == Relation::Contextualizes
+        || !is_verifier_grade(act, &claim, evidence.quality)
+    {
+        return;
+    }
+    let group = evidence.group.clone().unwrap_or_else(|| act.key.principal.clone());
+    let supports = evidence.relation == Relation::Supports;
+    claim.verdicts.retain(|verdict| verdict.group != group);
+    claim.verdicts.push(Verdict { group, evidence: id, position, supports });
+    state.put(&evidence.claim.0, &claim);
+    if supports {
+        revocation::note(state, act.key.enrolled_at, position, &Vouched::Claim(evidence.claim));
+        if let Some(belief) = claim.belief {
+            state.update(&belief.0, |belief: &mut Belief| beliefs::mark_verified(act, belief));
+        }
+    }
+}
+
+/// The evidence with these ids, all of which must be on `claim`.
+pub(super) fn named(
+    state: &State,
+    claim: &Claim,
+    ids: &[EventId],
+) -> Result<Vec<Evidence>, Refusal> {
+    let on_claim = |id: &EventId| {
+        let evidence = state
+            .get::<Evidence>(&id.0)
+            .filter(|evidence| evidence.claim_position == claim.position);
+        evidence.ok_or_else(|| {
+            Refusal::raced(Rule::EvidenceGate, format!("{id} is not evidence on this claim"))
+        })
+    };
+    ids.iter().map(on_claim).collect()
+}
+
+pub(super) fn check_gate(
+    state: &State,
+    act: &Act,
+    claim: &Claim,
+    to: Status,
+    ids: &[EventId],
+) -> Decision {
+    if !named(state, claim, ids)?.iter().any(|evidence| evidence.relation == Relation::Supports) {
+        return Err(Refusal::barred(
+            Rule::EvidenceGate,
+            "the promotion names no evidence that supports the claim",
+        ));
+    }
+    if to != Status::Truth(Truth::Supported) || act.is(Role::Reviewer) {
+        return Ok(());
+    }
+    // Contradictions count whether named or not, so that a promoter cannot leave them out.
+    let against = claim.verdicts.iter().filter(|verdict| !verdict.supports).count();
+    let behind = claim
+        .verdicts
+        .iter()
+        .filter(|verdict| verdict.supports && ids.contains(&verdict.evidence))
+        .count();
+    let net_support = behind.saturating_sub(against);
+    if net_support == 0 {
+        let message = format!("independent checks stand at {behind} for and {against} against");
+        return Err(Refusal::raced(Rule::EvidenceGate, message));
+    }
+    let is_granted = || {
+        state.policy().terms.auto_promotion.iter().any(|grant| {
+            grant.role == act.role()
+                && grant.scope == claim.scope
+                && claim.sensitivity <= grant.max_sensitivity
+                && net_support >= grant.min_net_support as usize
+        })
+    };
+    if act.is(Role::Probe) || is_granted() {
+        return Ok(());
+    }
+    Err(Refusal::raced(
+        Rule::EvidenceGate,
+        format!("no auto-promotion policy lets the role {} promote this", act.role()),
+    ))
+}
+
+/// A grading is only as good as its signer, so an agent's never counts.
+fn is_verifier_grade(act: &Act, claim: &Claim, quality: Quality) -> bool {
+    match quality {
+        Quality::DirectObservation | Quality::ToolResult => {
+            (act.is(Role::Probe) || act.is(Role::Observer)) && claim.author != act.key.principal
+        }
+        Quality::HumanAssertion => act.is(Role::Reviewer),
+        _ => false,
+    }
+}

@@ -1,0 +1,107 @@
+//! Founding a ledger, enrolling keys, setting policy, upgrading, and acknowledging violations.
+
+use ledger_format::{
+    Acknowledge, Enrol, FORMAT_VERSION, Genesis, Policy, RULES_VERSION, Role, Upgrade,
+};
+
+use super::{
+    Act, Ask, Decision, Invited, Key, Proposal, Refusal, Rule, SignedPolicy, State, Violation,
+    quorum,
+    revocation::{self, Vouched},
+};
+
+pub(super) fn found(state: &mut State, ask: &Ask, genesis: &Genesis) {
+    let roles = vec![Role::Owner, Role::Reviewer];
+    admit(
+        state,
+        &Enrol { key: ask.envelope.signer, principal: genesis.principal.clone(), roles },
+        0,
+    );
+}
+
+pub(super) fn decide_enrol(state: &State, act: &Act, enrol: &Enrol) -> Decision {
+    let for_agent = enrol.roles.contains(&Role::Agent);
+    act.require(if for_agent { &[Role::Owner, Role::Reviewer] } else { &[Role::Owner] })?;
+    if enrol.key.is_weak() {
+        return Err(Refusal::barred(Rule::Authority, "the key is weak: anyone could sign for it"));
+    }
+    if for_agent && enrol.roles.len() > 1 {
+        return Err(Refusal::barred(Rule::Authority, "the role agent is never held with another"));
+    }
+    if let Some(known) = state.key(&enrol.key) {
+        let message = format!(
+            "that key was enrolled for {} at position {}, and a key is enrolled once",
+            known.principal, known.enrolled_at
+        );
+        return Err(Refusal::raced(Rule::Precondition, message));
+    }
+    if state
+        .rows::<Key>()
+        .any(|key| key.principal == enrol.principal && key.is_agent() != for_agent)
+    {
+        let message = format!(
+            "{} cannot be an agent and hold another role, even with another key",
+            enrol.principal
+        );
+        return Err(Refusal::raced(Rule::Authority, message));
+    }
+    if for_agent { Ok(()) } else { quorum::decide(state, act, &Proposal::Enrol(enrol.clone())) }
+}
+
+pub(super) fn apply_enrol(state: &mut State, act: &Act, enrol: &Enrol) {
+    let vouched = Vouched::Enrolment(enrol.key);
+    if enrol.roles.contains(&Role::Agent) {
+        quorum::cancel_enrolments(state, &enrol.key);
+        revocation::note(state, act.key.enrolled_at, act.ask.position, &vouched);
+    } else if let Some(votes) = quorum::cast(state, act, Proposal::Enrol(enrol.clone())) {
+        quorum::credit(state, &votes, &vouched);
+    } else {
+        return state.put(enrol.key.as_bytes(), &Invited);
+    }
+    admit(state, enrol, act.ask.position);
+}
+
+fn admit(state: &mut State, enrol: &Enrol, enrolled_at: u64) {
+    let Enrol { key, principal, roles } = enrol.clone();
+    state.put(
+        key.as_bytes(),
+        &Key { key, principal, roles, enrolled_at, revoked_at: None, distrusted: false },
+    );
+}
+
+pub(super) fn decide_policy(state: &State, act: &Act, policy: &Policy) -> Decision {
+    act.require(&[Role::Owner])?;
+    if policy.replaces != state.policy().set_by.map(|(event, _)| event) {
+        return Err(Refusal::raced(Rule::Precondition, "the policy was changed meanwhile"));
+    }
+    quorum::decide(state, act, &Proposal::Policy(Box::new(policy.clone())))
+}
+
+pub(super) fn apply_policy(state: &mut State, act: &Act, policy: &Policy) {
+    if quorum::cast(state, act, Proposal::Policy(Box::new(policy.clone()))).is_some() {
+        let set_by = Some((act.ask.envelope.id, act.ask.position));
+        state.put(&[], &SignedPolicy { set_by, terms: policy.terms.clone() });
+    }
+}
+
+/// An upgrade that passes leads past this release, so replay stops at it.
+pub(super) fn decide_upgrade(act: &Act, upgrade: &Upgrade) -> Decision {
+    act.require(&[Role::Owner])?;
+    let keeps_both = upgrade.format >= FORMAT_VERSION && upgrade.rules >= RULES_VERSION;
+    if keeps_both && (upgrade.format, upgrade.rules) != (FORMAT_VERSION, RULES_VERSION) {
+        return Ok(());
+    }
+    Err(Refusal::raced(Rule::Precondition, "the upgrade does not lead to a newer version"))
+}
+
+pub(super) fn decide_acknowledge(state: &State, act: &Act, acknowledge: &Acknowledge) -> Decision {
+    act.require(&[Role::Owner])?;
+    match state.get::<Violation>(&acknowledge.event.0) {
+        Some(violation) if !violation.acknowledged => Ok(()),
+        _ => Err(Refusal::raced(Rule::Precondition, "that event is not an open violation")),
+    }
+}
+
+pub(super) fn apply_acknowledge(state: &mut State, acknowledge: &Acknowledge) {
+    state.update(&acknowledge.event.0, |violation: &mut Violation| violation.acknowledged = true);
+}

@@ -1,0 +1,133 @@
+//! Quarantines on beliefs and files, and their clearance.
+
+use ledger_format::{Clear, Quarantine, Role, Security, Status, Target};
+
+use super::{
+    Act, Belief, Decision, OpenQuarantine, Proposal, Refusal, Rule, State, beliefs, moves, quorum,
+    revocation::Vouched,
+};
+
+/// A plain transition neither enters nor leaves quarantine, except onward to `malicious`.
+pub(super) fn check_one_way(from: Status, to: Status) -> Decision {
+    let message = match (from, to) {
+        (Status::Security(Security::Malicious), _) => "`malicious` is final",
+        (Status::Security(Security::Quarantined), Status::Security(Security::Malicious)) => {
+            return Ok(());
+        }
+        (Status::Security(Security::Quarantined), _) => "only a clearance lifts a quarantine",
+        (_, Status::Security(Security::Quarantined)) => {
+            "only a quarantine event opens a quarantine"
+        }
+        _ => return Ok(()),
+    };
+    Err(Refusal::barred(Rule::QuarantineOneWay, message))
+}
+
+pub(super) fn decide_open(state: &State, act: &Act, quarantine: &Quarantine) -> Decision {
+    match quarantine.target {
+        Target::Belief(id) if act.is(Role::Agent) => {
+            let belief = state.named_belief(id)?;
+            beliefs::require_own_unpromoted(act, &belief, &state.named_claim(belief.claim)?)
+        }
+        // A belief that is not there, having lost a race, must not void the group's other quarantines.
+        _ => act.require(moves::QUARANTINERS),
+    }
+}
+
+pub(super) fn open(state: &mut State, act: &Act, target: &Target) {
+    let position = act.ask.position;
+    let quarantine =
+        OpenQuarantine { id: act.ask.envelope.id, position, by_agent: act.is(Role::Agent) };
+    add(state, target, &[quarantine], position);
+}
+
+/// Puts `target` under these quarantines, as a demotion at `position`.
+pub(super) fn add(
+    state: &mut State,
+    target: &Target,
+    quarantines: &[OpenQuarantine],
+    position: u64,
+) {
+    match target {
+        Target::Belief(id) => state.update(&id.0, |belief: &mut Belief| {
+            belief.quarantines.retain(|open| !quarantines.contains(open));
+            belief.quarantines.extend_from_slice(quarantines);
+            belief.demotions.push(position);
+            if belief.security != Security::Malicious {
+                belief.security = Security::Quarantined;
+            }
+        }),
+        Target::File(version) => state.update_file(&version.path, |file| {
+            file.quarantines.retain(|(_, open)| !quarantines.contains(open));
+            file.quarantines.extend(quarantines.iter().map(|open| (version.digest, open.clone())));
+            file.demotions.push((Some(version.digest), position));
+        }),
+        _ => {}
+    }
+}
+
+pub(super) fn decide_clear(state: &State, act: &Act, clear: &Clear) -> Decision {
+    let target = &clear.target;
+    if !act.is(Role::Reviewer) {
+        let message = format!("{} is not a reviewer, so cannot clear {target}", act.key.principal);
+        return Err(Refusal::barred(Rule::QuarantineOneWay, message));
+    }
+    if let Target::Belief(id) = target
+        && state.named_belief(*id)?.security == Security::Malicious
+    {
+        return Err(Refusal::raced(
+            Rule::QuarantineOneWay,
+            format!("{target} is `malicious`, which is final"),
+        ));
+    }
+    let open = state.open_quarantines(target);
+    let lifts_something = !clear.lifts.is_empty() || !clear.signals.is_empty();
+    if !lifts_something
+        || !clear.lifts.iter().all(|id| open.iter().any(|quarantine| quarantine.id == *id))
+    {
+        return Err(Refusal::raced(
+            Rule::Precondition,
+            format!("{target} has no such open quarantine"),
+        ));
+    }
+    quorum::decide(state, act, &proposal(clear))
+}
+
+pub(super) fn apply_clear(state: &mut State, act: &Act, clear: &Clear) {
+    let Some(votes) = quorum::cast(state, act, proposal(clear)) else { return };
+    let is_lifted = |quarantine: &OpenQuarantine| clear.lifts.contains(&quarantine.id);
+    let lifted = state.open_quarantines(&clear.target).into_iter().filter(is_lifted).collect();
+    match &clear.target {
+        Target::Belief(id) => state.update(&id.0, |belief: &mut Belief| {
+            belief.quarantines.retain(|quarantine| !is_lifted(quarantine));
+            if belief.quarantines.is_empty() {
+                belief.security = Security::Clean;
+            }
+        }),
+        Target::File(version) => state.update_file(&version.path, |file| {
+            file.quarantines.retain(|(_, quarantine)| !is_lifted(quarantine));
+            file.cleared_signals
+                .extend(clear.signals.iter().map(|signal| (version.digest, signal.clone())));
+            file.cleared_signals.sort_unstable();
+            file.cleared_signals.dedup();
+        }),
+        _ => {}
+    }
+    quorum::credit(
+        state,
+        &votes,
+        &Vouched::Clearance {
+            target: clear.target.clone(),
+            lifted,
+            signals: clear.signals.clone(),
+        },
+    );
+}
+
+fn proposal(clear: &Clear) -> Proposal {
+    Proposal::Clear {
+        target: clear.target.clone(),
+        lifts: clear.lifts.clone(),
+        signals: clear.signals.clone(),
+    }
+}

@@ -1,0 +1,145 @@
+//! Votes. A proposal takes effect once enough principals have signed the very same thing.
+
+use std::collections::BTreeSet;
+
+use bincode::{Decode, Encode};
+use ledger_format::{Enrol, EventId, FileRef, Hash, Policy, PublicKey, Role, Target};
+
+use super::{
+    Act, Decision, Key, Refusal, Row, Rule, State, Table,
+    revocation::{self, Vouched},
+    state::encode,
+};
+
+#[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
+pub(crate) enum Proposal {
+    Approve(FileRef),
+    Clear { target: Target, lifts: Vec<EventId>, signals: Vec<String> },
+    Enrol(Enrol),
+    Policy(Box<Policy>),
+}
+
+/// A proposal that is short of its quorum.
+#[derive(Debug, Clone, Encode, Decode)]
+pub(crate) struct Ballot {
+    pub proposal: Proposal,
+    votes: Vec<Vote>,
+}
+
+impl Row for Ballot {
+    const TABLE: Table = Table::Ballots;
+}
+
+#[derive(Debug, Clone, Encode, Decode)]
+pub(crate) struct Vote {
+    pub principal: String,
+    key: PublicKey,
+    position: u64,
+}
+
+impl State {
+    /// The pending votes for `proposal` whose keys have not been revoked since.
+    pub fn votes(&self, proposal: &Proposal) -> Vec<Vote> {
+        let mut votes =
+            self.get::<Ballot>(&proposal.key()).map(|ballot| ballot.votes).unwrap_or_default();
+        votes.retain(|vote| self.key(&vote.key).is_some_and(|key| key.revoked_at.is_none()));
+        votes
+    }
+
+    /// The policy's count, capped at the number of principals who could sign.
+    pub fn votes_needed(&self, proposal: &Proposal) -> usize {
+        let quorum = self.policy().terms.quorum as usize;
+        if quorum <= 1 {
+            return 1;
+        }
+        let electors = self.rows::<Key>().filter(|key| key.can_act_as(proposal.electorate()));
+        quorum.min(electors.map(|key| key.principal).collect::<BTreeSet<_>>().len())
+    }
+}
+
+/// A principal may repeat its vote only to carry a proposal whose quorum has since fallen.
+pub(super) fn decide(state: &State, act: &Act, proposal: &Proposal) -> Decision {
+    let votes = state.votes(proposal);
+    let principal = &act.key.principal;
+    if votes.iter().any(|vote| vote.principal == *principal)
+        && votes.len() < state.votes_needed(proposal)
+    {
+        return Err(Refusal::raced(
+            Rule::Quorum,
+            format!("{principal} has already voted for this"),
+        ));
+    }
+    Ok(())
+}
+
+/// Adds the signer's vote. Gives all the votes if the proposal now takes effect.
+pub(super) fn cast(state: &mut State, act: &Act, proposal: Proposal) -> Option<Vec<Vote>> {
+    let mut votes = state.votes(&proposal);
+    votes.retain(|vote| vote.principal != act.key.principal);
+    votes.push(Vote {
+        principal: act.key.principal.clone(),
+        key: act.key.key,
+        position: act.ask.position,
+    });
+    if votes.len() < state.votes_needed(&proposal) {
+        state.put(&proposal.key(), &Ballot { proposal, votes });
+        return None;
+    }
+    cancel(state, &proposal.topic());
+    Some(votes)
+}
+
+/// Notes what each voter vouched for, so that revoking its key can withdraw it.
+pub(super) fn credit(state: &mut State, votes: &[Vote], vouched: &Vouched) {
+    for vote in votes {
+        if let Some(key) = state.key(&vote.key) {
+            revocation::note(state, key.enrolled_at, vote.position, vouched);
+        }
+    }
+}
+
+pub(super) fn cancel_approvals(state: &mut State, path: &str, digest: Option<Hash>) {
+    cancel(state, &approval_topic(path, digest));
+}
+
+pub(super) fn cancel_enrolments(state: &mut State, key: &PublicKey) {
+    cancel(state, &enrolment_topic(key));
+}
+
+fn cancel(state: &mut State, topic: &[u8]) {
+    for (key, _) in state.scan::<Ballot>(topic).collect::<Vec<_>>() {
+        state.remove::<Ballot>(&key);
+    }
+}
+
+fn approval_topic(path: &str, digest: Option<Hash>) -> Vec<u8> {
+    let digest: &[u8] = digest.as_ref().map_or(&[], |digest| &digest.0);
+    [b"a", path.as_bytes(), b"\0", digest].concat()
+}
+
+fn enrolment_topic(key: &PublicKey) -> Vec<u8> {
+    [b"e", key.as_bytes()].concat()
+}
+
+impl Proposal {
+    fn electorate(&self) -> Role {
+        match self {
+            Self::Approve(_) | Self::Clear { .. } => Role::Reviewer,
+            Self::Enrol(_) | Self::Policy(_) => Role::Owner,
+        }
+    }
+
+    /// When a proposal takes effect, its rivals on the same topic lapse.
+    fn topic(&self) -> Vec<u8> {
+        match self {
+            Self::Approve(file) => approval_topic(&file.path, Some(file.digest)),
+            Self::Clear { target, .. } => [&b"c"[..], &Hash::of(&[&encode(target)]).0].concat(),
+            Self::Enrol(enrol) => enrolment_topic(&enrol.key),
+            Self::Policy(_) => b"p".to_vec(),
+        }
+    }
+
+    fn key(&self) -> Vec<u8> {
+        [&self.topic()[..], &Hash::of(&[&encode(self)]).0].concat()
+    }
+}

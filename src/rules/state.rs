@@ -1,0 +1,211 @@
+//! Tables of rows, held in memory over an optional backing store.
+//!
+//! The same code serves the live ledger, an audit and a look at the past. Rows are derived from the
+//! log, so their layout is free to change with [`Table::LAYOUT`].
+
+use std::{
+    collections::BTreeMap,
+    iter::Peekable,
+    ops::Bound,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use bincode::{Decode, Encode, config};
+use smallvec::SmallVec;
+
+/// Most keys are an id or a position, and need no allocation.
+type RowKey = SmallVec<[u8; 16]>;
+/// Rows written since the backing store last took them. `None` is a deletion.
+type Changes = [BTreeMap<RowKey, Option<Box<[u8]>>>; Table::ALL.len()];
+/// Keys and values, in key order.
+pub(crate) type Pairs<'a> = Box<dyn Iterator<Item = (Vec<u8>, Vec<u8>)> + 'a>;
+
+const ROW_LIMIT_BYTES: usize = 256 << 20;
+
+macro_rules! tables {
+    ($($table:ident),* $(,)?) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        pub(crate) enum Table { $($table),* }
+
+        impl Table {
+            pub const ALL: &[Self] = &[$(Self::$table),*];
+            pub const NAMES: &[&str] = &[$(stringify!($table)),*];
+        }
+    };
+}
+
+// The tables from `Log` on describe the log itself, so a group that is refused does not undo them.
+tables! {
+    Policy, Keys, Invited, Ballots, Vouched, Claims, Evidence, Beliefs, Reports, Files, Violations, Erased,
+    Log, Tip, Positions, Marks, Outcomes, Mentions, Unpurged,
+}
+
+impl Table {
+    /// Raise this when a row or a table changes; stores then rebuild themselves from the log.
+    pub const LAYOUT: u32 = 1;
+}
+
+/// A type that is stored in one table.
+pub(crate) trait Row: Encode + Decode<()> {
+    const TABLE: Table;
+}
+
+macro_rules! stored_in {
+    ($($row:ty => $table:ident),* $(,)?) => {$(
+        impl $crate::rules::Row for $row {
+            const TABLE: $crate::rules::Table = $crate::rules::Table::$table;
+        }
+    )*};
+}
+pub(crate) use stored_in;
+
+/// Rows that were committed earlier. A read that fails gives nothing and sets `has_failed`.
+pub(crate) trait Backing: Send + Sync {
+    fn get(&self, table: Table, key: &[u8]) -> Option<Vec<u8>>;
+    /// The rows from the key `start` on.
+    fn scan(&self, table: Table, start: &[u8]) -> Pairs<'_>;
+    fn has_failed(&self) -> bool;
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    backing: Option<Arc<dyn Backing>>,
+    changes: Changes,
+    undo: Vec<Undo>,
+    met_bad_row: AtomicBool,
+}
+
+struct Undo {
+    table: Table,
+    key: RowKey,
+    change: Option<Option<Box<[u8]>>>,
+}
+
+impl State {
+    pub fn over(backing: Arc<dyn Backing>) -> Self {
+        Self { backing: Some(backing), ..Self::default() }
+    }
+
+    /// Whether a read has failed. If so, nothing computed from this state may be acted on.
+    pub fn has_failed(&self) -> bool {
+        self.met_bad_row.load(Ordering::Relaxed)
+            || self.backing.as_ref().is_some_and(|backing| backing.has_failed())
+    }
+
+    pub fn mark_failed(&self) {
+        self.met_bad_row.store(true, Ordering::Relaxed);
+    }
+
+    pub fn get<R: Row>(&self, key: &[u8]) -> Option<R> {
+        match self.changes[R::TABLE as usize].get(key) {
+            Some(change) => self.decode(change.as_deref()?),
+            None => self.decode(&self.backing.as_ref()?.get(R::TABLE, key)?),
+        }
+    }
+
+    /// The rows whose keys begin with `prefix`, in key order.
+    pub fn scan<R: Row>(&self, prefix: &[u8]) -> impl Iterator<Item = (Vec<u8>, R)> + use<'_, R> {
+        let prefix = prefix.to_vec();
+        self.scan_from(&prefix).take_while(move |(key, _)| key.starts_with(&prefix))
+    }
+
+    /// The rows from the key `start` on.
+    pub fn scan_from<R: Row>(
+        &self,
+        start: &[u8],
+    ) -> impl Iterator<Item = (Vec<u8>, R)> + use<'_, R> {
+        self.pairs(R::TABLE, start).map_while(|(key, value)| Some((key, self.decode(&value)?)))
+    }
+
+    /// Every row of a table, in key order.
+    pub fn rows<R: Row>(&self) -> impl Iterator<Item = R> + use<'_, R> {
+        self.scan_from(&[]).map(|(_, row)| row)
+    }
+
+    /// The encoded rows from the key `start` on.
+    pub fn pairs(&self, table: Table, start: &[u8]) -> Pairs<'_> {
+        let changed = self.changes[table as usize]
+            .range::<[u8], _>((Bound::Included(start), Bound::Unbounded));
+        let kept = self.backing.as_ref().map(|backing| backing.scan(table, start));
+        let (mut changed, mut kept): (_, Peekable<_>) =
+            (changed.peekable(), kept.into_iter().flatten().peekable());
+        Box::new(std::iter::from_fn(move || {
+            loop {
+                let next_change = changed.peek().map(|(key, _)| key.as_slice());
+                if let Some(pair) =
+                    kept.next_if(|(key, _)| next_change.is_none_or(|next| key.as_slice() < next))
+                {
+                    return Some(pair);
+                }
+                let (key, change) = changed.next()?;
+                kept.next_if(|(replaced, _)| replaced == key.as_slice());
+                if let Some(value) = change {
+                    return Some((key.to_vec(), value.to_vec()));
+                }
+            }
+        }))
+    }
+
+    pub fn put<R: Row>(&mut self, key: &[u8], row: &R) {
+        self.change(R::TABLE, key, Some(encode(row).into()));
+    }
+
+    pub fn remove<R: Row>(&mut self, key: &[u8]) {
+        self.change(R::TABLE, key, None);
+    }
+
+    /// Edits a row, if it is there.
+    pub fn update<R: Row>(&mut self, key: &[u8], edit: impl FnOnce(&mut R)) {
+        if let Some(mut row) = self.get(key) {
+            edit(&mut row);
+            self.put(key, &row);
+        }
+    }
+
+    /// Makes what the rules have written final.
+    pub fn keep(&mut self) {
+        self.undo.clear();
+    }
+
+    /// Undoes what the rules have written since [`State::keep`].
+    pub fn roll_back(&mut self) {
+        while let Some(Undo { table, key, change }) = self.undo.pop() {
+            match change {
+                Some(change) => self.changes[table as usize].insert(key, change),
+                None => self.changes[table as usize].remove(&key),
+            };
+        }
+    }
+
+    /// Hands over the changes, after which reads fall through to the backing store again.
+    pub fn take_changes(&mut self) -> Changes {
+        self.keep();
+        std::mem::take(&mut self.changes)
+    }
+
+    /// Forgets the changes to one table.
+    pub fn discard(&mut self, table: Table) {
+        self.changes[table as usize].clear();
+    }
+
+    fn change(&mut self, table: Table, key: &[u8], value: Option<Box<[u8]>>) {
+        let change = self.changes[table as usize].insert(key.into(), value);
+        if table < Table::Log {
+            self.undo.push(Undo { table, key: key.into(), change });
+        }
+    }
+
+    fn decode<R: Row>(&self, bytes: &[u8]) -> Option<R> {
+        let decoded =
+            bincode::decode_from_slice(bytes, config::standard().with_limit::<ROW_LIMIT_BYTES>());
+        decoded.map(|(row, _)| row).inspect_err(|_| self.mark_failed()).ok()
+    }
+}
+
+pub(super) fn encode(value: &impl Encode) -> Vec<u8> {
+    // Writing to memory cannot fail, and no row has a fallible encoder.
+    bincode::encode_to_vec(value, config::standard()).unwrap_or_default()
+}
