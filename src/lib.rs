@@ -1,13 +1,47 @@
 //! Credence decides what an AI agent may believe and load, and proves who decided.
+//!
+//! Every claim, promotion, approval and clearance is a signed event in an append-only log. Open a
+//! [`Ledger`], sign with a [`Signer`], and read through [`Ledger::recall`]:
+//!
+//! ```
+#![doc = include_str!("../examples/review_loop.rs")]
+//! ```
+//!
+//! Methods that name a belief take its id, or a unique start or end of it.
 
+mod admin;
+mod beliefs;
 mod cli;
 pub mod context;
 mod error;
 mod evidence;
+mod forensics;
 mod hooks;
 mod import;
+mod keys;
+mod ledger;
+mod mcp;
+mod open;
+mod progress;
+mod project;
+mod quarantine;
+mod remote;
+mod review;
+mod rules;
+mod store;
 mod text;
+mod time;
 
+pub use admin::{DetachedSignature, KeyInfo, LedgerStatus, Paths, Revoked, Tally};
+pub use beliefs::*;
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use error::{Error, ErrorKind, Result};
+pub use forensics::*;
+pub use keys::{Signer, read_public_key};
+pub use ledger::{Audit, Exported, Finding, Invariant, Ledger, Pins};
+pub use ledger_format::{
+    Axis, EventId, FileRef, Freshness, Hash, Kind, Label, Level, Origin, PublicKey, Quality,
+    Relation, Retrieval, Role, Scope, Security, Sensitivity, Status, Target, Timestamp, Truth,
+};
+pub use quarantine::Containment;

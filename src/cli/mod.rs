@@ -1,22 +1,40 @@
 //! The command line: parse, call the library, print.
 
+mod agent;
+mod beliefs;
 mod context;
+mod forensics;
 mod hooks;
 mod import;
+mod ledger;
 mod output;
+mod passphrase;
 mod session;
 mod task;
+mod teams;
+mod tiers;
 
-use std::process::ExitCode;
+use std::{panic, process::ExitCode};
 
 use clap::Parser;
 use output::Outcome;
 use session::Session;
 
-use crate::Result;
+use crate::{Error, Result};
+
+const EXAMPLES: &str = "\
+Examples:
+  credence init                                    start a ledger in this project
+  credence baseline approve --confirm-reviewed     sign the context files as they are
+  credence remember 'Tests run with make check' --evidence external_document:README.md
+  credence promote 3f9c1b2a --reason 'I ran it'    let agents be served that belief
+  credence recall                                  read what passes the gate
+  credence verify && credence scan --strict        what CI runs
+
+Exit codes: 0 done, 1 a check failed or a rule refused, 2 bad usage or input, 3 could not run.";
 
 #[derive(Parser)]
-#[command(name = "credence", version, about)]
+#[command(name = "credence", version, about, after_help = EXAMPLES)]
 struct Arguments {
     #[command(flatten)]
     session: Session,
@@ -27,27 +45,64 @@ struct Arguments {
 #[derive(clap::Subcommand)]
 enum Command {
     #[command(flatten)]
+    Ledger(ledger::Command),
+    #[command(flatten)]
+    Beliefs(beliefs::Command),
+    #[command(flatten)]
+    Agent(agent::Command),
+    #[command(flatten)]
     Context(context::Command),
+    #[command(flatten)]
+    Forensics(forensics::Command),
     #[command(flatten)]
     Import(import::Command),
     #[command(flatten)]
     Hooks(hooks::Command),
     #[command(flatten)]
     Task(task::Command),
+    #[command(flatten)]
+    Tiers(tiers::Command),
+    #[command(flatten)]
+    Teams(teams::Command),
 }
 
 /// Runs the `credence` binary. Not part of the library's interface.
 pub fn run_command_line() -> ExitCode {
-    let Arguments { session, command } = Arguments::parse();
-    let outcome = session.enter().and_then(|()| run(command, &session));
+    start_diagnostics();
+    let Arguments { session, command } = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(usage) => return output::finish_usage(&usage),
+    };
+    let caught = panic::catch_unwind(panic::AssertUnwindSafe(|| {
+        session.enter().and_then(|()| run(command, &session))
+    }));
+    let outcome = caught.unwrap_or_else(|_| {
+        let hint = "run it again with CREDENCE_LOG=debug, and report what that prints";
+        Err(Error::unavailable("internal", "Credence met a fault of its own", hint))
+    });
     output::finish(outcome, session.json)
 }
 
 fn run(command: Command, session: &Session) -> Result<Outcome> {
     match command {
+        Command::Ledger(command) => ledger::run(command, session),
+        Command::Beliefs(command) => beliefs::run(command, session),
+        Command::Agent(command) => agent::run(command, session),
         Command::Context(command) => context::run(command, session),
+        Command::Forensics(command) => forensics::run(command, session),
         Command::Import(command) => import::run(command, session),
         Command::Hooks(command) => hooks::run(command, session),
         Command::Task(command) => task::run(command, session),
+        Command::Tiers(command) => tiers::run(command, session),
+        Command::Teams(command) => teams::run(command, session),
     }
+}
+
+fn start_diagnostics() {
+    let level = std::env::var("CREDENCE_LOG").ok().and_then(|level| level.parse().ok());
+    let logger = tracing_subscriber::fmt().with_writer(std::io::stderr).without_time();
+    _ = logger.with_max_level(level.unwrap_or(tracing::Level::WARN)).try_init();
+    // sled panics on damaged files. The store catches that and rebuilds, so it is no news to the user.
+    panic::set_hook(Box::new(|panic| tracing::debug!(%panic)));
+    crate::progress::enable();
 }

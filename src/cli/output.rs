@@ -3,11 +3,11 @@
 use std::{io::Write, process::ExitCode};
 
 use anstyle::{AnsiColor, Style};
-use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde_json::json;
 
 use super::Session;
+pub(super) use crate::progress::bar as progress_bar;
 use crate::{
     Error, ErrorKind, Result,
     text::{printable, printable_lines},
@@ -79,16 +79,6 @@ pub(super) fn table<const COLUMNS: usize>(
     table.trim_fmt()
 }
 
-/// A bar on standard error, hidden unless that is a terminal.
-pub(super) fn progress_bar(label: &'static str, length: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%")
-        .unwrap_or(ProgressStyle::default_bar());
-    ProgressBar::new(length)
-        .with_style(style)
-        .with_message(label)
-        .with_finish(indicatif::ProgressFinish::AndClear)
-}
-
 pub(super) fn warn(message: &str) {
     tell("warning", AnsiColor::Yellow, message);
 }
@@ -97,6 +87,20 @@ fn tell(label: &str, colour: AnsiColor, message: &str) {
     let style = Style::new().bold().fg_color(Some(colour.into()));
     // With standard error gone there is nowhere left to report to.
     _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", printable_lines(message));
+}
+
+/// Prints help, or reports bad usage in the form that was asked for.
+pub(super) fn finish_usage(usage: &clap::Error) -> ExitCode {
+    let text = usage.render().to_string();
+    if !usage.use_stderr() {
+        return finish(print_text(&text).map(|()| Outcome::Done), false);
+    }
+    if std::env::args_os().any(|argument| argument == "--json") {
+        let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        return finish(Err(Error::input("usage", message, "see `credence --help`")), true);
+    }
+    _ = write!(std::io::stderr(), "{}", printable_lines(&text));
+    ExitCode::from(2)
 }
 
 /// Reports a failure and picks the exit code.

@@ -1,10 +1,18 @@
 //! The global flags, and the project, ledger and keys that they select.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::{Error, Result};
+use ledger_format::{Hash, Sensitivity};
+
+use super::{output::warn, passphrase};
+use crate::{
+    Error, Ledger, Pins, Result, Signer,
+    project::{self, Project},
+    read_public_key,
+};
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
 pub(super) struct Session {
     /// Run as if started in DIR
     #[arg(short = 'C', global = true, value_name = "DIR")]
@@ -12,6 +20,21 @@ pub(super) struct Session {
     /// Print one JSON value
     #[arg(long, global = true)]
     pub json: bool,
+    /// Sign with this OpenSSH Ed25519 key; a .pub file signs through ssh-agent
+    #[arg(long, global = true, value_name = "FILE", env = "CREDENCE_KEY", hide_env_values = true)]
+    pub key: Option<PathBuf>,
+    /// Use your reviewer key where the project's agent key is the default
+    #[arg(long, global = true)]
+    pub reviewer: bool,
+    /// Refuse any ledger but this one
+    #[arg(
+        long,
+        global = true,
+        value_name = "ID",
+        env = "CREDENCE_LEDGER_ID",
+        hide_env_values = true
+    )]
+    pub ledger_id: Option<Hash>,
 }
 
 impl Session {
@@ -23,8 +46,94 @@ impl Session {
         })
     }
 
+    pub fn project(&self) -> Result<Project> {
+        Project::find(".".as_ref())
+    }
+
     /// The project's root folder, with links resolved. Needs no ledger.
     pub fn root(&self) -> Result<PathBuf> {
-        std::fs::canonicalize(".").map_err(|cause| Error::io("find", ".".as_ref(), cause))
+        self.project().map(|project| project.root().to_owned())
+    }
+
+    /// `--ledger-id`, with a command's own `--checkpoint` and `--up-to`.
+    pub fn pins(&self, checkpoint: Option<&Path>, up_to: Option<Sensitivity>) -> Result<Pins> {
+        let mut pins = Pins { ledger_id: self.ledger_id, up_to, checkpoint: None };
+        checkpoint.map_or(Ok(()), |path| pins.read_checkpoint(path)).map(|()| pins)
+    }
+
+    /// Opens the ledger, held to `--ledger-id`, and says what opening mended.
+    pub fn ledger(&self) -> Result<Ledger> {
+        self.pinned_id()?;
+        let ledger = Ledger::open(".")?;
+        ledger.notices().iter().for_each(|notice| warn(notice));
+        Ok(ledger)
+    }
+
+    /// The ledger, and the key for a command that agents run.
+    pub fn as_agent(&self) -> Result<(Ledger, Signer)> {
+        self.with_key(&self.agent_key_path()?)
+    }
+
+    /// The ledger, and the key for a command that people run.
+    pub fn as_reviewer(&self) -> Result<(Ledger, Signer)> {
+        self.with_key(&self.reviewer_key_path()?)
+    }
+
+    /// The ledger, and the key to read with. Where there is no agent key, reading needs none.
+    pub fn as_reader(&self) -> Result<(Ledger, Option<Signer>)> {
+        let path = self.agent_key_path()?;
+        let signer = (self.key.is_some() || path.exists())
+            .then(|| passphrase::open_key(&path))
+            .transpose()?;
+        Ok((self.ledger()?, signer))
+    }
+
+    /// Whether `--key` names a key that reads only through the gate, so history must keep its text back.
+    pub fn is_agent(&self, ledger: &Ledger) -> Result<bool> {
+        let key = self.key.as_ref().map(read_public_key).transpose()?;
+        ledger.read(|view| Ok(key.and_then(|key| view.key(&key)).is_some_and(|key| key.is_agent())))
+    }
+
+    pub fn agent_key_path(&self) -> Result<PathBuf> {
+        if self.key.is_some() || self.reviewer {
+            return self.reviewer_key_path();
+        }
+        Ok(self.project()?.store_of(self.pinned_id()?).agent_key())
+    }
+
+    pub fn reviewer_key_path(&self) -> Result<PathBuf> {
+        let id = self.pinned_id()?;
+        self.key.clone().or_else(|| project::recorded_reviewer_key(id)).ok_or_else(|| {
+            Error::input(
+                "no-key",
+                "no reviewer key is recorded for you on this ledger",
+                "pass --key FILE, or set CREDENCE_KEY",
+            )
+        })
+    }
+
+    /// The key is unlocked first, so that nobody waits for the lock while a person types.
+    fn with_key(&self, path: &Path) -> Result<(Ledger, Signer)> {
+        if self.key.is_none() && !path.exists() {
+            let hint = "pass --key FILE, or make the key with `credence key new` and enrol it with `credence key add`";
+            return Err(Error::input(
+                "no-key",
+                format!("there is no key at `{}`", path.display()),
+                hint,
+            ));
+        }
+        let signer = passphrase::open_key(path)?;
+        let ledger = self.ledger()?;
+        if ledger
+            .read(|view| Ok(view.key(&signer.public_key()).is_some_and(|key| !key.is_agent())))?
+        {
+            passphrase::warn_if_unprotected(&signer, path);
+        }
+        Ok((ledger, signer))
+    }
+
+    fn pinned_id(&self) -> Result<Hash> {
+        let (id, _) = self.project()?.existing_store()?;
+        self.pins(None, None)?.check_ledger(id).map(|()| id)
     }
 }

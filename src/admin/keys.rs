@@ -1,0 +1,184 @@
+//! Enrolling, listing and revoking keys.
+
+use ledger_format::{Enrol, PublicKey, Revoke, Role, Sensitivity, is_name};
+use serde::Serialize;
+
+use super::Tally;
+use crate::{
+    Error, Ledger, Result, Signer,
+    keys::openssh_line,
+    ledger::{Group, View, require_reason},
+    rules::{Key, Proposal},
+    text::printable,
+};
+
+const MIN_FINGERPRINT_PART: usize = 6;
+
+/// A key that is or was enrolled.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct KeyInfo {
+    /// The principal that it belongs to.
+    pub name: String,
+    /// As JSON, its OpenSSH fingerprint.
+    pub fingerprint: PublicKey,
+    /// The key as a `.pub` file has it.
+    pub public_key: String,
+    /// What it may do.
+    pub roles: Vec<Role>,
+    /// The position at which its enrolment took effect.
+    pub enrolled_at: u64,
+    /// The position at which it was revoked.
+    pub revoked_at: Option<u64>,
+}
+
+/// What a revocation reached.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Revoked {
+    /// The keys named, and any that fell with them.
+    pub revoked: Vec<KeyInfo>,
+    /// The position of the present policy, if a key that fell signed it since the position given.
+    /// A revocation does not undo a policy, so an owner should read it.
+    pub policy_to_check: Option<u64>,
+}
+
+impl Ledger {
+    /// Every key that is or was enrolled, oldest first.
+    pub fn keys(&self) -> Result<Vec<KeyInfo>> {
+        let mut keys: Vec<_> = self.read(|view| Ok(view.rows().map(KeyInfo::of).collect()))?;
+        keys.sort_by_key(|key| key.enrolled_at);
+        Ok(keys)
+    }
+
+    /// Votes to give `key` to the principal `name`. An agent's key needs no quorum.
+    pub fn enrol(
+        &mut self,
+        signer: &Signer,
+        key: PublicKey,
+        name: &str,
+        roles: &[Role],
+    ) -> Result<Tally> {
+        let name = check_name(name)?;
+        // Another letter case must not make a second principal, with a second vote.
+        let known = self
+            .keys()?
+            .into_iter()
+            .map(|key| key.name)
+            .find(|known| known.to_lowercase() == name.to_lowercase());
+        let roles = Role::ALL.iter().copied().filter(|role| roles.contains(role)).collect();
+        let enrol = Enrol { key, principal: known.unwrap_or_else(|| name.to_owned()), roles };
+        self.write(signer, Group::of(|_| enrol.clone()))?;
+        self.read(|view| Ok(Tally::of(view, &Proposal::Enrol(enrol))))
+    }
+
+    /// Revokes every key of a principal, or the key with a fingerprint. With `since`, what they
+    /// raised, approved, cleared or enrolled from that position on goes back before a reviewer.
+    pub fn revoke(
+        &mut self,
+        signer: &Signer,
+        name_or_fingerprint: &str,
+        since: Option<u64>,
+        reason: &str,
+    ) -> Result<Revoked> {
+        require_reason(reason)?;
+        let first = self.size();
+        if let Some(since) = since.filter(|since| *since > first) {
+            let message = format!("there is no position {since}: the log has {first} events");
+            return Err(Error::input(
+                "bad-position",
+                message,
+                "find the first doubtful event with `credence log`",
+            ));
+        }
+        let mut named = self.read(|view| find_keys(view, name_or_fingerprint))?;
+        // The signer's own key goes last, since it signs the others.
+        named.sort_by_key(|key| key.key == signer.public_key());
+        let mut group = Group::default();
+        for Key { key, .. } in
+            named.iter().filter(|key| key.revoked_at.is_none() || since.is_some())
+        {
+            group.push(|texts| Revoke {
+                key: *key,
+                since,
+                reason: texts.add(reason, Sensitivity::Internal),
+            });
+        }
+        self.write(signer, group)?;
+        let mut revoked = self.keys()?;
+        revoked.retain(|key| {
+            key.revoked_at >= Some(first) || named.iter().any(|named| named.key == key.fingerprint)
+        });
+        let policy_to_check = self.read(|view| {
+            let by_revoked = |at: &u64| {
+                view.record(*at).is_some_and(|it| {
+                    revoked.iter().any(|key| key.fingerprint == it.envelope().signer)
+                })
+            };
+            Ok(view
+                .policy()
+                .set_by
+                .map(|(_, at)| at)
+                .filter(|at| since.is_some_and(|since| *at >= since))
+                .filter(by_revoked))
+        })?;
+        Ok(Revoked { revoked, policy_to_check })
+    }
+}
+
+impl KeyInfo {
+    fn of(key: Key) -> Self {
+        let Key { key, principal, roles, enrolled_at, revoked_at, .. } = key;
+        Self {
+            name: principal,
+            fingerprint: key,
+            public_key: openssh_line(&key),
+            roles,
+            enrolled_at,
+            revoked_at,
+        }
+    }
+}
+
+/// The keys of the principal `typed`, or the one key whose fingerprint starts or ends with it.
+pub(crate) fn find_keys(view: &View, typed: &str) -> Result<Vec<Key>> {
+    let (typed, keys) = (typed.trim(), view.rows::<Key>().collect::<Vec<_>>());
+    let part = typed.trim_start_matches("SHA256:");
+    let has_fingerprint = |key: &&Key| {
+        let fingerprint = key.key.to_string();
+        part.len() >= MIN_FINGERPRINT_PART
+            && (fingerprint.trim_start_matches("SHA256:").starts_with(part)
+                || fingerprint.ends_with(part))
+    };
+    let by_name: Vec<_> = keys
+        .iter()
+        .filter(|key| key.principal.to_lowercase() == typed.to_lowercase())
+        .cloned()
+        .collect();
+    let by_fingerprint: Vec<_> = keys.iter().filter(has_fingerprint).cloned().collect();
+    let hint = "`credence key list` shows names and fingerprints";
+    match (by_name.is_empty(), by_fingerprint.len()) {
+        (false, 0) => Ok(by_name),
+        (true, 1) => Ok(by_fingerprint),
+        (true, 0) => Err(Error::input(
+            "unknown-key",
+            format!("no key has the name or fingerprint {typed:?}"),
+            hint,
+        )),
+        _ => {
+            Err(Error::input("ambiguous-id", format!("{typed:?} matches more than one key"), hint))
+        }
+    }
+}
+
+pub(super) fn check_name(name: &str) -> Result<&str> {
+    let name = name.trim();
+    if is_name(name) && printable(name) == name && !name.starts_with("SHA256:") {
+        return Ok(name);
+    }
+    Err(Error::input(
+        "bad-name",
+        format!("{name:?} cannot name a principal"),
+        "use 1 to 128 bytes of visible characters",
+    ))
+}

@@ -1,0 +1,15 @@
+//! Running a ledger: founding it, its keys and policy, its status, and proofs of what it holds.
+
+mod attest;
+mod init;
+mod keys;
+mod policy;
+mod policy_file;
+mod status;
+mod votes;
+
+pub use attest::DetachedSignature;
+pub(crate) use keys::find_keys;
+pub use keys::{KeyInfo, Revoked};
+pub use status::{LedgerStatus, Paths};
+pub use votes::Tally;

@@ -1,0 +1,324 @@
+//! The policy as people write it: TOML, with defaults and readable durations.
+
+use std::collections::BTreeMap;
+
+use ledger_format::{self as format, Retrieval, Role, Security, Sensitivity, Terms, Truth};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result, ledger::View, time};
+
+const NO_LIMIT: &str = "never";
+
+#[derive(Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct PolicyFile {
+    quorum: u32,
+    receipts: bool,
+    strict_hooks: bool,
+    stale_after: String,
+    expire_after: String,
+    files: Files,
+    context_policies: BTreeMap<String, ContextPolicy>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    auto_promotion: Vec<AutoPromotion>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    probes: Vec<Probe>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Files {
+    budget_tokens: u64,
+    warn_percent: u32,
+    exclude: Vec<String>,
+    required: Vec<String>,
+    latest_only: bool,
+    bridge_tokens: u64,
+    quickref_tokens: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ContextPolicy {
+    /// A policy that a user adds must say who holds it: there is no safe default.
+    roles: Option<Vec<Role>>,
+    truth: Vec<Truth>,
+    retrieval: Vec<Retrieval>,
+    security: Vec<Security>,
+    max_sensitivity: Sensitivity,
+    max_age: String,
+    contradictions: bool,
+    uncertainties: bool,
+    user_asserted_takes_priority: bool,
+    policy_asserted_takes_priority: bool,
+    own_unverified: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct AutoPromotion {
+    role: Role,
+    scope: String,
+    max_sensitivity: Option<Sensitivity>,
+    min_net_support: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Probe {
+    belief: String,
+    command: Vec<String>,
+    timeout: Option<String>,
+}
+
+impl PolicyFile {
+    pub fn parse(toml: &str) -> Result<Self> {
+        // Otherwise an emptied file would silently reset the quorum.
+        if toml.parse::<toml::Table>().is_ok_and(|table| table.is_empty()) {
+            return Err(invalid("it is empty"));
+        }
+        toml::from_str(toml).map_err(invalid)
+    }
+
+    pub fn to_toml(&self) -> Result<String> {
+        toml::to_string(self).map_err(invalid)
+    }
+
+    pub fn into_terms(self, view: &View) -> Result<Terms> {
+        let (stale_after_seconds, expire_after_seconds) =
+            (seconds(&self.stale_after)?, seconds(&self.expire_after)?);
+        require(self.quorum >= 1, "`quorum` must be at least 1")?;
+        require(
+            stale_after_seconds <= expire_after_seconds,
+            "`expire_after` is shorter than `stale_after`",
+        )?;
+        let mut named = Self::default().context_policies;
+        named.extend(
+            self.context_policies.into_iter().map(|(name, policy)| (name.to_lowercase(), policy)),
+        );
+        Ok(Terms {
+            quorum: self.quorum,
+            auto_promotion: self
+                .auto_promotion
+                .into_iter()
+                .map(AutoPromotion::into_terms)
+                .collect::<Result<_>>()?,
+            context_policies: named
+                .into_iter()
+                .map(|(name, policy)| policy.into_terms(name))
+                .collect::<Result<_>>()?,
+            probes: self
+                .probes
+                .into_iter()
+                .map(|probe| probe.into_terms(view))
+                .collect::<Result<_>>()?,
+            files: self.files.into_terms()?,
+            receipts: self.receipts,
+            strict_hooks: self.strict_hooks,
+            stale_after_seconds,
+            expire_after_seconds,
+        })
+    }
+}
+
+impl Files {
+    fn into_terms(self) -> Result<format::FileTerms> {
+        let Self {
+            budget_tokens,
+            warn_percent,
+            exclude,
+            required,
+            latest_only,
+            bridge_tokens,
+            quickref_tokens,
+        } = self;
+        require(budget_tokens >= 1, "`budget_tokens` must be at least 1")?;
+        require((1..=100).contains(&warn_percent), "`warn_percent` must be from 1 to 100")?;
+        exclude
+            .iter()
+            .try_for_each(|pattern| globset::Glob::new(pattern).map(drop).map_err(invalid))?;
+        let required: Vec<_> = required
+            .iter()
+            .map(|path| path.replace('\\', "/").trim_start_matches("./").to_owned())
+            .collect();
+        require(
+            required.iter().all(|path| format::is_path(path)),
+            "`required` takes paths from the project's root",
+        )?;
+        Ok(format::FileTerms {
+            budget_tokens,
+            warn_percent,
+            exclude,
+            required,
+            latest_only,
+            bridge_tokens,
+            quickref_tokens,
+        })
+    }
+}
+
+impl ContextPolicy {
+    fn into_terms(self, name: String) -> Result<format::ContextPolicy> {
+        require(format::is_name(&name), "a context policy's name must be 1 to 128 bytes")?;
+        let built_in =
+            Terms::default().context_policies.into_iter().find(|policy| policy.name == name);
+        let roles = self.roles.or(built_in.map(|policy| policy.roles));
+        Ok(format::ContextPolicy {
+            roles: roles
+                .ok_or_else(|| invalid(format!("the context policy {name:?} needs `roles`")))?,
+            name,
+            truth: self.truth,
+            retrieval: self.retrieval,
+            security: self.security,
+            max_sensitivity: self.max_sensitivity,
+            max_age_seconds: (!self.max_age.trim().eq_ignore_ascii_case(NO_LIMIT))
+                .then(|| seconds(&self.max_age))
+                .transpose()?,
+            contradictions: self.contradictions,
+            uncertainties: self.uncertainties,
+            user_asserted_takes_priority: self.user_asserted_takes_priority,
+            policy_asserted_takes_priority: self.policy_asserted_takes_priority,
+            own_unverified: self.own_unverified,
+        })
+    }
+}
+
+impl AutoPromotion {
+    fn into_terms(self) -> Result<format::AutoPromotion> {
+        let min_net_support = self.min_net_support.unwrap_or(1);
+        require(
+            matches!(self.role, Role::Observer | Role::Reflection),
+            "auto-promotion is for the roles observer and reflection",
+        )?;
+        require(min_net_support >= 1, "`min_net_support` must be at least 1")?;
+        let max_sensitivity = self.max_sensitivity.unwrap_or(Sensitivity::Internal);
+        Ok(format::AutoPromotion {
+            role: self.role,
+            scope: self.scope.parse().map_err(invalid)?,
+            max_sensitivity,
+            min_net_support,
+        })
+    }
+}
+
+impl Probe {
+    fn into_terms(self, view: &View) -> Result<format::Probe> {
+        require(!self.command.is_empty(), "a probe's `command` is empty")?;
+        let timeout_seconds =
+            seconds(self.timeout.as_deref().unwrap_or("1m"))?.try_into().map_err(invalid)?;
+        Ok(format::Probe {
+            belief: view.find_belief(&self.belief)?.0.id,
+            command: self.command,
+            timeout_seconds,
+        })
+    }
+}
+
+impl From<Terms> for PolicyFile {
+    fn from(terms: Terms) -> Self {
+        let auto_promotion = terms.auto_promotion.into_iter().map(|grant| AutoPromotion {
+            role: grant.role,
+            scope: grant.scope.to_string(),
+            max_sensitivity: Some(grant.max_sensitivity),
+            min_net_support: Some(grant.min_net_support),
+        });
+        let probes = terms.probes.into_iter().map(|probe| Probe {
+            belief: probe.belief.to_string(),
+            command: probe.command,
+            timeout: Some(time::format_duration(probe.timeout_seconds.into())),
+        });
+        Self {
+            quorum: terms.quorum,
+            receipts: terms.receipts,
+            strict_hooks: terms.strict_hooks,
+            stale_after: time::format_duration(terms.stale_after_seconds),
+            expire_after: time::format_duration(terms.expire_after_seconds),
+            files: terms.files.into(),
+            context_policies: terms
+                .context_policies
+                .into_iter()
+                .map(|policy| (policy.name.clone(), policy.into()))
+                .collect(),
+            auto_promotion: auto_promotion.collect(),
+            probes: probes.collect(),
+        }
+    }
+}
+
+impl From<format::FileTerms> for Files {
+    fn from(terms: format::FileTerms) -> Self {
+        let format::FileTerms {
+            budget_tokens,
+            warn_percent,
+            exclude,
+            required,
+            latest_only,
+            bridge_tokens,
+            quickref_tokens,
+        } = terms;
+        Self {
+            budget_tokens,
+            warn_percent,
+            exclude,
+            required,
+            latest_only,
+            bridge_tokens,
+            quickref_tokens,
+        }
+    }
+}
+
+impl From<format::ContextPolicy> for ContextPolicy {
+    fn from(policy: format::ContextPolicy) -> Self {
+        Self {
+            roles: Some(policy.roles),
+            truth: policy.truth,
+            retrieval: policy.retrieval,
+            security: policy.security,
+            max_sensitivity: policy.max_sensitivity,
+            max_age: policy
+                .max_age_seconds
+                .map_or_else(|| NO_LIMIT.to_owned(), time::format_duration),
+            contradictions: policy.contradictions,
+            uncertainties: policy.uncertainties,
+            user_asserted_takes_priority: policy.user_asserted_takes_priority,
+            policy_asserted_takes_priority: policy.policy_asserted_takes_priority,
+            own_unverified: policy.own_unverified,
+        }
+    }
+}
+
+impl Default for PolicyFile {
+    fn default() -> Self {
+        Terms::default().into()
+    }
+}
+
+impl Default for Files {
+    fn default() -> Self {
+        format::FileTerms::default().into()
+    }
+}
+
+impl Default for ContextPolicy {
+    fn default() -> Self {
+        let granted_to_all = Self::from(format::ContextPolicy::default());
+        Self { roles: None, ..granted_to_all }
+    }
+}
+
+fn seconds(duration: &str) -> Result<u64> {
+    time::parse_duration(duration).map(|duration| duration.as_secs())
+}
+
+fn require(holds: bool, cause: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(invalid(cause)) }
+}
+
+fn invalid(cause: impl std::fmt::Display) -> Error {
+    Error::input(
+        "bad-policy",
+        format!("the policy is not valid: {cause}"),
+        "start from what `credence policy show` prints",
+    )
+}

@@ -1,0 +1,309 @@
+//! Claims, evidence and adoption: at once, or step by step.
+
+use std::collections::HashMap;
+
+use ledger_format::{
+    Adopt, Claim, EventId, FULL_CONFIDENCE, Level, Origin, Predicate, Retrieval, Role, Scope,
+    Sensitivity, Timestamp, Truth,
+};
+use serde::Serialize;
+
+use super::{BeliefState, Citation, evidence_of};
+use crate::{
+    Error, Ledger, Result, Signer,
+    ledger::{Group, Topic, View},
+    text::signals,
+};
+
+/// A belief is a sentence or a paragraph. Anything longer belongs in a file that it cites.
+const MAX_STATEMENT_BYTES: usize = 16_384;
+const MAX_CITATIONS: usize = 256;
+
+/// Something to claim.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct NewClaim {
+    /// What is claimed, in at most 16,384 bytes.
+    pub statement: String,
+    /// What it rests on.
+    pub evidence: Vec<Citation>,
+    /// Where it applies. The default is everywhere in this ledger.
+    pub scope: Scope,
+    /// The default is `internal`.
+    pub sensitivity: Sensitivity,
+    /// Subject, relation and object. Beliefs with the same subject and relation are rivals.
+    pub predicate: Option<[String; 3]>,
+    /// From 0 to 1. The default is 0.8; under one half is uncertain.
+    pub confidence: f64,
+    /// When it stops being served.
+    pub expires: Option<Timestamp>,
+    /// The default is `user_asserted` from a reviewer, and `inferred` from anyone else.
+    pub origin: Option<Origin>,
+    /// The agent session that makes it.
+    pub session: Option<String>,
+}
+
+/// The belief that now stands for a statement.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Remembered {
+    /// Its ids and axes.
+    #[serde(flatten)]
+    pub state: BeliefState,
+    /// The ledger already held this statement, and nothing was written.
+    pub existing: bool,
+    /// It is not served until a reviewer promotes it.
+    pub review_pending: bool,
+    /// The poisoning signals for which it was adopted as quarantined.
+    pub signals: Vec<String>,
+}
+
+impl NewClaim {
+    /// A claim with no evidence yet, and defaults for the rest.
+    pub fn new(statement: impl Into<String>) -> Self {
+        Self {
+            statement: statement.into(),
+            evidence: Vec::new(),
+            scope: Scope { level: Level::Global, id: String::new() },
+            sensitivity: Sensitivity::Internal,
+            predicate: None,
+            confidence: 0.8,
+            expires: None,
+            origin: None,
+            session: None,
+        }
+    }
+
+    /// Adds a piece of evidence.
+    pub fn citing(mut self, citation: Citation) -> Self {
+        self.evidence.push(citation);
+        self
+    }
+
+    /// Adds the claim event alone to `group`.
+    pub(crate) fn draft(&self, group: &mut Group, view: &View, signer: &Signer) -> Result<EventId> {
+        self.check()?;
+        let is_reviewer =
+            || view.key(&signer.public_key()).is_some_and(|key| key.can_act_as(Role::Reviewer));
+        let origin = self
+            .origin
+            .unwrap_or_else(|| if is_reviewer() { Origin::UserAsserted } else { Origin::Inferred });
+        Ok(group.push(|texts| {
+            let mut add = |text: &str| texts.add(text.trim(), self.sensitivity);
+            Claim {
+                statement: add(&self.statement),
+                predicate: self.predicate.as_ref().map(|[subject, relation, object]| Predicate {
+                    subject: add(subject),
+                    relation: add(relation),
+                    object: add(object),
+                }),
+                scope: self.scope.clone(),
+                confidence: (self.confidence * f64::from(FULL_CONFIDENCE)).round() as u16,
+                origin,
+                expires: self.expires,
+                session: self.session.clone(),
+            }
+        }))
+    }
+
+    /// The ids of the strong poisoning signals in its text.
+    pub(crate) fn signals(&self) -> Vec<String> {
+        let predicate = self.predicate.as_ref().map(|parts| parts.join(" "));
+        screen(
+            [self.statement.as_str()]
+                .into_iter()
+                .chain(predicate.as_deref())
+                .chain(self.evidence.iter().flat_map(Citation::texts)),
+        )
+    }
+
+    /// The belief that already says this. A quarantined one answers for every scope, so that a
+    /// poisoned text cannot come back as new.
+    pub(crate) fn existing(&self, view: &View) -> Option<EventId> {
+        let same = view.beliefs_on(Topic::Statement(&self.statement));
+        let quarantined = same.iter().find(|(belief, _)| belief.is_quarantined());
+        quarantined
+            .or_else(|| same.iter().find(|(_, claim)| claim.scope == self.scope))
+            .map(|(belief, _)| belief.id)
+    }
+
+    fn check(&self) -> Result<()> {
+        let invalid = |message: String, hint: &str| Err(Error::input("bad-claim", message, hint));
+        if self.statement.trim().is_empty() {
+            return invalid("the statement is empty".to_owned(), "say what should be remembered");
+        }
+        if self.statement.len() > MAX_STATEMENT_BYTES || self.evidence.len() > MAX_CITATIONS {
+            let (bytes, citations) = (self.statement.len(), self.evidence.len());
+            let message = format!(
+                "the claim has {bytes} bytes and {citations} citations; the limits are {MAX_STATEMENT_BYTES} and {MAX_CITATIONS}"
+            );
+            return Err(Error::input(
+                "too-large",
+                message,
+                "keep the statement short, and cite a file for the detail",
+            ));
+        }
+        if !(0.0..=1.0).contains(&self.confidence) {
+            return invalid(
+                format!("a confidence of {} is out of range", self.confidence),
+                "give a number from 0 to 1",
+            );
+        }
+        if self.predicate.iter().flatten().any(|part| part.trim().is_empty()) {
+            return invalid(
+                "a part of the predicate is empty".to_owned(),
+                "give subject, relation and object, or none of them",
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Ledger {
+    /// Claims, cites and adopts in one group. The belief is `unverified` and `restricted`, and also
+    /// `quarantined` if its text carries a poisoning signal. Saying it again gives the same belief.
+    pub fn remember(&mut self, signer: &Signer, claim: &NewClaim) -> Result<Remembered> {
+        let mut results = self.remember_all(signer, std::slice::from_ref(claim))?;
+        results.swap_remove(0)
+    }
+
+    /// As [`Ledger::remember`] for each claim, with one sync. A bad claim does not stop the others.
+    pub(crate) fn remember_all(
+        &mut self,
+        signer: &Signer,
+        claims: &[NewClaim],
+    ) -> Result<Vec<Result<Remembered>>> {
+        let mut groups = Vec::new();
+        let mut in_this_batch = HashMap::new();
+        let drafted = self.read(|view| {
+            let draft = |claim: &NewClaim| {
+                claim.check()?;
+                let key = (Topic::Statement(&claim.statement).key(), claim.scope.to_string());
+                if let Some(belief) =
+                    claim.existing(view).or_else(|| in_this_batch.get(&key).copied())
+                {
+                    return Ok((belief, None));
+                }
+                let mut group = Group::default();
+                let (id, evidence) = self.draft_with_evidence(&mut group, view, signer, claim)?;
+                let signals = claim.signals();
+                let belief = group.push(|_| adoption(id, evidence, signals.clone()));
+                group.check_limits()?;
+                groups.push(group);
+                in_this_batch.insert(key, belief);
+                Ok((belief, Some(signals)))
+            };
+            Ok(claims.iter().map(draft).collect::<Vec<Result<_>>>())
+        })?;
+        self.write_all(signer, &groups)?;
+        self.read(|view| {
+            Ok(drafted
+                .into_iter()
+                .map(|it| it.and_then(|(id, signals)| remembered(view, id, signals)))
+                .collect())
+        })
+    }
+
+    /// Records a claim and its evidence without adopting it. Gives the claim's id.
+    pub fn claim(&mut self, signer: &Signer, claim: &NewClaim) -> Result<EventId> {
+        let mut group = Group::default();
+        let (id, _) =
+            self.read(|view| self.draft_with_evidence(&mut group, view, signer, claim))?;
+        self.write(signer, group).map(|()| id)
+    }
+
+    /// Adds evidence to a claim, or to a belief's claim. Gives the id of each piece.
+    pub fn add_evidence(
+        &mut self,
+        signer: &Signer,
+        claim: &str,
+        citations: &[Citation],
+    ) -> Result<Vec<EventId>> {
+        let mut group = Group::default();
+        let ids = self.read(|view| {
+            let (id, claim) = view.find_claim(claim)?;
+            citations
+                .iter()
+                .map(|citation| {
+                    citation.draft(&mut group, view, self.root(), id, claim.sensitivity)
+                })
+                .collect()
+        })?;
+        self.write(signer, group).map(|()| ids)
+    }
+
+    /// Makes a claim a belief, on all of its evidence. Anything above `unverified` and `restricted`
+    /// is judged as the transitions that would lead there.
+    pub fn adopt(
+        &mut self,
+        signer: &Signer,
+        claim: &str,
+        truth: Truth,
+        retrieval: Retrieval,
+    ) -> Result<Remembered> {
+        let adopt = self.read(|view| {
+            let (id, claim) = view.find_claim(claim)?;
+            let evidence = evidence_of(view, id);
+            let records = view
+                .record(claim.position)
+                .into_iter()
+                .chain(evidence.iter().map(|(record, _)| record.clone()));
+            let texts: Vec<String> = records
+                .flat_map(|record| record.content().to_vec())
+                .flatten()
+                .map(|it| it.text)
+                .collect();
+            let ids = evidence.iter().map(|(record, _)| record.envelope().id).collect();
+            Ok(Adopt {
+                truth,
+                retrieval,
+                ..adoption(id, ids, screen(texts.iter().map(String::as_str)))
+            })
+        })?;
+        let (mut group, signals) = (Group::default(), adopt.signals.clone());
+        let belief = group.push(|_| adopt);
+        self.write(signer, group)?;
+        self.read(|view| remembered(view, belief, Some(signals)))
+    }
+
+    fn draft_with_evidence(
+        &self,
+        group: &mut Group,
+        view: &View,
+        signer: &Signer,
+        claim: &NewClaim,
+    ) -> Result<(EventId, Vec<EventId>)> {
+        let id = claim.draft(group, view, signer)?;
+        let evidence = claim
+            .evidence
+            .iter()
+            .map(|citation| citation.draft(group, view, self.root(), id, claim.sensitivity));
+        Ok((id, evidence.collect::<Result<_>>()?))
+    }
+}
+
+/// Adoption at the floor, as anyone may.
+pub(crate) fn adoption(claim: EventId, mut evidence: Vec<EventId>, signals: Vec<String>) -> Adopt {
+    evidence.sort_unstable();
+    Adopt { claim, truth: Truth::Unverified, retrieval: Retrieval::Restricted, evidence, signals }
+}
+
+fn screen<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let strong = texts
+        .flat_map(signals::detect)
+        .filter(|signal| signal.strong)
+        .map(|signal| signal.id.to_owned());
+    strong.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+/// `signals` is none for a belief that was already there.
+fn remembered(view: &View, id: EventId, signals: Option<Vec<String>>) -> Result<Remembered> {
+    let belief = view.known_belief(id)?;
+    let (existing, review_pending) = (signals.is_none(), belief.is_pending());
+    Ok(Remembered {
+        state: BeliefState::of(&belief),
+        existing,
+        review_pending,
+        signals: signals.unwrap_or_default(),
+    })
+}

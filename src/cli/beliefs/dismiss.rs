@@ -1,0 +1,21 @@
+//! `credence dismiss`
+
+use crate::{
+    Result,
+    cli::{Outcome, Session},
+};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Arguments {
+    /// The belief
+    id: String,
+    /// Why
+    #[arg(long)]
+    reason: String,
+}
+
+pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
+    let (mut ledger, signer) = session.as_reviewer()?;
+    let state = ledger.dismiss_reports(&signer, &arguments.id, &arguments.reason)?;
+    session.print(&state, |state| format!("No report is open. {}", super::describe_state(state)))
+}

@@ -1,0 +1,42 @@
+//! `credence quarantine` and `credence clear`
+
+use serde_json::json;
+
+use super::as_strs;
+use crate::{
+    Containment, Ledger, Result, Signer,
+    cli::{Outcome, Session},
+    project::relative_path,
+    text::printable,
+};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Arguments {
+    /// A belief's id, a path, or PATH@DIGEST for another version of a file
+    #[arg(value_name = "TARGET", required = true)]
+    targets: Vec<String>,
+    /// Why
+    #[arg(long)]
+    reason: String,
+}
+
+type Operation = fn(&mut Ledger, &Signer, &[&str], &str) -> Result<Vec<Containment>>;
+
+pub(super) fn run(
+    arguments: Arguments,
+    session: &Session,
+    operation: Operation,
+) -> Result<Outcome> {
+    let (mut ledger, signer) = session.as_reviewer()?;
+    let from_root = |typed: String| relative_path(ledger.root(), typed.as_ref()).unwrap_or(typed);
+    let typed: Vec<_> = arguments.targets.into_iter().map(from_root).collect();
+    let targets = operation(&mut ledger, &signer, &as_strs(&typed), &arguments.reason)?;
+    let describe = |it: &Containment| {
+        it.clearance
+            .as_ref()
+            .map_or_else(|| format!("Quarantined {}.", it.target), |tally| tally.describe())
+    };
+    session.print(&json!({"targets": targets}), |_| {
+        targets.iter().map(|it| printable(&describe(it))).collect::<Vec<_>>().join("\n")
+    })
+}

@@ -1,0 +1,40 @@
+//! `credence remember`
+
+use super::{claim_fields::ClaimFields, describe_state};
+use crate::{
+    Remembered, Result,
+    cli::{Outcome, Session},
+};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Arguments {
+    #[command(flatten)]
+    fields: ClaimFields,
+    /// What it rests on. QUALITY is direct_observation, tool_result, human_assertion, model_inference,
+    /// external_document or synthetic_probe; SOURCE is PATH[#L3-L9], a URL, belief/ID or a label
+    #[arg(long, value_name = "QUALITY:SOURCE", required = true, num_args = 1..)]
+    evidence: Vec<String>,
+}
+
+pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
+    let claim = arguments.fields.into_claim(&arguments.evidence)?;
+    let (mut ledger, signer) = session.as_agent()?;
+    session.print(&ledger.remember(&signer, &claim)?, describe)
+}
+
+pub(super) fn describe(remembered: &Remembered) -> String {
+    let mut lines =
+        Vec::from_iter(remembered.existing.then(|| "The ledger already holds this.".to_owned()));
+    lines.push(describe_state(&remembered.state));
+    if !remembered.signals.is_empty() {
+        lines.push(format!(
+            "It was quarantined, pending review, for: {}.",
+            remembered.signals.join(", ")
+        ));
+    }
+    if remembered.review_pending {
+        let id = remembered.state.belief_id.short();
+        lines.push(format!("Review is pending: it is not served until a reviewer runs `credence promote {id} --reason ...`."));
+    }
+    lines.join("\n")
+}

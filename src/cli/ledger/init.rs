@@ -1,0 +1,53 @@
+//! `credence init`
+
+use serde_json::json;
+
+use crate::{
+    Ledger, Result,
+    admin::Paths,
+    cli::{Outcome, Session, passphrase},
+    project,
+};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Arguments {
+    /// The name of your principal, which can never change [default: your login name]
+    #[arg(long)]
+    name: Option<String>,
+}
+
+pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
+    let project = session.project()?;
+    let login =
+        || ["USER", "USERNAME"].into_iter().find_map(|variable| std::env::var(variable).ok());
+    let name = arguments.name.or_else(login).unwrap_or_else(|| "owner".to_owned());
+    Ledger::check_init(&project, &name)?;
+    if let Some(pinned) = session.ledger_id {
+        let message = format!("a new ledger would not be the pinned {pinned}");
+        return Err(crate::Error::refused(
+            "ledger-id",
+            message,
+            "fetch that ledger with `credence clone URL`, or drop the pin",
+        ));
+    }
+    let (owner, key) = match &session.key {
+        Some(path) => (passphrase::open_key(path)?, path.clone()),
+        None => {
+            let path = project::new_key_path()?;
+            (passphrase::make_key(&path)?, path)
+        }
+    };
+    let id = Ledger::init(project.root(), &name, &owner)?.id();
+    if let Err(error) = project::record_reviewer_key(id, &key) {
+        crate::cli::output::warn(&format!("{error}; pass --key to reviewer commands"));
+    }
+    passphrase::warn_if_unprotected(&owner, &key);
+    let made = json!({"ledger_id": id, "name": name, "reviewer_key": key, "paths": Paths::of(&project.store_of(id))});
+    session.print(&made, |_| {
+        format!(
+            "Started ledger {id}\n{name} is its owner and reviewer, with the key {}\n\n\
+             Commit .credence/config.toml, then see what agents load here: credence scan",
+            key.display()
+        )
+    })
+}

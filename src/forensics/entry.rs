@@ -1,0 +1,90 @@
+//! One event, as an investigator reads it.
+
+use ledger_format::{EventId, Kind, PublicKey, Record, Role, Sensitivity, Slot};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::summary;
+use crate::{ledger::View, time};
+
+/// An event of the log.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Entry {
+    /// Its place in the log, from 0.
+    pub position: u64,
+    /// Its id.
+    pub event_id: EventId,
+    /// When its signer says it signed, in RFC 3339.
+    pub time: String,
+    /// Whose key signed it.
+    pub principal: String,
+    /// That key.
+    pub key: PublicKey,
+    /// The role that the key acted in.
+    pub role: Role,
+    /// None if the body is malformed.
+    pub kind: Option<Kind>,
+    /// Whether it counts.
+    pub effect: Effect,
+    /// The rule that denied it effect.
+    pub rule: Option<&'static str>,
+    /// One line for people.
+    pub summary: String,
+    /// The body's fields, with its text in place; null where text is erased or withheld.
+    pub details: Value,
+}
+
+/// Whether an event counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Effect {
+    /// The rules accepted it.
+    Applied,
+    /// Its group lost a race in a merge.
+    Void,
+    /// Its group broke a rule.
+    Violation,
+}
+
+impl Entry {
+    /// Text above `ceiling` is left out; with no ceiling, all text is.
+    pub(crate) fn of(
+        view: &View,
+        position: u64,
+        record: &Record,
+        ceiling: Option<Sensitivity>,
+    ) -> Self {
+        let (envelope, outcome) = (record.envelope(), view.outcome(position));
+        let text = |slot| record.text_up_to(slot, ceiling?);
+        let mut details = serde_json::to_value(record.body()).unwrap_or_default();
+        fill_slots(&mut details, &text);
+        Self {
+            position,
+            event_id: envelope.id,
+            time: time::format(envelope.time),
+            principal: view.principal_of(&envelope.signer),
+            key: envelope.signer,
+            role: envelope.role,
+            kind: record.body().map(|body| body.kind()),
+            effect: outcome.as_ref().map_or(Effect::Applied, |it| {
+                if it.is_void { Effect::Void } else { Effect::Violation }
+            }),
+            rule: outcome.map(|outcome| outcome.refusal.rule.id()),
+            summary: summary::of(view, record, ceiling),
+            details,
+        }
+    }
+}
+
+fn fill_slots<'a>(value: &mut Value, text: &impl Fn(Slot) -> Option<&'a str>) {
+    match value {
+        Value::Object(fields) => match fields.get("slot").and_then(Value::as_u64) {
+            Some(slot) => *value = text(Slot { slot: slot as u32 }).into(),
+            None => fields.values_mut().for_each(|field| fill_slots(field, text)),
+        },
+        Value::Array(items) => items.iter_mut().for_each(|item| fill_slots(item, text)),
+        _ => {}
+    }
+}

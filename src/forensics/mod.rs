@@ -1,0 +1,10 @@
+//! Reading history: what happened, who signed it, and what it led to.
+
+mod entry;
+mod log;
+mod show;
+mod summary;
+
+pub use entry::{Effect, Entry};
+pub use log::LogFilter;
+pub use show::Dossier;

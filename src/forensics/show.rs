@@ -1,0 +1,94 @@
+//! One belief: its state, its text and every event about it.
+
+use ledger_format::{EventId, FULL_CONFIDENCE, Origin, Scope, Sensitivity};
+use serde::Serialize;
+
+use super::Entry;
+use crate::{
+    BeliefState, Ledger, Result,
+    ledger::{Topic, View},
+    rules::{Belief, Claim, gate},
+    time,
+};
+
+/// All that the ledger holds on a belief.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Dossier {
+    /// Its ids and axes.
+    #[serde(flatten)]
+    pub state: BeliefState,
+    /// None if erased or withheld.
+    pub statement: Option<String>,
+    /// The principal that claimed it.
+    pub author: String,
+    /// The principal that promoted it.
+    pub vouched_by: Option<String>,
+    /// Where it applies.
+    pub scope: Scope,
+    /// How far it may travel.
+    pub sensitivity: Sensitivity,
+    /// Its author's confidence, from 0 to 1.
+    pub confidence: f64,
+    /// How it came about.
+    pub origin: Origin,
+    /// When it was adopted or last verified, in RFC 3339.
+    pub verified_at: String,
+    /// When it stops being served, in RFC 3339.
+    pub expires: Option<String>,
+    /// The belief that replaced it.
+    pub superseded_by: Option<EventId>,
+    /// Whether its evidence leads to something under quarantine.
+    pub tainted: bool,
+    /// The ids of its open quarantines.
+    pub quarantines: Vec<EventId>,
+    /// The ids of the reports that no reviewer has dismissed.
+    pub reports: Vec<EventId>,
+    /// Its claim, evidence, adoption and every later event that names it.
+    pub history: Vec<Entry>,
+}
+
+impl Ledger {
+    /// The investigator's view of a belief: its text has not been through the gate.
+    pub fn show(&self, belief: &str) -> Result<Dossier> {
+        self.read(|view| Dossier::of(view, belief, Some(Sensitivity::Secret)))
+    }
+}
+
+impl Dossier {
+    /// Text above `ceiling` is left out; with no ceiling, all text is.
+    pub(crate) fn of(view: &View, typed: &str, ceiling: Option<Sensitivity>) -> Result<Self> {
+        let (belief, claim) = view.find_belief(typed)?;
+        let entry = |position| Some(Entry::of(view, position, &view.record(position)?, ceiling));
+        Ok(Self {
+            state: BeliefState::of(&belief),
+            statement: view.statement(&claim).filter(|_| Some(claim.sensitivity) <= ceiling),
+            history: positions_about(view, &belief, &claim).into_iter().filter_map(entry).collect(),
+            tainted: gate::taint(view, &belief).is_some(),
+            quarantines: belief.quarantines.iter().map(|quarantine| quarantine.id).collect(),
+            reports: view.open_reports(belief.id).iter().map(|report| report.id).collect(),
+            author: claim.author,
+            vouched_by: belief.vouched_by,
+            scope: claim.scope,
+            sensitivity: claim.sensitivity,
+            confidence: f64::from(claim.confidence) / f64::from(FULL_CONFIDENCE),
+            origin: claim.origin,
+            verified_at: time::format(belief.verified_at),
+            expires: claim.expires.map(time::format),
+            superseded_by: belief.successor,
+        })
+    }
+}
+
+/// The positions of a belief's claim and adoption and of the events that name either, in order.
+pub(crate) fn positions_about(view: &View, belief: &Belief, claim: &Claim) -> Vec<u64> {
+    let mut positions = [
+        vec![claim.position, belief.position],
+        view.mentions(Topic::Id(belief.claim)),
+        view.mentions(Topic::Id(belief.id)),
+    ]
+    .concat();
+    positions.sort_unstable();
+    positions.dedup();
+    positions
+}

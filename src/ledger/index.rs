@@ -1,0 +1,205 @@
+//! The log itself as rows, and the indexes that find events in it without a scan.
+
+use std::ops::Range;
+
+use bincode::{Decode, Encode};
+use ledger_format::{
+    Body, Earlier, EventId, Hash, PublicKey, Record, Refusal, Source, Target, merkle::Frontier,
+};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::rules::{self, State};
+
+const MARK_INTERVAL: u64 = 256;
+
+/// What events can be looked up by.
+#[derive(Clone, Copy)]
+pub(crate) enum Topic<'a> {
+    /// Events that name a claim, belief or other event. A belief's own claim and adoption are in its row.
+    Id(EventId),
+    Path(&'a str),
+    /// Claims with this statement, whatever its letter case and spacing.
+    Statement(&'a str),
+    /// Claims with this subject and relation.
+    Predicate(&'a str, &'a str),
+    Refusal(PublicKey, &'a Refusal),
+}
+
+/// Why an event has no effect.
+#[derive(Debug, Clone, Encode, Decode)]
+pub(crate) struct Outcome {
+    pub refusal: rules::Refusal,
+    /// It lost a race. Otherwise its group is a violation.
+    pub is_void: bool,
+}
+
+#[derive(Encode, Decode)]
+pub(super) struct LogEntry(pub Vec<u8>);
+/// Keyed by the id backwards, so that the digits people type, its last, are a prefix.
+#[derive(Encode, Decode)]
+pub(super) struct Position(pub u64);
+#[derive(Encode, Decode)]
+pub(super) struct Mention;
+#[derive(Encode, Decode)]
+struct Mark(Frontier);
+/// Present while the store still holds text that an erase event covers.
+#[derive(Encode, Decode)]
+pub(super) struct Unpurged;
+
+rules::stored_in! {
+    Outcome => Outcomes, LogEntry => Log, Position => Positions, Mention => Mentions, Mark => Marks, Unpurged => Unpurged,
+}
+
+/// Indexes `record`, the newest event under `frontier`.
+pub(super) fn add(state: &mut State, record: &Record, frontier: &Frontier) {
+    let (id, position) = (record.envelope().id, frontier.size() - 1);
+    state.put(&position.to_be_bytes(), &LogEntry(record.to_cached()));
+    state.put(&backwards(id), &Position(position));
+    if frontier.size().is_multiple_of(MARK_INTERVAL) {
+        state.put(&frontier.size().to_be_bytes(), &Mark(frontier.clone()));
+    }
+    for topic in topics(record) {
+        state.put(&[&topic.key()[..], &position.to_be_bytes()].concat(), &Mention);
+    }
+    let holds_erased_text = |record: &Record| {
+        record.content().iter().any(Option::is_some) && state.is_erased(record.envelope().id)
+    };
+    let named: &[EventId] =
+        if let Some(Body::Erase(erase)) = record.body() { &erase.events } else { &[] };
+    let mut targets = named.iter().filter_map(|id| record_at(state, position_of(state, *id)?));
+    if targets.any(|target| holds_erased_text(&target)) || holds_erased_text(record) {
+        state.put(&[], &Unpurged);
+    }
+}
+
+pub(super) fn position_of(state: &State, id: EventId) -> Option<u64> {
+    state.get(&backwards(id)).map(|Position(position)| position)
+}
+
+pub(super) fn record_at(state: &State, position: u64) -> Option<Record> {
+    decode(state, &state.get(&position.to_be_bytes())?)
+}
+
+pub(super) fn records(state: &State, positions: Range<u64>) -> impl Iterator<Item = (u64, Record)> {
+    let entries = state.scan_from(&positions.start.to_be_bytes());
+    positions
+        .zip(entries)
+        .map_while(move |(position, (_, entry))| Some((position, decode(state, &entry)?)))
+}
+
+pub(super) fn backwards(EventId(mut bytes): EventId) -> [u8; 16] {
+    bytes.reverse();
+    bytes
+}
+
+fn decode(state: &State, LogEntry(bytes): &LogEntry) -> Option<Record> {
+    Record::from_cached(bytes).inspect_err(|_| state.mark_failed()).ok()
+}
+
+fn topics(record: &Record) -> Vec<Topic<'_>> {
+    let Some(body) = record.body() else { return Vec::new() };
+    match body {
+        Body::Claim(claim) => {
+            let predicate = claim.predicate.as_ref();
+            let predicate = predicate.and_then(|it| {
+                Some(Topic::Predicate(record.text(it.subject)?, record.text(it.relation)?))
+            });
+            record
+                .text(claim.statement)
+                .map(Topic::Statement)
+                .into_iter()
+                .chain(predicate)
+                .collect()
+        }
+        Body::Evidence(evidence) => match &evidence.source {
+            Source::File(path) => vec![Topic::Id(evidence.claim), Topic::Path(path)],
+            Source::Belief(belief) => vec![Topic::Id(evidence.claim), Topic::Id(*belief)],
+            _ => vec![Topic::Id(evidence.claim)],
+        },
+        Body::Transition(transition) => {
+            [transition.belief].into_iter().chain(transition.successor).map(Topic::Id).collect()
+        }
+        Body::Report(report) => vec![Topic::Id(report.belief)],
+        Body::Dismiss(dismiss) => vec![Topic::Id(dismiss.belief)],
+        Body::Quarantine(quarantine) => Vec::from_iter(Topic::of(&quarantine.target)),
+        Body::Clear(clear) => Vec::from_iter(Topic::of(&clear.target)),
+        Body::Approve(approve) => {
+            approve.entries.iter().map(|entry| Topic::Path(&entry.file.path)).collect()
+        }
+        Body::Retire(retire) => vec![Topic::Path(&retire.file.path)],
+        Body::Withdraw(withdraw) => vec![Topic::Path(&withdraw.path)],
+        Body::Labels(labels) => {
+            labels.entries.iter().map(|entry| Topic::Path(&entry.path)).collect()
+        }
+        Body::Refusal(refusal) => {
+            let target = refusal.target.as_ref().and_then(Topic::of);
+            target.into_iter().chain([Topic::Refusal(record.envelope().signer, refusal)]).collect()
+        }
+        Body::Erase(erase) => erase.events.iter().copied().map(Topic::Id).collect(),
+        Body::Acknowledge(acknowledge) => vec![Topic::Id(acknowledge.event)],
+        Body::Task(task) => task.claims.iter().copied().map(Topic::Id).collect(),
+        _ => Vec::new(),
+    }
+}
+
+impl<'a> Topic<'a> {
+    pub fn of(target: &'a Target) -> Option<Self> {
+        match target {
+            Target::Belief(id) => Some(Self::Id(*id)),
+            Target::File(file) => Some(Self::Path(&file.path)),
+            _ => None,
+        }
+    }
+
+    /// Topics with the same key are the same topic.
+    pub fn key(self) -> [u8; 16] {
+        let Hash(digest) = match self {
+            Self::Id(id) => return id.0,
+            Self::Path(path) => Hash::of(&[b"path", path.as_bytes()]),
+            Self::Statement(text) => Hash::of(&[b"statement", fold(text).as_bytes()]),
+            Self::Predicate(subject, relation) => Hash::of(&[
+                b"predicate",
+                fold(subject).as_bytes(),
+                b"\n",
+                fold(relation).as_bytes(),
+            ]),
+            Self::Refusal(key, refusal) => {
+                Hash::of(&[b"refusal", key.as_bytes(), &Body::from(refusal.clone()).to_bytes()])
+            }
+        };
+        std::array::from_fn(|index| digest[index])
+    }
+}
+
+fn fold(text: &str) -> String {
+    let text = if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        text.nfkc().collect::<String>().to_lowercase()
+    };
+    text.trim_end()
+        .trim_end_matches(['.', '\u{3002}'])
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// The logged events, as a resumed chain asks about them.
+pub(super) struct Logged<'a>(pub &'a State);
+
+impl Earlier for Logged<'_> {
+    fn has_event(&self, id: EventId) -> bool {
+        position_of(self.0, id).is_some()
+    }
+
+    fn leaves(&self, positions: Range<u64>) -> Vec<Hash> {
+        records(self.0, positions).map(|(_, record)| record.leaf()).collect()
+    }
+
+    fn frontier_near(&self, size: u64) -> Frontier {
+        self.0
+            .get(&(size - size % MARK_INTERVAL).to_be_bytes())
+            .map(|Mark(frontier)| frontier)
+            .unwrap_or_default()
+    }
+}

@@ -1,0 +1,230 @@
+//! The ledger: one write path, one replay path, and the projections that they keep.
+
+mod audit;
+mod index;
+mod projections;
+mod recovery;
+mod replay;
+mod transfer;
+mod view;
+mod write;
+
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+};
+
+pub use audit::{Audit, Finding, Invariant, Pins};
+pub(crate) use index::{Outcome, Topic};
+use ledger_format::{Hash, Head, Reader};
+use recovery::Opened;
+use replay::Replay;
+pub use transfer::Exported;
+pub(crate) use view::View;
+pub(crate) use write::{Group, require_reason};
+
+use crate::{
+    Error, Result, progress,
+    project::Project,
+    store::{Folder, Lock, Store},
+};
+
+/// An open ledger.
+///
+/// It holds the store's lock until it is dropped, and other processes wait their turn. So keep it
+/// briefly, or let go when [`Ledger::is_wanted`]. Opening it twice in one thread never returns.
+pub struct Ledger {
+    // Dropped in this order: the state lets go of sled, the store seals it, and the turn passes on.
+    replay: Replay,
+    store: Option<Store>,
+    lock: Option<Lock>,
+    root: PathBuf,
+    /// None for an export that is read in place.
+    folder: Option<Folder>,
+    /// The journal, or the export.
+    log_file: PathBuf,
+    damage: Option<Error>,
+    notices: Vec<String>,
+}
+
+impl Ledger {
+    /// Opens the local store of the project that holds `directory`, mending what a crash left.
+    pub(crate) fn open_local(project: &Project) -> Result<Self> {
+        let (id, folder) = project.existing_store()?;
+        let mut ledger = Self::unopened(project.root(), Some(folder));
+        ledger.load()?;
+        if ledger.id() != id && ledger.damage.is_none() {
+            return Err(Error::refused(
+                "ledger-id",
+                format!("the store of ledger {id} holds ledger {}", ledger.id()),
+                "move the store away and `credence restore` an export of the right ledger",
+            ));
+        }
+        Ok(ledger)
+    }
+
+    /// Reads an export into memory, with no store. Any flaw or missed pin is an error.
+    pub(crate) fn from_export(path: &Path, root: &Path, pins: &Pins) -> Result<Self> {
+        let mut ledger = Self::unopened(root, None);
+        ledger.log_file = path.to_owned();
+        ledger.replay = Replay::indexed();
+        audit::run(&mut ledger.replay, audit::open_export(path)?, pins, |_, _| {})?.require_ok()?;
+        Ok(ledger)
+    }
+
+    /// The ledger's id: the hash of its first event.
+    pub fn id(&self) -> Hash {
+        self.replay.ledger_id()
+    }
+
+    /// The number of events.
+    pub fn size(&self) -> u64 {
+        self.head().size
+    }
+
+    /// The root folder of the project.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The key that [`Ledger::init`] made for this project's agents.
+    pub fn agent_key_path(&self) -> Option<PathBuf> {
+        self.folder.as_ref().map(Folder::agent_key)
+    }
+
+    /// Whether another process is waiting for this ledger to be dropped.
+    pub fn is_wanted(&self) -> bool {
+        self.lock.as_ref().is_some_and(Lock::is_wanted)
+    }
+
+    /// What opening found and mended. Show these to the user.
+    pub fn notices(&self) -> &[String] {
+        &self.notices
+    }
+
+    pub(crate) fn head(&self) -> Head {
+        self.replay.head()
+    }
+
+    pub(crate) fn folder(&self) -> Option<&Folder> {
+        self.folder.as_ref()
+    }
+
+    /// Whether it is backed by a store that takes writes.
+    pub(crate) fn is_writable(&self) -> bool {
+        self.store.is_some()
+    }
+
+    /// Fails if the log breaks off early, since the part that is lost may hold a quarantine.
+    pub(crate) fn require_undamaged(&self) -> Result<()> {
+        self.damage.clone().map_or(Ok(()), Err)
+    }
+
+    /// Reads the present state. The answer is given only if every read behind it succeeded.
+    pub(crate) fn read<T>(&self, read: impl FnOnce(&View) -> Result<T>) -> Result<T> {
+        self.read_from(&self.replay, read)
+    }
+
+    /// Reads the state after the first `size` events. A group that is cut short has no effect yet.
+    pub(crate) fn read_at<T>(&self, size: u64, read: impl FnOnce(&View) -> Result<T>) -> Result<T> {
+        if size >= self.size() {
+            return self.read(read);
+        }
+        let past =
+            self.read(|view| Replay::of_past(view.records(0..size).map(|(_, record)| record)))?;
+        self.read_from(&past, read)
+    }
+
+    /// Reads the state that the signed events give, trusting no projection. Fails where `verify` would.
+    pub(crate) fn read_verified<T>(
+        &self,
+        pins: &Pins,
+        read: impl FnOnce(&View) -> Result<T>,
+    ) -> Result<T> {
+        self.require_undamaged()?;
+        let mut verified = Replay::default();
+        audit::run(&mut verified, self.verified_records("verifying")?, pins, |_, _| {})?
+            .require_ok()?;
+        self.read_from(&verified, read)
+    }
+
+    /// The log as the journal has it, each signature checked.
+    pub(crate) fn verified_records(
+        &self,
+        label: &'static str,
+    ) -> Result<Reader<progress::Watched>> {
+        read_log(&self.log_file, label)
+    }
+
+    fn read_from<T>(&self, replay: &Replay, read: impl FnOnce(&View) -> Result<T>) -> Result<T> {
+        let answer = read(&View::new(replay, &self.replay.state));
+        self.check_reads().and(answer)
+    }
+
+    fn check_reads(&self) -> Result<()> {
+        if !self.replay.state.has_failed() {
+            return Ok(());
+        }
+        self.store.iter().for_each(Store::distrust_cache);
+        Err(Error::unavailable(
+            "store-damaged",
+            "the projections could not be read",
+            "run the command again: they will be rebuilt from the journal",
+        ))
+    }
+
+    fn unopened(root: &Path, folder: Option<Folder>) -> Self {
+        Self {
+            replay: Replay::default(),
+            store: None,
+            lock: None,
+            root: root.to_owned(),
+            log_file: folder.as_ref().map(Folder::journal).unwrap_or_default(),
+            folder,
+            damage: None,
+            notices: Vec::new(),
+        }
+    }
+
+    /// Takes the lock if need be, and brings journal and sled into step.
+    fn load(&mut self) -> Result<()> {
+        let Some(folder) = self.folder.clone() else { return Ok(()) };
+        let opened = match self.take_turn(&folder) {
+            Ok(()) => recovery::open(&folder, &mut self.notices)?,
+            Err(cause) if recovery::is_read_only(&cause) => {
+                self.notices.push(
+                    "the store is read-only, so the ledger was replayed from its journal"
+                        .to_owned(),
+                );
+                recovery::open_read_only(&folder)?
+            }
+            Err(cause) => return Err(Error::io("lock", &folder.0, cause)),
+        };
+        Opened { replay: self.replay, store: self.store, damage: self.damage } = opened;
+        self.notices.extend(
+            self.damage
+                .iter()
+                .map(|damage| format!("{damage}; only the events before that are read")),
+        );
+        self.finish_erasures()
+    }
+
+    fn take_turn(&mut self, folder: &Folder) -> std::io::Result<()> {
+        if self.lock.is_none() {
+            self.lock = Some(Lock::take(folder)?);
+        }
+        Ok(())
+    }
+
+    /// Lets go of journal and sled but keeps the turn. Reads fail until [`Ledger::load`].
+    fn close(&mut self) {
+        self.replay = Replay::default();
+        self.replay.state.mark_failed();
+        self.store = None;
+    }
+}
+
+fn read_log(path: &Path, label: &'static str) -> Result<Reader<progress::Watched>> {
+    let file = File::open(path).map_err(|cause| Error::io("read", path, cause))?;
+    Ok(Reader::new(progress::watch(label, file)))
+}

@@ -1,0 +1,182 @@
+//! The one replay path. Every event, whether just signed, pulled, restored or audited, comes through here.
+
+use ledger_format::{
+    Body, Chain, EventId, Flaw, Hash, Head, Placement, PublicKey, Record, Verified,
+};
+
+use super::index::{self, Outcome};
+use crate::{
+    Error, Result,
+    rules::{self, Ask, Invited, Refusal, Rule, State, Violation},
+};
+
+/// The state of a log, advanced one event at a time.
+#[derive(Default)]
+pub(super) struct Replay {
+    pub state: State,
+    pub chain: Chain,
+    /// Whether to keep the log itself and its indexes, which judging does not need.
+    keeps_index: bool,
+    group: OpenGroup,
+    /// The position of the newest merge that was refused, and so carries nothing into effect.
+    refused_merge: Option<u64>,
+    pub void_events: u64,
+}
+
+#[derive(Default)]
+struct OpenGroup {
+    events: u64,
+    enrols: Vec<PublicKey>,
+    failure: Option<Failure>,
+}
+
+struct Failure {
+    event: EventId,
+    position: u64,
+    refusal: Refusal,
+    is_void: bool,
+}
+
+impl Replay {
+    pub fn indexed() -> Self {
+        Self::resume(State::default(), Chain::default())
+    }
+
+    pub fn resume(state: State, chain: Chain) -> Self {
+        Self { state, chain, keeps_index: true, ..Self::default() }
+    }
+
+    /// Replays records that were verified when the ledger took them in.
+    pub fn of_past(records: impl Iterator<Item = Record>) -> Result<Self> {
+        let mut replay = Self::default();
+        for record in records {
+            replay.advance(&record).map_err(|flaw| replay.flaw_error(&flaw))?;
+        }
+        replay.state.roll_back();
+        Ok(replay)
+    }
+
+    pub fn ledger_id(&self) -> Hash {
+        self.chain.ledger()
+    }
+
+    pub fn head(&self) -> Head {
+        self.chain.frontier().head()
+    }
+
+    pub fn size(&self) -> u64 {
+        self.chain.frontier().size()
+    }
+
+    /// Takes in the next event. After a flaw only what was read before it can be relied on.
+    pub fn take(&mut self, record: &Verified) -> Result<(), Flaw> {
+        self.advance(record).inspect_err(|_| self.state.roll_back())
+    }
+
+    /// Takes in events up to the end of a group, calling `after_each`. A flaw is an error.
+    pub fn take_all(
+        &mut self,
+        records: impl IntoIterator<Item = Result<Verified, Flaw>>,
+        mut after_each: impl FnMut(&mut Self, &Verified) -> Result<()>,
+    ) -> Result<()> {
+        for record in records {
+            let position = self.size();
+            let record = record.and_then(|record| self.take(&record).map(|()| record));
+            after_each(self, &record.map_err(|flaw| flaw_error(position, &flaw))?)?;
+        }
+        if self.chain.is_whole() { Ok(()) } else { Err(self.flaw_error(&Flaw::Incomplete)) }
+    }
+
+    fn flaw_error(&self, flaw: &Flaw) -> Error {
+        flaw_error(self.size(), flaw)
+    }
+
+    fn advance(&mut self, record: &Record) -> Result<(), Flaw> {
+        let placement = self.chain.push(record, &index::Logged(&self.state))?;
+        if self.group.failure.is_none() {
+            self.judge(record, placement)?;
+        }
+        if self.keeps_index {
+            index::add(&mut self.state, record, self.chain.frontier());
+        }
+        self.group.events += 1;
+        if let Some(Body::Enrol(enrol)) = record.body() {
+            self.group.enrols.push(enrol.key);
+        }
+        if record.envelope().following == 0 {
+            self.close_group(placement.position);
+        }
+        Ok(())
+    }
+
+    fn judge(&mut self, record: &Record, placement: Placement) -> Result<(), Flaw> {
+        let (envelope, position, chain) = (record.envelope(), placement.position, &self.chain);
+        let has_seen = |position| chain.newest_has_seen(position);
+        let ask = record.body().map(|body| Ask {
+            envelope,
+            body,
+            position,
+            fork: placement.fork,
+            has_seen: &has_seen,
+        });
+        let decided = ask
+            .ok_or_else(|| Refusal::barred(Rule::Malformed, "the body is not well formed"))
+            .and_then(|ask| rules::decide(&self.state, &ask).map(|()| ask))
+            .and_then(|ask| match placement.carried_by {
+                Some(merge) if self.refused_merge == Some(merge) => {
+                    Err(Refusal::raced(Rule::Authority, "the merge that carried it was refused"))
+                }
+                _ => Ok(ask),
+            });
+        match decided {
+            Ok(Ask { body: Body::Upgrade(_), .. }) => return Err(Flaw::NewerRelease),
+            Ok(ask) => rules::apply(&mut self.state, &ask),
+            Err(refusal) => {
+                if placement.carried_by.is_none() && matches!(record.body(), Some(Body::Merge(_))) {
+                    self.refused_merge = Some(position);
+                }
+                let is_void = refusal.raced && placement.carried_by.is_some();
+                self.group.failure =
+                    Some(Failure { event: envelope.id, position, refusal, is_void });
+            }
+        }
+        Ok(())
+    }
+
+    /// A group takes effect whole or not at all.
+    fn close_group(&mut self, last: u64) {
+        let OpenGroup { events, enrols, failure } = std::mem::take(&mut self.group);
+        if let Some(Failure { event, position, refusal, is_void }) = failure {
+            self.state.roll_back();
+            if self.keeps_index {
+                let outcome = Outcome { refusal: refusal.clone(), is_void };
+                (last + 1 - events..=last)
+                    .for_each(|position| self.state.put(&position.to_be_bytes(), &outcome));
+            }
+            if is_void {
+                self.void_events += events;
+                enrols.iter().for_each(|key| self.state.put(key.as_bytes(), &Invited));
+            } else {
+                self.state
+                    .put(&event.0, &Violation { event, position, refusal, acknowledged: false });
+            }
+        }
+        self.state.keep();
+    }
+}
+
+pub(super) fn flaw_error(position: u64, flaw: &Flaw) -> Error {
+    match flaw {
+        Flaw::NewerRelease => {
+            Error::unavailable(flaw.id(), flaw.to_string(), "install a newer release of Credence")
+        }
+        Flaw::Unreadable(_) => {
+            Error::unavailable(flaw.id(), flaw.to_string(), "check the file and try again")
+        }
+        _ => Error::refused(
+            flaw.id(),
+            format!("at position {position}: {flaw}"),
+            "get an unaltered copy of the ledger; `credence verify FILE` checks one",
+        ),
+    }
+}

@@ -1,0 +1,198 @@
+//! A ledger at one moment, for reading.
+
+use std::ops::{Deref, Range};
+
+use ledger_format::{Body, EventId, Hash, Head, PublicKey, Record};
+
+use super::{
+    Outcome, Topic,
+    index::{self, Mention, Position},
+    replay::Replay,
+};
+use crate::{
+    Error, Result,
+    rules::{Belief, Claim, Key, State},
+};
+
+/// Fewer digits than this would match by accident.
+const MIN_ID_DIGITS: usize = 4;
+
+/// The rules' state, which it dereferences to, and the events that led to it.
+pub(crate) struct View<'a> {
+    state: &'a State,
+    /// May run past `head`.
+    log: &'a State,
+    pub ledger_id: Hash,
+    pub head: Head,
+}
+
+impl<'a> View<'a> {
+    pub(super) fn new(replay: &'a Replay, log: &'a State) -> Self {
+        Self { state: &replay.state, log, ledger_id: replay.ledger_id(), head: replay.head() }
+    }
+
+    pub fn record(&self, position: u64) -> Option<Record> {
+        index::record_at(self.log, position).filter(|_| position < self.head.size)
+    }
+
+    pub fn known_record(&self, position: u64) -> Result<Record> {
+        self.record(position).ok_or_else(|| {
+            let message =
+                format!("there is no position {position}: the log has {} events", self.head.size);
+            Error::input(
+                "bad-position",
+                message,
+                "positions count from 0; `credence log` shows them",
+            )
+        })
+    }
+
+    pub fn records(&self, positions: Range<u64>) -> impl Iterator<Item = (u64, Record)> + use<'a> {
+        index::records(self.log, positions.start..positions.end.min(self.head.size))
+    }
+
+    pub fn position_of(&self, event: EventId) -> Option<u64> {
+        index::position_of(self.log, event).filter(|position| *position < self.head.size)
+    }
+
+    /// Why the event at `position` has no effect; none if it has.
+    pub fn outcome(&self, position: u64) -> Option<Outcome> {
+        self.log.get(&position.to_be_bytes())
+    }
+
+    /// The positions of the events on a topic, in order, whether or not they took effect.
+    pub fn mentions(&self, topic: Topic) -> Vec<u64> {
+        let keys = self.log.scan::<Mention>(&topic.key()).map(|(key, _)| key);
+        let positions = keys.filter_map(|key| key.last_chunk().copied().map(u64::from_be_bytes));
+        positions.take_while(|position| *position < self.head.size).collect()
+    }
+
+    /// The events on a topic that took effect.
+    pub fn effective(&self, topic: Topic) -> impl Iterator<Item = (u64, Record)> + use<'_, 'a> {
+        let positions =
+            self.mentions(topic).into_iter().filter(|position| self.outcome(*position).is_none());
+        positions.filter_map(|position| Some((position, self.record(position)?)))
+    }
+
+    /// The beliefs whose claims are on a [`Topic::Statement`] or [`Topic::Predicate`].
+    pub fn beliefs_on(&self, topic: Topic) -> Vec<(Belief, Claim)> {
+        let claims =
+            self.effective(topic).filter_map(|(_, record)| self.claim(record.envelope().id));
+        claims.filter_map(|claim| Some((self.belief(claim.belief?)?, claim))).collect()
+    }
+
+    /// A claim's statement, unless it is erased or withheld. It has not been through the gate.
+    pub fn statement(&self, claim: &Claim) -> Option<String> {
+        let record = self.record(claim.position)?;
+        let Some(Body::Claim(body)) = record.body() else { return None };
+        record.text(body.statement).map(str::to_owned)
+    }
+
+    /// The name of a key's principal, or its fingerprint if it has none.
+    pub fn principal_of(&self, key: &PublicKey) -> String {
+        self.key(key).map_or_else(|| key.to_string(), |key| key.principal)
+    }
+
+    /// The enrolled, unrevoked key.
+    pub fn active_key(&self, key: &PublicKey) -> Result<Key> {
+        self.key(key).filter(|key| key.revoked_at.is_none()).ok_or_else(|| {
+            Error::refused(
+                "authority",
+                format!("key {key} is not enrolled, or has been revoked"),
+                "use a key from `credence key list`, or ask for this one to be enrolled with `credence key add`",
+            )
+        })
+    }
+
+    /// The belief that `typed` names: its id or its claim's, or a unique start or end of either.
+    pub fn find_belief(&self, typed: &str) -> Result<(Belief, Claim)> {
+        let id = self.find("belief", typed, |id| {
+            self.belief(id).map(|belief| belief.id).or_else(|| self.claim(id)?.belief)
+        })?;
+        let belief = self.known_belief(id)?;
+        self.claim_of(&belief).map(|claim| (belief, claim))
+    }
+
+    pub fn known_belief(&self, id: EventId) -> Result<Belief> {
+        self.belief(id).ok_or_else(|| unknown("belief", &id.to_string()))
+    }
+
+    pub fn claim_of(&self, belief: &Belief) -> Result<Claim> {
+        self.claim(belief.claim).ok_or_else(|| unknown("claim", &belief.claim.to_string()))
+    }
+
+    /// The claim that `typed` names, in the same ways.
+    pub fn find_claim(&self, typed: &str) -> Result<(EventId, Claim)> {
+        let id = self.find("claim", typed, |id| {
+            self.claim(id).map(|_| id).or_else(|| Some(self.belief(id)?.claim))
+        })?;
+        self.claim(id).map(|claim| (id, claim)).ok_or_else(|| unknown("claim", typed))
+    }
+
+    fn find(
+        &self,
+        noun: &str,
+        typed: &str,
+        resolve: impl Fn(EventId) -> Option<EventId>,
+    ) -> Result<EventId> {
+        let digits =
+            typed.trim().trim_start_matches("belief/").replace('-', "").to_ascii_lowercase();
+        if !(MIN_ID_DIGITS..=32).contains(&digits.len())
+            || !digits.bytes().all(|byte| byte.is_ascii_hexdigit())
+        {
+            let message = format!("{typed:?} is not the id of a {noun}");
+            return Err(Error::input(
+                "unknown-id",
+                message,
+                "give at least four hex digits from its start or end",
+            ));
+        }
+        let mut found: Vec<_> = self.ids_near(&digits).filter_map(resolve).take(64).collect();
+        found.sort_unstable();
+        found.dedup();
+        match found[..] {
+            [] => Err(unknown(noun, typed)),
+            [id] => Ok(id),
+            [first, second, ..] => Err(Error::input(
+                "ambiguous-id",
+                format!("{typed:?} matches more than one {noun}, such as {first} and {second}"),
+                "give more digits; those at the end differ most",
+            )),
+        }
+    }
+
+    /// The ids that end with `digits`, and those of claims and beliefs that start with them.
+    fn ids_near(&self, digits: &str) -> impl Iterator<Item = EventId> {
+        let odd = digits.len() % 2;
+        let start = hex::decode(&digits[..digits.len() - odd]).unwrap_or_default();
+        let end: Vec<u8> =
+            hex::decode(&digits[odd..]).unwrap_or_default().into_iter().rev().collect();
+        let id_of = |key: Vec<u8>| key.try_into().ok().map(EventId);
+        let ending = self
+            .log
+            .scan::<Position>(&end)
+            .filter_map(move |(key, _)| id_of(key))
+            .map(|id| EventId(index::backwards(id)));
+        let beliefs = self.scan::<Belief>(&start).map(|(key, _)| key);
+        let starting =
+            beliefs.chain(self.scan::<Claim>(&start).map(|(key, _)| key)).filter_map(id_of);
+        let ending = ending.filter(move |id| hex::encode(id.0).ends_with(digits));
+        ending.chain(starting.filter(move |id| hex::encode(id.0).starts_with(digits)))
+    }
+}
+
+impl Deref for View<'_> {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        self.state
+    }
+}
+
+fn unknown(noun: &str, typed: &str) -> Error {
+    Error::input(
+        "unknown-id",
+        format!("there is no {noun} {typed:?}"),
+        "`credence log` lists what the ledger holds",
+    )
+}

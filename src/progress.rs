@@ -1,0 +1,38 @@
+//! Progress bars for long reads. They show only in the command line, and only on a terminal.
+
+use std::{
+    fs::File,
+    io::BufReader,
+    sync::atomic::{AtomicBool, Ordering},
+};
+
+use indicatif::{ProgressBar, ProgressBarIter, ProgressFinish, ProgressStyle};
+
+/// Shorter files are read before a bar could be seen.
+const WORTH_A_BAR_BYTES: u64 = 16 << 20;
+
+static IS_ENABLED: AtomicBool = AtomicBool::new(false);
+
+pub(crate) type Watched = BufReader<ProgressBarIter<File>>;
+
+pub(crate) fn enable() {
+    IS_ENABLED.store(true, Ordering::Relaxed);
+}
+
+pub(crate) fn bar(label: &'static str, length: u64) -> ProgressBar {
+    if !IS_ENABLED.load(Ordering::Relaxed) {
+        return ProgressBar::hidden();
+    }
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%")
+        .unwrap_or(ProgressStyle::default_bar());
+    ProgressBar::new(length)
+        .with_style(style)
+        .with_message(label)
+        .with_finish(ProgressFinish::AndClear)
+}
+
+pub(crate) fn watch(label: &'static str, file: File) -> Watched {
+    let length = file.metadata().map_or(0, |metadata| metadata.len());
+    let bar = if length < WORTH_A_BAR_BYTES { ProgressBar::hidden() } else { bar(label, length) };
+    BufReader::with_capacity(256 << 10, bar.wrap_read(file))
+}

@@ -1,0 +1,191 @@
+//! Finds a project's root, its configuration, and the folder of its store.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use etcetera::BaseStrategy;
+use ledger_format::Hash;
+use serde::Deserialize;
+
+use crate::{
+    Error, Result,
+    store::{Folder, durable},
+    text,
+};
+
+const CONFIG: &str = ".credence/config.toml";
+pub(crate) const MAX_CONFIG_BYTES: u64 = 1 << 20;
+
+/// A folder that has, or could have, a ledger.
+#[derive(Debug, Clone)]
+pub(crate) struct Project {
+    root: PathBuf,
+    /// The git directory that all worktrees share.
+    git: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+struct Config {
+    ledger_id: String,
+}
+
+impl Project {
+    /// The nearest folder at or above `directory` with a configuration or a repository; else itself.
+    pub fn find(directory: &Path) -> Result<Self> {
+        let directory =
+            directory.canonicalize().map_err(|cause| Error::unreadable(directory, cause))?;
+        let is_root = |folder: &&Path| folder.join(CONFIG).exists() || folder.join(".git").exists();
+        let root = directory.ancestors().find(is_root).unwrap_or(&directory).to_owned();
+        Ok(Self { git: root.ancestors().find_map(common_git_directory), root })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn config_path(&self) -> PathBuf {
+        self.root.join(CONFIG)
+    }
+
+    /// The ledger that the configuration names, if there is a configuration.
+    pub fn ledger_id(&self) -> Result<Option<Hash>> {
+        let path = self.config_path();
+        if !path.exists() {
+            return Ok(None);
+        }
+        let config = toml::from_str::<Config>(&text::read_text(&path, MAX_CONFIG_BYTES)?);
+        let id = config
+            .map_err(|cause| cause.message().to_owned())
+            .and_then(|config| Ok(config.ledger_id.parse()?));
+        id.map(Some).map_err(|cause| {
+            let message = format!("`{}` names no ledger: {cause}", path.display());
+            Error::input("bad-config", message, "get the file back from version control")
+        })
+    }
+
+    /// In a repository the store is never in the work tree, where a pull request could plant one.
+    pub fn store_of(&self, id: Hash) -> Folder {
+        let parent = self
+            .git
+            .as_ref()
+            .map_or_else(|| self.root.join(".credence"), |git| git.join("credence"));
+        Folder(parent.join(id.to_string()))
+    }
+
+    pub fn has_store(&self, id: Hash) -> bool {
+        let folder = self.store_of(id);
+        folder.journal().exists() || folder.sled().exists()
+    }
+
+    /// The ledger that is named here and stored on this machine.
+    pub fn existing_store(&self) -> Result<(Hash, Folder)> {
+        let id = self.ledger_id()?.ok_or_else(|| {
+            let message = format!("there is no ledger in `{}`", self.root.display());
+            Error::input(
+                "no-ledger",
+                message,
+                "start one with `credence init`, or point `-C` at the project",
+            )
+        })?;
+        if self.has_store(id) {
+            return Ok((id, self.store_of(id)));
+        }
+        let before_git = self.root.join(".credence").join(id.to_string());
+        let hint = if before_git.exists() {
+            format!(
+                "if you made `{}` before `git init`, move it to `{}`",
+                before_git.display(),
+                self.store_of(id).0.display()
+            )
+        } else {
+            "fetch it with `credence clone URL` or `credence restore FILE`".to_owned()
+        };
+        Err(Error::input(
+            "no-store",
+            format!("this project names ledger {id}, which is not on this machine"),
+            hint,
+        ))
+    }
+
+    /// Refuses if the project already names another ledger.
+    pub fn require_free_for(&self, id: Hash) -> Result<()> {
+        self.ledger_id()?.filter(|named| *named != id).map_or(Ok(()), |named| {
+            let message = format!("this project names ledger {named}, not {id}");
+            Err(Error::refused("ledger-id", message, "use another folder for that ledger"))
+        })
+    }
+
+    pub fn make_store(&self, id: Hash) -> Result<()> {
+        let Folder(folder) = self.store_of(id);
+        durable::make_folder(&folder)?;
+        // Keeps the agent key out of a repository that is started here later.
+        if self.git.is_none() {
+            durable::write_file(&folder.join(".gitignore"), b"*\n")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Writes the configuration, unless it is there.
+    pub fn name_ledger(&self, id: Hash) -> Result<()> {
+        let (path, folder) = (self.config_path(), self.root.join(".credence"));
+        if path.exists() {
+            return Ok(());
+        }
+        fs::create_dir_all(&folder).map_err(|cause| Error::io("make", &folder, cause))?;
+        durable::write_file(&path, format!("ledger_id = \"{id}\"\n").as_bytes())
+    }
+}
+
+/// The real path of `file` from `root`, as the ledger spells it; none if it is missing or leads outside.
+pub(crate) fn relative_path(root: &Path, file: &Path) -> Option<String> {
+    let real = file.canonicalize().ok()?;
+    let parts = real
+        .strip_prefix(root)
+        .ok()?
+        .iter()
+        .map(|part| part.to_str())
+        .collect::<Option<Vec<_>>>()?;
+    Some(parts.join("/")).filter(|path| ledger_format::is_path(path))
+}
+
+/// The user's own Credence folder, outside every project.
+pub(crate) fn user_folder() -> Result<PathBuf> {
+    let strategy = etcetera::choose_base_strategy().map_err(|cause| {
+        Error::unavailable("no-home", cause.to_string(), "set HOME, or pass --key")
+    })?;
+    Ok(strategy.config_dir().join("credence"))
+}
+
+/// An unused name for a key of this user's.
+pub(crate) fn new_key_path() -> Result<PathBuf> {
+    Ok(user_folder()?.join("keys").join(format!("key-{:08x}", rand::random::<u32>())))
+}
+
+/// Remembers which key this user reviews with on a ledger.
+pub(crate) fn record_reviewer_key(ledger: Hash, key: &Path) -> Result<()> {
+    let folder = user_folder()?.join("ledgers");
+    let key = std::path::absolute(key).map_err(|cause| Error::unreadable(key, cause))?;
+    durable::make_folder(&folder)?;
+    durable::write_file(&folder.join(ledger.to_string()), key.to_string_lossy().as_bytes())
+}
+
+pub(crate) fn recorded_reviewer_key(ledger: Hash) -> Option<PathBuf> {
+    let path =
+        fs::read_to_string(user_folder().ok()?.join("ledgers").join(ledger.to_string())).ok()?;
+    Some(path.trim_end().into())
+}
+
+/// `.git` is the directory itself or, in a worktree or submodule, a file that points to it.
+fn common_git_directory(folder: &Path) -> Option<PathBuf> {
+    let dot_git = folder.join(".git");
+    let own = match fs::read_to_string(&dot_git) {
+        Ok(pointer) => folder.join(pointer.strip_prefix("gitdir:")?.trim()),
+        Err(_) => dot_git,
+    };
+    let common = fs::read_to_string(own.join("commondir"))
+        .map_or_else(|_| own.clone(), |common| own.join(common.trim()));
+    common.canonicalize().ok()
+}

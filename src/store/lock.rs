@@ -1,0 +1,29 @@
+//! sled admits one process, so processes take turns.
+
+use std::{fs::File, io};
+
+use super::Folder;
+
+/// The turn of this process. The system ends it when the process ends, however that happens.
+pub(crate) struct Lock {
+    _held: File,
+    turnstile: File,
+}
+
+impl Lock {
+    /// Waits for the turn. A waiter holds the turnstile meanwhile, which tells the holder that it
+    /// is wanted, and keeps a holder that lets go from jumping back in ahead of it.
+    pub fn take(folder: &Folder) -> io::Result<Self> {
+        let open = |name| File::options().create(true).append(true).open(folder.0.join(name));
+        let (turnstile, held) = (open("turnstile")?, open("lock")?);
+        turnstile.lock()?;
+        held.lock()?;
+        turnstile.unlock()?;
+        Ok(Self { _held: held, turnstile })
+    }
+
+    /// Whether another process is waiting.
+    pub fn is_wanted(&self) -> bool {
+        self.turnstile.try_lock().is_err() || self.turnstile.unlock().is_err()
+    }
+}

@@ -1,0 +1,168 @@
+//! The files of one ledger: journal, sled, lock and seal. The only place that names sled.
+//!
+//! sled serves reads but cannot be trusted alone: its `flush` is not `fsync`, and damage can shorten
+//! it silently. So the journal is written and synced first, and sled can always be made again from it.
+
+mod cache;
+pub(crate) mod durable;
+mod journal;
+mod lock;
+mod seal;
+mod staging;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::SystemTime,
+};
+
+pub(crate) use cache::Cache;
+use journal::Journal;
+use ledger_format::Head;
+pub(crate) use lock::Lock;
+pub(crate) use seal::{Phase, Seal};
+pub(crate) use staging::Staging;
+
+use crate::{Error, Result};
+
+/// The folder of one ledger.
+#[derive(Debug, Clone)]
+pub(crate) struct Folder(pub PathBuf);
+
+impl Folder {
+    pub fn journal(&self) -> PathBuf {
+        self.0.join("journal.jsonl")
+    }
+
+    pub fn sled(&self) -> PathBuf {
+        self.0.join("sled")
+    }
+
+    pub fn agent_key(&self) -> PathBuf {
+        self.0.join("agent_key")
+    }
+
+    /// For anything made from the log's text, such as a search index. Erasing deletes it.
+    pub fn derived(&self) -> PathBuf {
+        self.0.join("derived")
+    }
+
+    /// Where damaged files are kept for a look. Erasing deletes it.
+    pub fn aside(&self) -> PathBuf {
+        self.0.join("aside")
+    }
+
+    /// For work in progress, which the next holder of the lock may delete.
+    pub fn scratch(&self) -> PathBuf {
+        self.0.join("scratch")
+    }
+
+    /// Copies the journal, less its first `whole_lines` events, aside. Gives the copy's path.
+    pub fn set_journal_aside(&self, whole_lines: u64) -> Result<PathBuf> {
+        durable::make_folder(&self.aside())?;
+        let copy = self.aside().join(format!("journal-{}.jsonl", uuid::Uuid::now_v7()));
+        journal::copy_after(&self.journal(), whole_lines, &copy).map(|()| copy)
+    }
+
+    /// Whether all that follows `lines` events is one line with no end: the mark of a torn write.
+    pub fn journal_is_torn_after(&self, lines: u64) -> bool {
+        journal::is_torn_after(&self.journal(), lines)
+    }
+
+    /// Opens a copy of sled, because opening a damaged one makes its loss permanent.
+    pub fn open_sled_copy(&self, tables: &[&str]) -> Result<Cache> {
+        let copy = self.scratch().join("sled-copy");
+        durable::remove_folder(&copy)?;
+        for (path, _) in durable::files_in(&self.sled()) {
+            let target = copy.join(path.strip_prefix(self.sled()).unwrap_or(&path));
+            durable::make_folder(target.parent().unwrap_or(&copy))?;
+            fs::copy(&path, &target).map_err(|cause| Error::io("copy", &path, cause))?;
+        }
+        Cache::open(&copy, tables)
+    }
+}
+
+/// An open journal and sled. The caller holds the [`Lock`].
+pub(crate) struct Store {
+    folder: Folder,
+    cache: Option<Arc<Cache>>,
+    journal: Journal,
+    /// The head that sled is known to share with the journal. None while they may differ.
+    settled: Option<Head>,
+    seal: Seal,
+    opened: SystemTime,
+}
+
+impl Store {
+    /// Marks the seal open first, so that lost power is noticed whatever sled then does.
+    pub fn open(folder: &Folder, seal: Seal, tables: &[&str]) -> Result<(Self, Arc<Cache>)> {
+        let (journal, opened) = (Journal::open(&folder.journal())?, SystemTime::now());
+        let seal = Seal { phase: Phase::open_now(), ..seal };
+        seal.write(folder)?;
+        let cache = Arc::new(Cache::open(&folder.sled(), tables)?);
+        let store = Self {
+            folder: folder.clone(),
+            cache: Some(cache.clone()),
+            journal,
+            settled: None,
+            seal,
+            opened,
+        };
+        Ok((store, cache))
+    }
+
+    pub fn cache(&self) -> Option<&Cache> {
+        self.cache.as_deref()
+    }
+
+    pub fn journal_bytes(&self) -> u64 {
+        self.journal.length()
+    }
+
+    /// Appends lines and syncs them. This is the commit point.
+    pub fn append(&mut self, lines: &[u8]) -> Result<()> {
+        let settled = self.settled.take();
+        self.journal
+            .append(lines)
+            .inspect_err(|_| self.settled = settled.filter(|_| self.journal.is_sound()))
+    }
+
+    pub fn sync_journal(&self) -> Result<()> {
+        self.journal.sync()
+    }
+
+    /// Records that sled has caught up with the journal, at `head`.
+    pub fn settle(&mut self, head: Head) {
+        self.settled = Some(head);
+    }
+
+    /// Has the next open rebuild sled.
+    pub fn distrust_cache(&self) {
+        self.cache.iter().for_each(|cache| cache.mark_failed());
+    }
+
+    fn close(&mut self) -> Result<()> {
+        let Some(cache) = self.cache.take() else { return Ok(()) };
+        let is_sound = !cache.has_failed() && cache.flush().is_ok();
+        drop(cache);
+        let Some(head) = self.settled else { return Ok(()) };
+        if !is_sound || durable::sync_changed(&self.folder.sled(), self.opened).is_err() {
+            return Seal::new(&self.folder, Phase::Suspect, head).write(&self.folder);
+        }
+        // If this is lost, the seal still says open, and the cost is one rebuild.
+        Seal::new(&self.folder, Phase::Closed, head).write_unsynced(&self.folder)
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        if let Err(error) = self.close() {
+            tracing::debug!(%error, size = self.seal.size, "the store was not sealed; the next open will check it");
+        }
+    }
+}
+
+fn rename(from: &Path, to: &Path) -> Result<()> {
+    fs::rename(from, to).map_err(|cause| Error::io("replace", to, cause))
+}

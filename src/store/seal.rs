@@ -1,0 +1,106 @@
+//! A small file that says how the store was left, so that sled need not be opened to find out.
+
+use std::{
+    fs::{self, File},
+    io::Write,
+    time::SystemTime,
+};
+
+use ledger_format::Head;
+use serde::{Deserialize, Serialize};
+
+use super::Folder;
+use crate::{Error, Result};
+
+/// One sector, written in place: a disk keeps the old seal or the new one.
+const SEAL_BYTES: usize = 512;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Seal {
+    pub phase: Phase,
+    /// The log had at least these events.
+    pub size: u64,
+    pub root: String,
+    pub(super) journal_bytes: u64,
+    pub(super) journal_modified: Option<SystemTime>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Phase {
+    /// sled was synced and closed.
+    Closed,
+    /// sled was opened during this boot of the machine, where boots can be told apart.
+    Open(Option<String>),
+    /// sled failed a read or a write.
+    Suspect,
+    /// A new generation of the journal is going in. Whichever journal is there wins over sled.
+    Replacing,
+}
+
+impl Phase {
+    pub fn open_now() -> Self {
+        Self::Open(fs::read_to_string("/proc/sys/kernel/random/boot_id").ok())
+    }
+
+    /// A killed process leaves its writes in the page cache; lost power does not.
+    pub fn is_open_in_this_boot(&self) -> bool {
+        matches!(self, Self::Open(Some(_))) && *self == Self::open_now()
+    }
+}
+
+impl Seal {
+    pub fn new(folder: &Folder, phase: Phase, head: Head) -> Self {
+        let (journal_bytes, journal_modified) = journal_stamp(folder);
+        Self {
+            phase,
+            size: head.size,
+            root: head.root.to_string(),
+            journal_bytes,
+            journal_modified,
+        }
+    }
+
+    pub fn read(folder: &Folder) -> Option<Self> {
+        serde_json::from_slice(&fs::read(folder.0.join("seal")).ok()?).ok()
+    }
+
+    /// Whether sled can be opened as it is, with at most the journal's newest lines to catch up on.
+    pub fn vouches_for_sled(&self, folder: &Folder) -> bool {
+        let (bytes, modified) = journal_stamp(folder);
+        let is_untouched = self.phase == Phase::Closed
+            && (bytes, modified) == (self.journal_bytes, self.journal_modified);
+        folder.sled().is_dir()
+            && (is_untouched || self.phase.is_open_in_this_boot() && bytes >= self.journal_bytes)
+    }
+
+    pub fn write(&self, folder: &Folder) -> Result<()> {
+        self.write_then(folder, File::sync_data)
+    }
+
+    pub fn write_unsynced(&self, folder: &Folder) -> Result<()> {
+        self.write_then(folder, |_| Ok(()))
+    }
+
+    fn write_then(
+        &self,
+        folder: &Folder,
+        finish: impl Fn(&File) -> std::io::Result<()>,
+    ) -> Result<()> {
+        let path = folder.0.join("seal");
+        let write = || {
+            let mut bytes = serde_json::to_vec(self)?;
+            bytes.resize(SEAL_BYTES, b' ');
+            let mut file = File::options().create(true).write(true).truncate(false).open(&path)?;
+            file.write_all(&bytes).and_then(|()| finish(&file))
+        };
+        write().map_err(|cause| Error::io("write", &path, cause))
+    }
+}
+
+fn journal_stamp(folder: &Folder) -> (u64, Option<SystemTime>) {
+    folder
+        .journal()
+        .metadata()
+        .map_or((0, None), |metadata| (metadata.len(), metadata.modified().ok()))
+}
