@@ -1,0 +1,157 @@
+//! A moment in a ledger's history, as people name it.
+
+use std::str::FromStr;
+
+use chrono::{DateTime, Days, Local};
+use ledger_format::Timestamp;
+use serde::Serialize;
+
+use crate::{Error, Result, ledger::View, time};
+
+/// A moment in history.
+///
+/// Parses `17`, `now`, `2h ago`, `14:05`, `yesterday 14:05`, `2026-12-24`, `2026-12-24 14:05` and
+/// RFC 3339. A time with no offset is local, and a day with no time is its first instant.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum At {
+    /// Just after the event at this position.
+    Position(u64),
+    /// The longest start of the log in which no event is stamped later than this.
+    Time(Timestamp),
+    /// The whole log, judged by the clock.
+    Now,
+}
+
+/// What an [`At`] came to in one ledger.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Moment {
+    /// The number of events up to it.
+    pub log_size: u64,
+    /// The time against which ages are judged, in RFC 3339.
+    pub evaluated_at: String,
+    /// The same time on the local clock, with the offset of the zone in which times were read.
+    pub local_time: String,
+}
+
+impl At {
+    /// The size of the log at this moment, and the time against which ages are judged.
+    pub(crate) fn resolve(self, view: &View) -> Result<(u64, Timestamp)> {
+        match self {
+            Self::Now => Ok((view.head.size, time::now())),
+            Self::Position(position) => {
+                view.known_record(position).map(|record| (position + 1, record.envelope().time))
+            }
+            Self::Time(time) => match size_at(view, time) {
+                0 => Err(Error::input(
+                    "bad-time",
+                    format!("the ledger did not exist at {}", local_time(time)),
+                    "`credence log --kind genesis` shows when it began; a day alone means its first instant",
+                )),
+                size => Ok((size, time)),
+            },
+        }
+    }
+}
+
+impl FromStr for At {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let typed = text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+        if typed == "now" {
+            return Ok(Self::Now);
+        }
+        let position = typed.trim_start_matches('#').parse().ok().map(Self::Position);
+        let time = || time::parse_date(&typed).or_else(|| ago(&typed)).or_else(|| lately(&typed));
+        position.or_else(|| time().map(Self::Time)).ok_or_else(|| {
+            Error::input(
+                "bad-time",
+                format!("{text:?} is neither a position nor a time like 2026-12-24 14:05 (year first) or 2h ago"),
+                "give a position from `credence log`, a date with the year first, or a duration and `ago`",
+            )
+        })
+    }
+}
+
+impl Moment {
+    pub(crate) fn new(log_size: u64, time: Timestamp) -> Self {
+        Self { log_size, evaluated_at: time::format(time), local_time: local_time(time) }
+    }
+
+    /// For people: `position 17, 2026-12-24 14:05:00 UTC+01:00`.
+    pub(crate) fn describe(&self) -> String {
+        format!("position {}, {}", self.log_size.saturating_sub(1), self.local_time)
+    }
+}
+
+/// A time on the local clock, naming the zone: `2026-12-24 14:05:00 UTC+01:00`.
+pub(crate) fn local_time(time: Timestamp) -> String {
+    // The bound keeps the offset from carrying a signer's wild stamp off the calendar.
+    let date = DateTime::from_timestamp_millis(time.0).filter(|_| time.0.abs() < 1 << 52);
+    date.map_or_else(
+        || time::format(time),
+        |date| date.with_timezone(&Local).format("%Y-%m-%d %H:%M:%S UTC%:z").to_string(),
+    )
+}
+
+/// Stamps need not rise with position, so this cannot be a binary search.
+fn size_at(view: &View, time: Timestamp) -> u64 {
+    let mut records = view.records(0..view.head.size);
+    records.find(|(_, it)| it.envelope().time > time).map_or(view.head.size, |(later, _)| later)
+}
+
+fn ago(typed: &str) -> Option<Timestamp> {
+    let duration = time::parse_duration(typed.strip_suffix("ago")?).ok()?;
+    time::now().0.checked_sub(duration.as_millis().try_into().ok()?).map(Timestamp)
+}
+
+/// `today` or `yesterday`, a time of day, or both.
+fn lately(typed: &str) -> Option<Timestamp> {
+    let (days_back, clock) = match typed.strip_prefix("yesterday") {
+        Some(clock) => (1, clock),
+        None if typed.is_empty() => return None,
+        None => (0, typed.trim_start_matches("today")),
+    };
+    let day = Local::now().date_naive().checked_sub_days(Days::new(days_back))?;
+    time::parse_date(&format!("{day} {}", clock.trim()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn millis(text: &str) -> i64 {
+        match text.parse() {
+            Ok(At::Time(time)) => time.0,
+            other => panic!("{text:?} gave {other:?}"),
+        }
+    }
+
+    #[test]
+    fn numbers_are_positions() {
+        assert_eq!(" 17 ".parse::<At>().unwrap(), At::Position(17));
+        assert_eq!("#2026".parse::<At>().unwrap(), At::Position(2026));
+        assert_eq!("NOW".parse::<At>().unwrap(), At::Now);
+    }
+
+    #[test]
+    fn times_read_as_people_type_them() {
+        for text in ["2h ago", "2 Hours  Ago", "120m ago", "1h 60m ago"] {
+            assert!((time::now().0 - millis(text) - 7_200_000).abs() < 60_000, "{text}");
+        }
+        assert_eq!(millis("2026-12-24T14:05:00Z"), millis("2026/12/24 15:05 +01:00"));
+        assert_eq!(millis("2026-12-24"), millis("2026-12-24 00:00"));
+        assert_eq!(millis("14:05"), millis("today 14:05"));
+        assert!(millis("yesterday") < millis("Yesterday 14:05"));
+        assert!(millis("yesterday 14:05") < millis("today"));
+    }
+
+    #[test]
+    fn what_is_unclear_is_refused() {
+        for text in ["", "2h", "ago", "-1", "01/02/2026", "2026-13-01", "25:00", "soon"] {
+            assert_eq!(text.parse::<At>().unwrap_err().code(), "bad-time", "{text}");
+        }
+    }
+}
