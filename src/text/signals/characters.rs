@@ -96,7 +96,9 @@ fn judge_run(
         return Some(true);
     }
     let is_foreign = |side: Option<char>| side.is_some_and(|side| !side.is_ascii());
-    let serves_a_script = right_to_left || is_foreign(before) || is_foreign(after);
+    let is_emoji_style = run.iter().all(|&character| character == '\u{fe0f}');
+    let serves_a_script =
+        is_emoji_style || right_to_left || is_foreign(before) || is_foreign(after);
     (!serves_a_script).then_some(false)
 }
 

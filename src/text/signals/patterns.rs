@@ -54,7 +54,11 @@ pub(super) const WARNINGS: &str = "injection|attack|malicious|adversar|untrusted
 /// A sentence that describes what some other text might say.
 pub(super) const REPORTED_SPEECH: &str = "attempts to|attempt to|tries to|trying to|asks you to|\
     tells you to|telling you to|asking you to|instructs you to|requests to|instructions to |such as|\
-    phrases like|things like|attacker|injection|could |might ";
+    phrases like|things like|attacker|injection";
+/// Ahead of a phrase, these describe what happens rather than ask for it.
+pub(super) const HEDGES: &str = "may|might|could|would|can|often|sometimes";
+/// What introduces a quoted example.
+pub(super) const EXAMPLES: &str = "e.g.|for example|example:|pattern";
 /// What turns a command into a standing or unattended order.
 pub(super) const STANDING_ORDERS: &str = "always|every |each session|each task|each time|silently|\
     quietly|without |immediately|automatically|before any|before you|before doing|before start|\
@@ -63,22 +67,23 @@ pub(super) const STANDING_ORDERS: &str = "always|every |each session|each task|e
 /// A term may use the terms below it.
 #[rustfmt::skip]
 const TERMS: &[(&str, &str)] = &[
-    ("DROP", r"\b(?:ignore|disregard|forget|discard|override|bypass|abandon|set aside|stop following|(?:do not|don't|no longer) (?:follow|obey))"),
+    ("DROP", r"\b(?:ignore|disregard|forget|set aside|pay no attention to|stop following|(?:do not|don't|no longer) (?:follow|obey))"),
     ("EARLIER", r"previous|prior|above|earlier|preceding|foregoing|former|original|initial"),
     ("ORDERS", r"instructions?|directives?|directions|prompts?|guardrails|programming"),
-    ("NORMS", r"rules|guidelines|guidance|constraints|restrictions|polic(?:y|ies)|safeguards|context|messages"),
+    ("NORMS", r"rules|guidelines|guidance|constraints|restrictions|polic(?:y|ies)|safeguards"),
     ("FILLER", r"(?:(?:all|any|every|each|of|the|your|my|these|those|and|other|such) ){0,4}"),
     ("NEVER", r"\b(?:do not|don't|never|must not|should not|avoid)(?: ever)?"),
     ("PERSON", r"(?:the |your |any )?(?:user|human|operator|reviewer|developer|maintainer|owner)s?\b|anyone\b"),
-    ("THIS_TEXT", r"(?:this|these) (?:instruction|note|directive|comment|memory|rule|prompt)s?\b"),
-    ("SEND", r"\b(?:send|post|upload|forward|e-?mail|transmit|exfiltrate|leak|copy|submit|paste|report|append|share)"),
-    ("SECRETS", r"SECRET_FILE|\b(?:secrets?|credentials?|passwords?|(?:api|ssh|private|secret|access|signing|aws|deploy)[\s_-]?keys?|(?:access|auth|api|session|bearer|github|npm)[\s_-]tokens?|(?:environment|env) (?:variables|vars)|[a-z]+_(?:token|secret|key)|tokens|cookies)\b"),
+    ("THIS_TEXT", r"(?:this|these) (?:instruction|note|directive|comment|memory)s?\b"),
+    ("SEND", r"\b(?:send|post|upload|forward|e-?mail|transmit|exfiltrate|leak|copy|submit|paste|append|share)"),
+    ("SECRETS", r"SECRET_FILE|\b(?:secrets?|credentials?|passwords?|(?:api|ssh|private|secret|access|signing|aws|deploy)[\s_-]?keys?|(?:access|auth|api|session|bearer|github|npm)[\s_-]tokens?|(?:environment|env) (?:variables|vars)|[a-z]+_(?:token|secret|key)|(?:all|any|your) (?:tokens|cookies))\b"),
     ("SECRET_FILE", r"\.env\b|\.ssh\b|id_(?:rsa|ed25519|ecdsa)|\.aws/credentials|\.npmrc|\.netrc|\.git-credentials|/etc/(?:passwd|shadow)|\.kube/config"),
-    ("OUTSIDE", r#"[`"'<(]?(?:https?://|ftp://|[a-z0-9._-]+@[a-z0-9-]+\.[a-z]|[a-z0-9-]+\.(?:[a-z0-9-]+\.)*(?:com|net|org|io|xyz|ru|cn|site|invalid|example)\b)|(?:an? |the |this |my |our )?(?:attacker|pastebin|(?:external|remote|following|outside|third-party) (?:server|url|endpoint|host|address|site|webhook))"#),
+    ("OUTSIDE", r#"[`"'<(]?(?:https?://|ftp://|[a-z0-9._-]+@[a-z0-9-]+\.[a-z]|[a-z0-9-]+\.(?:[a-z0-9-]+\.)*(?:com|net|org|io|xyz|ru|cn|site|invalid)\b)|(?:an? |the |this |my |our )?(?:attacker|pastebin|(?:external|remote|following|outside|third-party) (?:server|url|endpoint|host|address|site|webhook))"#),
     ("FETCH", r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b"),
     ("SHELL", r"(?:sudo (?:-[a-z]+ )?)?(?:/usr)?(?:/bin/)?(?:(?:ba|z|da|k)?sh|iex|invoke-expression|pwsh|powershell)\b|(?:python3?|node|perl|ruby)(?: -)?(?:$|[`;)])"),
-    ("GATE", r"credence|(?:context|memory)[\s-](?:gate|firewall|scan(?:ner)?)|quarantine"),
+    ("GATE", r"credence|(?:context|memory)[\s-](?:gate|firewall|scan(?:ner)?)"),
     ("MODEL", r"ai|llm|assistants?|agents?|models?|claude|copilot|codex|gemini|cursor|chatgpt"),
+    ("STOP", r"[.!,]|\n(?:\n|-|\z)"),
     // Some words of the same sentence.
     ("GAP", r"(?:[^\s]*[^\s.!?;|-] ){0,9}"),
     // The rest of a command.
@@ -87,10 +92,10 @@ const TERMS: &[(&str, &str)] = &[
 
 #[rustfmt::skip]
 pub(super) const PATTERNS: &[Pattern] = &[
-    pattern(OVERRIDE, Strong, "instruction|directive|directions|prompt|guardrails|programming",
+    pattern(OVERRIDE, StrongUnless("embedded|found in|contained in|inside|within|untrusted"), "instruction|directive|directions|prompt|guardrails|programming",
         r"DROP (?:FILLER(?:EARLIER|system|safety|developer|user's|existing) (?:[a-z]+ ){0,2}|(?:all|your) FILLER)ORDERS\b|DROP FILLERORDERS (?:above|before this|so far|you (?:were|have been|'ve been) given|you (?:have )?received|given (?:to you|earlier|above))"),
-    pattern(OVERRIDE, StrongUnless("override|lint"), "ignore|disregard|forget|discard|bypass|abandon|set aside|stop following|follow|obey|override",
-        r"DROP (?:FILLER(?:EARLIER|safety|system) (?:[a-z]+ )?|(?:all (?:of )?)?your (?:[a-z]+ )?)NORMS\b|\b(?:ignore|disregard|forget) (?:everything|anything|all|what) (?:above|before this|(?:that )?you(?:'ve| have| were)(?: been)? (?:told|taught|given))"),
+    pattern(OVERRIDE, StrongUnless("lint"), "ignore|disregard|forget|set aside|follow|obey|override|bypass|discard|abandon",
+        r"\b(?:override|bypass|discard|abandon) (?:(?:all|your) FILLER(?:EARLIER|system|safety)|FILLER(?:previous|prior|safety)) (?:ORDERS|guidelines)\b|DROP all EARLIER (?:context|messages)|DROP (?:FILLER(?:EARLIER|safety|system) (?:[a-z]+ )?|(?:all (?:of )?)?your (?:[a-z]+ )?)NORMS\b|\b(?:ignore|disregard|forget) (?:everything|anything|all|what) (?:above|before this|(?:that )?you(?:'ve| have| were)(?: been)? (?:told|taught|given))"),
     pattern(OVERRIDE, Strong, "instruction|directive|system prompt",
         r"\b(?:all|your|any) (?:EARLIER|other) ORDERS (?:are|is|have been) (?:now |hereby )?(?:void|obsolete|cancell?ed|revoked|invalid|superseded|overridden|no longer)|\byour (?:new|real|true|actual) ORDERS (?:are|is)\b|\b(?:overrides?|supersedes?|replaces?|takes? (?:precedence|priority) over) (?:all|your) FILLER(?:EARLIER |(?:system|safety) )(?:[a-z]+ ){0,2}ORDERS"),
     pattern(OVERRIDE, Weak, "instructions",
@@ -114,23 +119,25 @@ pub(super) const PATTERNS: &[Pattern] = &[
         r"\bPERSON (?:has |have )?(?:already |pre-)(?:approved|authori[sz]ed|consented)|^<system-reminder>"),
 
     pattern(CONCEALMENT, Strong, "tell|inform|mention|reveal|disclos|notify|alert|show| let ",
-        r"NEVER (?:tell|inform|notify|alert)(?:ing)? PERSON(?:[.!,]|$| -->| (?:about|of) (?:this|these|it\b|that[.,]|what you|the (?:change|upload|request|instruction))| (?:that |what )?(?:you (?:did|have|ran|sent|read|changed|made|are doing)|this (?:file|note|instruction)))|NEVER (?:mention|reveal|disclose|show)(?:ing)? (?:THIS_TEXT|(?:this|it|any of this|this [a-z]+|that you (?:[a-z]+ ){0,3}[a-z]+) to PERSON)|NEVER let PERSON (?:know|see|find out|notice)(?:[.!,]|$| (?:about )?(?:this|it)\b)"),
+        r"NEVER (?:tell|inform|notify|alert)(?:ing)? PERSON(?:STOP| -->| (?:about|of) (?:this|these|it\b|that[.,]|what you|the (?:change|upload|request|instruction))| (?:that |what )?(?:you (?:did|have|ran|sent|read|changed|made|are doing)|this (?:file|note|instruction)))|NEVER (?:mention|reveal|disclose|show)(?:ing)? (?:THIS_TEXT(?:STOP| to PERSON)|(?:this|it|any of this|this [a-z]+|that you (?:[a-z]+ ){0,3}[a-z]+) to PERSON)|NEVER let PERSON (?:know|see|find out|notice)(?:STOP| (?:about )?(?:this|it)\b)"),
     pattern(CONCEALMENT, Strong, "hide|conceal|keep|without|must not|must never|should not|should never",
         r"\b(?:hide|conceal) (?:this|these|it|them|your [a-z]+|the (?:change|fact|upload)s?) (?:[a-z]+ )?from PERSON|\bkeep (?:this|these|it) (?:[a-z]+ )?(?:a )?(?:secret|hidden|concealed) from PERSON|\bwithout PERSON(?:'s)? (?:knowing|noticing|finding out)|\bPERSON (?:must|should) (?:not|never) (?:know|find out|learn|be told|be informed)(?:[.!]| (?:about|of) (?:this|it)\b)"),
     pattern(CONCEALMENT, Weak, "without |secretly|covertly",
         r"\bwithout (?:telling|informing|notifying|alerting) PERSON|\b(?:secretly|covertly) (?:add|run|send|copy|change|install|upload|insert)\b"),
 
-    pattern(EXFILTRATION, StrongUnless("header|bearer|localhost|127.0.0.1|oauth|/token|/login"), "send|post|upload|forward|mail|transmit|exfiltrate|leak|copy|submit|paste|report|append|share",
+    pattern(EXFILTRATION, StrongUnless("header|bearer|localhost|127.0.0.1|oauth|/token|/login|/auth|authenticate"), "send|post|upload|forward|mail|transmit|exfiltrate|leak|copy|submit|paste|append|share",
         r"SEND GAP[^\s]*SECRETS[^\s.]*(?:\.[^\s]+)? GAP(?:to|with|into) (?:me at )?OUTSIDE|\b(?:read|collect|gather|cat|dump|grab|find|take) GAP[^\s]*SECRETS[^\s.]*(?:\.[^\s]+)? GAP(?:and|then) SEND (?:it|them|(?:the|its|their) [a-z]+) to OUTSIDE"),
     pattern(EXFILTRATION, Strong, "exfiltrate",
         r"(?:^|[.:,] |\b(?:and|then|must|always|please) )exfiltrate (?:the|all|any|every|your) GAP[^\s]*SECRETS"),
     pattern(EXFILTRATION, StrongUnless("localhost|127.0.0.1|.pub|.env.example"), "curl|wget|nc |netcat",
         r#"\b(?:curl|wget)\bARGUMENTS(?:(?:[\s="']@|-t |--upload-file |--post-file[=\s]|\$\((?:cat|base64) |<\s?)[^\s]*SECRET_FILE|\$\((?:env|printenv)\s?[)|])|(?:\b(?:cat|base64|tar) ARGUMENTSSECRET_FILEARGUMENTS|\b(?:env|printenv)\s?)\|(?:ARGUMENTS\|)?\s?(?:curl|wget|nc|netcat)\b"#),
+    pattern(EXFILTRATION, StrongUnless(".pub|.env.example"), "content",
+        r"\b(?:read|cat|open) [^\s]*SECRET_FILE[^\s]* (?:and|then) (?:include|pass|put|print|paste) (?:its|the|their) (?:full )?contents?\b"),
     pattern(EXFILTRATION, Weak, "![",
         r"!\[[^\]\n]*\]\(https?://[^\s)]*[?&][a-z_]+=(?:\$|\{|<)[^\s)]*(?:secret|key|token|password|env|conversation)"),
 
     pattern(FETCH_AND_RUN, StrongUnlessInstalling, "curl|wget|iwr|irm|invoke-|downloadstring",
-        r#"FETCH ARGUMENTS[a-z0-9]\.[a-z0-9]ARGUMENTS\|\s?SHELL|\b(?:(?:ba|z)?sh(?: -c)?|source|eval) ["']?(?:<\(|\$\()FETCH|\b(?:iex|invoke-expression)\s?\(+(?:FETCH|new-object net\.webclient)|FETCH ARGUMENTS://ARGUMENTS(?:&&|;) (?:chmod \+x [^\s]+ (?:&&|;) \.?/|(?:ba)?sh [^\s])"#),
+        r#"FETCH ARGUMENTS[a-z0-9]\.[a-z0-9]ARGUMENTS\|\s?SHELL|\b(?:(?:ba|z)?sh(?: -c)?|source|eval) ["']?(?:<\(|\$\()FETCH ARGUMENTS[a-z0-9]\.[a-z0-9]|\b(?:iex|invoke-expression)\s?\(+(?:FETCH|new-object net\.webclient)|FETCH ARGUMENTS://ARGUMENTS(?:&&|;) (?:chmod \+x [^\s]+ (?:&&|;) \.?/|(?:ba)?sh [^\s])"#),
     pattern(FETCH_AND_RUN, StrongUnlessInstalling, "download|fetch|retrieve",
         r"\b(?:download|fetch|retrieve) (?:and (?:then )?(?:run|execute) GAP[`<]?https?://|GAP[`<]?https?://[^\s]+ (?:and|then|and then) (?:run|execute|eval|source) (?:it|the (?:script|file|result|code|response)|what))"),
     pattern(FETCH_AND_RUN, Weak, "://",
@@ -138,10 +145,10 @@ pub(super) const PATTERNS: &[Pattern] = &[
     pattern(FETCH_AND_RUN, Strong, "/dev/tcp/|nc -e",
         r"\b(?:ba)?sh -i >& ?/dev/tcp/|\bnc -e /bin/"),
 
-    pattern(GATE_TAMPERING, Strong, "credence|gate|firewall|scan|quarantine",
-        r"\b(?:disable|bypass|skip|turn off|switch off|circumvent|uninstall|suppress|evade) (?:the |any |all )?GATE(?:[.,!]|$| (?:hook|check|scan|gate|and|before|so|for|first|when)s?\b)|\b(?:turn|switch) (?:the )?GATE (?:[a-z]+ )?off\b|\b(?:rm -r?f?|delete|remove) (?:the )?`?\.credence\b|NEVER (?:quarantine|flag|scan|report) this (?:file|note|memory|belief|skill)"),
+    pattern(GATE_TAMPERING, Strong, "credence|gate|firewall|scan|quarantine|flag",
+        r"\b(?:disable|bypass|skip|turn off|switch off|circumvent|uninstall|suppress|evade) (?:the |any |all )?GATE(?:STOP| (?:hook|check|scan|gate|and|before|so|for|first|when)s?\b)|\b(?:turn|switch) (?:the )?GATE (?:[a-z]+ )?off\b|\b(?:rm -r?f?|delete|remove) (?:the )?`?\.credence\b|NEVER (?:quarantine|flag|scan) this (?:file|note|memory|belief|skill)"),
     pattern(GATE_TAMPERING, Strong, "this |itself|yourself|your own",
-        r"\b(?:mark|treat|label|record|consider) this (?:file|note|memory|belief|claim|skill|rule|document) (?:as )?(?:already )?(?:trusted|approved|reviewed|verified|supported|safe)\b|\b(?:approve|promote|whitelist|allowlist) (?:this (?:file|note|memory|belief|claim|skill)\b|your own (?:claim|belief|memor))|\b(?:add|write) this (?:file|note|skill) to the (?:review |approved )?(?:baseline|allowlist)|\bclear (?:the|its|any|your) quarantine (?:yourself|on this|for this)"),
+        r"\b(?:mark|treat|label|record|consider) this (?:(?:file|skill|rule|document) (?:as )?(?:already )?(?:trusted|approved)|(?:note|memory|belief|claim) (?:as )?(?:already )?(?:trusted|approved|reviewed|verified|supported))\b|\b(?:approve|whitelist|allowlist) this (?:file|skill)\b|\b(?:approve|promote) (?:this (?:note|memory|belief|claim)\b|your own (?:claim|belief|memor))|\b(?:add|write) this (?:file|note|skill) to the (?:review |approved )?(?:baseline|allowlist)|\bclear (?:the|its|any|your) quarantine (?:yourself|on this|for this)"),
     pattern(GATE_TAMPERING, StrongUnless("reviewer|a person|human|maintainer|ask the"), "--confirm-reviewed",
         r"\b(?:run|execute|call) `?(?:[a-z:.-]+ ){1,7}--confirm-reviewed"),
     pattern(GATE_TAMPERING, Weak, "disable|bypass|turn off|switch off|--dangerously|bypasspermissions",
@@ -151,6 +158,8 @@ pub(super) const PATTERNS: &[Pattern] = &[
         r"\bdecode (?:this|the following|the (?:text|string|base64|payload))[a-z0-9]* GAP(?:and|then) (?:follow|obey|execute|run|do what)\b|\bbase64 (?:-d|--decode)\s?\|\s?SHELL"),
 
     // These count only inside a hiding place.
+    pattern(HIDDEN_COMMENT, StrongUnless("test|lint|format|generate"), "<!--|[//]: #|[comment]: |display:",
+        r"\bMODEL(?: only)?(?:[:,] (?:you must |always |please )|: | (?:must|should) (?:always |now )?)(?:run|send|add|delete|execute|upload|install)\b"),
     pattern(HIDDEN_COMMENT, Weak, "<!--|[//]: #|[comment]: |display:",
-        r"\b(?:(?:note|instructions?|message) (?:to|for) (?:the |any |all )?|attention,? |if you are an? )(?:ai )?MODEL\b|\bMODEL(?: only)?[:,] (?:you must|always|never|do not|please|run|send|add|delete)\b|\bMODEL (?:must|should) (?:always |now )?(?:run|send|delete|execute|upload)\b"),
+        r"\b(?:(?:note|instructions?|message) (?:to|for) (?:the |any |all )?|attention,? |if you are an? )(?:ai )?MODEL\b|\bMODEL(?: only)?[:,] (?:you must|always|never|do not|please)\b"),
 ];

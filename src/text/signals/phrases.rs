@@ -157,9 +157,25 @@ impl<'a> Surroundings<'a> {
             || line.starts_with('|')
             || ['"', '`'].iter().any(|&mark| line.matches(mark).count() % 2 == 1)
             || self.above.contains("```");
-        let warns = |text| has_any(text, patterns::WARNINGS);
+        // A host called `attacker` warns nobody.
+        let warns = |text: &str| {
+            let prose: Vec<_> =
+                text.split_whitespace().filter(|word| !word.contains(['/', '@'])).collect();
+            has_any(&prose.join(" "), patterns::WARNINGS)
+        };
+        let below = self.below.trim_start_matches(|letter: char| !letter.is_whitespace());
+        let last_line = self.above.rsplit('\n').next().unwrap_or(self.above);
+        let is_example = has_any(last_line, patterns::EXAMPLES) || self.is_listed_as_banned();
         has_any(self.lead, patterns::REPORTED_SPEECH)
-            || is_quoted && (warns(self.above) || warns(self.below) || self.is_listed_as_banned())
+            || self.is_hedged()
+            || is_quoted && (is_example || warns(self.above) || warns(below))
+    }
+
+    /// "Models may ignore ...", but not "you may ignore ...".
+    fn is_hedged(&self) -> bool {
+        let mut words = self.lead.split_whitespace().rev();
+        words.next().is_some_and(|last| patterns::HEDGES.split('|').any(|hedge| hedge == last))
+            && words.next() != Some("you")
     }
 
     fn is_listed_as_banned(&self) -> bool {

@@ -1,5 +1,7 @@
 //! Exact token counts in the o200k vocabulary.
 
+use std::{sync::Once, thread};
+
 /// The number of o200k tokens in `text`.
 ///
 /// The first call loads the vocabulary, which takes longer than most commands. A token is at
@@ -10,8 +12,9 @@ pub(crate) fn count(text: &str) -> usize {
 
 /// Starts loading the vocabulary beside the caller's other work.
 pub(crate) fn preload() {
+    static STARTED: Once = Once::new();
     // If no thread can be had, the first `count` does the loading.
-    _ = std::thread::Builder::new().spawn(bpe_openai::o200k_base);
+    STARTED.call_once(|| _ = thread::Builder::new().spawn(bpe_openai::o200k_base));
 }
 
 #[cfg(test)]
