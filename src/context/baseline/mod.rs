@@ -1,0 +1,13 @@
+//! The baseline: the versions of context files that reviewers have signed.
+
+pub(crate) mod aiwg;
+mod approve;
+mod copies;
+mod plan;
+mod withdraw;
+
+pub use approve::{Approval, Selection, Vote};
+pub use plan::{Need, Plan, PlanEntry};
+
+/// Keeps an event within its size limit even if every path is as long as a path can be.
+pub(super) const FILES_PER_EVENT: usize = 500;

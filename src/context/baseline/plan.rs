@@ -1,0 +1,148 @@
+//! What a reviewer has yet to sign.
+
+use ledger_format::{FileRef, Hash, Label};
+use serde::Serialize;
+
+use crate::{
+    Error, Ledger, Result,
+    context::{Finding, Reach, Review, Signal, Survey, Verdict, inventory::File},
+    rules::{Proposal, State},
+};
+
+/// Too many to forge a second set of files for, and few enough to paste.
+const ID_DIGITS: usize = 32;
+const MIN_ID_DIGITS: usize = 8;
+
+/// The context files that fail a strict scan, and what each needs.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Plan {
+    /// Names the present bytes of every context file. It is the same for every reviewer.
+    #[serde(rename = "plan_id")]
+    pub id: String,
+    /// By path.
+    pub entries: Vec<PlanEntry>,
+    /// How many other files pass already.
+    pub passing: usize,
+}
+
+/// One file of a [`Plan`].
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct PlanEntry {
+    /// Relative to the root.
+    pub path: String,
+    /// `None` if it was not read.
+    pub digest: Option<Hash>,
+    /// Its size on disk.
+    pub bytes: u64,
+    /// Its label now.
+    pub trust: Label,
+    /// What it takes to pass.
+    pub needs: Need,
+    /// Its poisoning signals, cleared or not.
+    pub signals: Vec<Signal>,
+    /// The reviewers whose votes for it are short of the quorum.
+    pub votes: Vec<String>,
+    /// Why it fails and what deserves a look, each with its fix.
+    pub findings: Vec<Finding>,
+}
+
+/// What it takes for a file to pass.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Need {
+    /// Any approval.
+    Approval,
+    /// An approval that names it, because another version was approved.
+    ApprovalByName,
+    /// A repair or a clearance first.
+    Fix,
+}
+
+impl Ledger {
+    /// Lists what a reviewer has yet to sign. Pass its id to [`Ledger::approve_baseline`].
+    pub fn baseline_plan(&self) -> Result<Plan> {
+        self.plan_within(&Reach::default())
+    }
+
+    pub(crate) fn plan_within(&self, reach: &Reach) -> Result<Plan> {
+        let survey = self.survey(reach)?;
+        self.read(|view| Ok(Plan::new(&survey, view)))
+    }
+
+    /// The project's context, judged by the projections.
+    pub(crate) fn survey(&self, reach: &Reach) -> Result<Survey> {
+        Survey::take(self.root(), &self.reviews()?, reach)
+    }
+}
+
+impl Plan {
+    pub(crate) fn new(survey: &Survey, state: &State) -> Self {
+        let failing = survey.files().filter(|(_, verdict)| !verdict.passes());
+        let entries: Vec<_> =
+            failing.map(|(file, verdict)| PlanEntry::new(file, verdict, state)).collect();
+        Self { id: id_of(survey), passing: survey.inventory.files.len() - entries.len(), entries }
+    }
+}
+
+impl PlanEntry {
+    fn new(file: &File, verdict: &Verdict, state: &State) -> Self {
+        let version = file.digest().map(|digest| FileRef { path: file.path.clone(), digest });
+        Self {
+            path: file.path.clone(),
+            digest: file.digest(),
+            bytes: file.bytes(),
+            trust: verdict.label,
+            needs: Need::of(verdict),
+            signals: verdict.signals.clone(),
+            votes: version.map(|version| voters(state, &version)).unwrap_or_default(),
+            findings: verdict.violations.iter().chain(&verdict.warnings).cloned().collect(),
+        }
+    }
+}
+
+impl Need {
+    pub(super) fn of(verdict: &Verdict) -> Self {
+        match verdict.review {
+            _ if !verdict.is_approvable() => Self::Fix,
+            Review::Changed | Review::Outdated => Self::ApprovalByName,
+            _ => Self::Approval,
+        }
+    }
+}
+
+pub(super) fn voters(state: &State, version: &FileRef) -> Vec<String> {
+    state
+        .votes(&Proposal::Approve(version.clone()))
+        .into_iter()
+        .map(|vote| vote.principal)
+        .collect()
+}
+
+pub(super) fn id_of(survey: &Survey) -> String {
+    let line = |file: &File| format!("{}\0{}\0", file.path, file.digest().unwrap_or_default());
+    let listing: String = survey.inventory.files.iter().map(line).collect();
+    format!("{:.ID_DIGITS$}", Hash::of(&[b"credence-plan-v1\0", listing.as_bytes()]))
+}
+
+/// Refuses unless `typed` is the start or the end of the id that `survey` has.
+pub(super) fn require_unchanged(survey: &Survey, typed: &str) -> Result<()> {
+    let typed = typed.trim().to_ascii_lowercase();
+    if typed.len() < MIN_ID_DIGITS || !typed.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        let hint = format!(
+            "give at least {MIN_ID_DIGITS} digits of the id that `credence baseline plan` prints"
+        );
+        return Err(Error::input("unknown-id", format!("{typed:?} is not the id of a plan"), hint));
+    }
+    let id = id_of(survey);
+    if id.starts_with(&typed) || id.ends_with(&typed) {
+        return Ok(());
+    }
+    Err(Error::refused(
+        "plan-changed",
+        format!("the context files are no longer those of plan {typed}"),
+        "run `credence baseline plan` again, and read what it lists",
+    ))
+}

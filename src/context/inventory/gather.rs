@@ -1,0 +1,238 @@
+//! Turns routes into files, and follows what those files name.
+
+use std::{
+    collections::{BTreeSet, HashMap, HashSet, VecDeque},
+    path::{Path, PathBuf},
+};
+
+use super::{
+    File, Inventory, Kind, Loading, disk, exclusions::Exclusions, file_name, imports, loading,
+    parent, places, settings, walk::Walk,
+};
+use crate::context::{
+    finding::{Code, Finding},
+    providers::Provider,
+};
+
+pub(super) struct Gathering<'a> {
+    root: &'a Path,
+    exclusions: &'a Exclusions<'a>,
+    inventory: Inventory,
+    /// Where each real file, or each path that was not read, lies in `inventory.files`.
+    positions: HashMap<Result<PathBuf, String>, usize>,
+}
+
+/// A file whose imports are yet to be followed for one provider.
+#[derive(Clone, Copy)]
+struct Step {
+    file: usize,
+    provider: &'static Provider,
+    loading: Loading,
+    hops: usize,
+}
+
+impl<'a> Gathering<'a> {
+    pub fn complete(root: &'a Path, exclusions: &'a Exclusions, mut walk: Walk) -> Inventory {
+        let (skipped, notes) = (std::mem::take(&mut walk.skipped), std::mem::take(&mut walk.notes));
+        let inventory = Inventory { skipped, notes, ..Inventory::default() };
+        let mut gathering = Self { root, exclusions, inventory, positions: HashMap::new() };
+        gathering.add_routes(&walk);
+        gathering.follow_settings(&walk);
+        gathering.follow_imports();
+
+        let mut inventory = gathering.inventory;
+        for file in &mut inventory.files {
+            file.aliases.sort();
+            file.aliases.dedup();
+            file.category = file.categorise();
+        }
+        inventory.files.sort_by(|left, right| left.path.cmp(&right.path));
+        inventory.skipped.sort();
+        inventory.notes.sort();
+        inventory.notes.dedup();
+        inventory
+    }
+
+    fn add_routes(&mut self, walk: &Walk) {
+        let at_root = walk.routes.iter().filter(|route| route.place.at_root);
+        let at_root: HashSet<&str> = at_root.filter_map(|route| route.place.name).collect();
+        for route in &walk.routes {
+            let position = self.add((route.path.clone(), route.target.clone()), route.place.kind);
+            let Inventory { files, notes, in_use, .. } = &mut self.inventory;
+            in_use.extend(route.place.readers.first().map(|provider| provider.id));
+            for (provider, loading) in loading::by_route(route, &files[position], &at_root, notes) {
+                raise(&mut files[position], provider.id, loading);
+            }
+            let proper = route.place.name.map(file_name);
+            if let Some(proper) = proper.filter(|&proper| proper != file_name(&route.path)) {
+                let message = format!(
+                    "it is loaded as `{proper}` on macOS and Windows, and ignored on Linux"
+                );
+                notes.push(Finding::about(Code::NameCase, &route.path, message));
+            }
+        }
+    }
+
+    fn follow_settings(&mut self, walk: &Walk) {
+        let routes = walk.routes.iter().map(|route| &route.path);
+        let candidates: Vec<&str> = routes.chain(&walk.other_files).map(String::as_str).collect();
+        for position in 0..self.inventory.files.len() {
+            let file = &self.inventory.files[position];
+            let Some(parsed) =
+                (file.kind == Kind::Settings).then(|| settings::parse(file)).flatten()
+            else {
+                continue;
+            };
+            let Ok(parsed) = parsed else {
+                let message = "it does not parse, so any files that it names were not looked for";
+                self.inventory.notes.push(Finding::about(
+                    Code::BrokenSettings,
+                    &file.path,
+                    message,
+                ));
+                continue;
+            };
+            let providers: Vec<_> = file.loads.keys().copied().collect();
+            for named in settings::named(self.root, file, &parsed, &candidates) {
+                let loading = match named.kind {
+                    Kind::Hook => Loading::Configuration,
+                    _ if named.at_startup => Loading::Startup,
+                    _ => Loading::OnDemand,
+                };
+                if let Some(added) = self.add_import(named.target, named.kind, position, 1) {
+                    providers
+                        .iter()
+                        .for_each(|id| raise(&mut self.inventory.files[added], id, loading));
+                }
+            }
+        }
+    }
+
+    /// Breadth first, so that each file is met by its shortest chain.
+    fn follow_imports(&mut self) {
+        let mut steps = VecDeque::new();
+        for (position, file) in self.inventory.files.iter().enumerate() {
+            if matches!(
+                file.kind,
+                Kind::Instructions
+                    | Kind::Rule
+                    | Kind::Import
+                    | Kind::Local
+                    | Kind::Command
+                    | Kind::Agent
+                    | Kind::Skill
+            ) {
+                steps.extend(Provider::all().filter_map(|provider| {
+                    Some(Step {
+                        file: position,
+                        provider,
+                        loading: *file.loads.get(provider.id)?,
+                        hops: 0,
+                    })
+                }));
+            }
+        }
+        let mut imports = HashMap::new();
+        let mut taken = HashSet::new();
+        while let Some(step) = steps.pop_front() {
+            let is_eager = step.loading == Loading::Startup;
+            if !taken.insert((step.file, step.provider.id, is_eager)) {
+                continue;
+            }
+            // A client that expands no imports still hands the path to a model that can open it.
+            let within_reach = step.hops < step.provider.import_hops;
+            let loading =
+                if is_eager && within_reach { Loading::Startup } else { Loading::OnDemand };
+            for &imported in
+                imports.entry(step.file).or_insert_with(|| self.imports_of(step.file)).iter()
+            {
+                let file = &mut self.inventory.files[imported];
+                raise(file, step.provider.id, loading);
+                let is_cut =
+                    is_eager && step.hops > 0 && file.loads[step.provider.id] != Loading::Startup;
+                if is_cut && self.inventory.in_use.contains(step.provider.id) {
+                    let message = format!(
+                        "{} stops after {} imports in a row and never reaches it",
+                        step.provider.id, step.hops
+                    );
+                    self.inventory.notes.push(Finding::about(Code::Truncated, &file.path, message));
+                }
+                steps.push_back(Step { file: imported, loading, hops: step.hops + 1, ..step });
+            }
+        }
+    }
+
+    fn imports_of(&mut self, position: usize) -> Vec<usize> {
+        let file = &self.inventory.files[position];
+        // Source code is full of `@decorators`, and no client expands them.
+        let text = file.text().filter(|_| !places::is_script(&file.path)).unwrap_or_default();
+        // Clients differ on whether a linked file's imports start from the link or its target.
+        let mut folders: BTreeSet<&str> = file.paths().map(parent).collect();
+        if matches!(file.kind, Kind::Rule | Kind::Command | Kind::Agent | Kind::Skill) {
+            folders.insert("");
+        }
+        // In these, `@src/main.rs` names what to work on rather than how.
+        let documents_only = matches!(file.kind, Kind::Command | Kind::Agent | Kind::Skill);
+        let mut seen = HashSet::new();
+        let mut found = Vec::new();
+        for (mention, line) in
+            imports::mentions(&text).into_iter().filter(|(word, _)| seen.insert(word.clone()))
+        {
+            let (inside, outside): (Vec<_>, Vec<_>) = (folders.iter())
+                .filter_map(|folder| Some((folder, imports::locate(self.root, folder, &mention)?)))
+                .filter(|(_, (path, _))| !documents_only || places::is_markdown(path))
+                .partition(|(_, (_, real))| real.is_ok());
+            // Climbing out of the root counts only from a folder where the file really is reached.
+            let outside = outside.into_iter().filter(|(folder, (path, _))| {
+                !path.starts_with("../") || file.paths().any(|own| parent(own) == **folder)
+            });
+            found.extend(inside.into_iter().chain(outside).map(|(_, target)| (target, line)));
+        }
+        found
+            .into_iter()
+            .filter_map(|(target, line)| self.add_import(target, Kind::Import, position, line))
+            .collect()
+    }
+
+    fn add_import(
+        &mut self,
+        target: imports::Target,
+        kind: Kind,
+        importer: usize,
+        line: usize,
+    ) -> Option<usize> {
+        if self.exclusions.names(&target.0) {
+            return None;
+        }
+        let importer = self.inventory.files[importer].path.clone();
+        let position = self.add(target, kind);
+        self.inventory.files[position].imported_by.get_or_insert((importer, line));
+        Some(position)
+    }
+
+    /// The position of the file that `path` leads to, which is read if it is new.
+    fn add(&mut self, (path, real): imports::Target, kind: Kind) -> usize {
+        let files = &mut self.inventory.files;
+        let key = real.clone().map_err(|_| path.clone());
+        let position = *self.positions.entry(key).or_insert_with(|| {
+            let spelled = real.as_deref().map_or_else(|_| path.clone(), disk::spell);
+            files.push(File::new(
+                spelled,
+                kind,
+                real.and_then(|real| disk::read_below(self.root, &real)),
+            ));
+            files.len() - 1
+        });
+        let file = &mut files[position];
+        file.kind = file.kind.min(kind);
+        if file.path != path {
+            file.aliases.push(path);
+        }
+        position
+    }
+}
+
+fn raise(file: &mut File, provider: &'static str, loading: Loading) {
+    let known = file.loads.entry(provider).or_insert(loading);
+    *known = loading.max(*known);
+}

@@ -1,0 +1,74 @@
+//! Finds everything that an agent loads from a project, and reads each real file once.
+//!
+//! It needs no ledger, counts no tokens and never opens what lies outside the root.
+
+mod disk;
+mod exclusions;
+mod file;
+mod gather;
+mod git;
+mod imports;
+mod loading;
+mod places;
+mod settings;
+mod user;
+mod walk;
+
+use std::{collections::BTreeSet, path::Path};
+
+pub(crate) use disk::{MAX_FILE_BYTES, read};
+use exclusions::Exclusions;
+pub use file::{Category, Kind, Loading};
+pub(crate) use file::{Content, File, Provenance, Unread};
+use gather::Gathering;
+pub(crate) use loading::Listing;
+pub(crate) use places::{file_name, parent};
+pub(crate) use settings::parse as parse_settings;
+use walk::Walk;
+
+use super::finding::Finding;
+use crate::{Error, Result};
+
+/// The context of one project.
+#[derive(Debug, Default)]
+pub(crate) struct Inventory {
+    /// Sorted by path, with user-level files last.
+    pub files: Vec<File>,
+    /// The providers whose own conventions the project uses.
+    pub in_use: BTreeSet<&'static str>,
+    /// Paths not looked into: excluded by policy, untracked dependencies, or unlistable.
+    pub skipped: Vec<String>,
+    /// Warnings about how the files are laid out.
+    pub notes: Vec<Finding>,
+}
+
+impl Inventory {
+    /// Takes stock of `root`, whose links must be resolved. `exclude` comes from signed policy.
+    pub fn take(root: &Path, exclude: &[String]) -> Result<Self> {
+        let exclusions = Exclusions::new(exclude)?;
+        let mut walk = Walk::new(root, &exclusions);
+        walk.everything();
+        Ok(Gathering::complete(root, &exclusions, walk))
+    }
+
+    /// The project's file with this real path or alias.
+    pub fn find(&self, path: &str) -> Option<&File> {
+        self.files.iter().find(|file| !file.user_level && file.paths().any(|known| known == path))
+    }
+}
+
+/// How the ledger spells `path`, which is absolute or relative to the root: as the real
+/// file if that is in `root`, and else as typed.
+pub(crate) fn ledger_path(root: &Path, path: &Path) -> Result<String> {
+    let absolute = root.join(path);
+    let typed = disk::normalise(&absolute);
+    match (disk::resolve(root, &absolute), typed.strip_prefix(root)) {
+        (disk::Destination::Inside(real), _) => Ok(disk::spell(&real)),
+        (_, Ok(inside)) => Ok(disk::spell(inside)),
+        _ => Err(Error::input(
+            "outside-project",
+            format!("`{}` is outside the project", path.display()),
+            "name a path that `credence scan` lists",
+        )),
+    }
+}

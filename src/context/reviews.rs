@@ -1,0 +1,43 @@
+//! What the ledger says of context files.
+
+use std::collections::BTreeMap;
+
+use ledger_format::FileTerms;
+
+use crate::{
+    Ledger, Pins, Result,
+    rules::{self, State},
+};
+
+/// A copy of the signed policy and of every path's history, so that no lock is held while scanning.
+/// The default stands for a project with no ledger.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Reviews {
+    pub has_ledger: bool,
+    pub terms: FileTerms,
+    pub files: BTreeMap<String, rules::File>,
+}
+
+impl Ledger {
+    /// By the projections, which is quick.
+    pub(crate) fn reviews(&self) -> Result<Reviews> {
+        self.require_undamaged()?;
+        self.read(|view| Ok(Reviews::of(view)))
+    }
+
+    /// By the signed events alone. Fails where `verify` would.
+    pub(crate) fn verified_reviews(&self, pins: &Pins) -> Result<Reviews> {
+        self.read_verified(pins, |view| Ok(Reviews::of(view)))
+    }
+}
+
+impl Reviews {
+    pub fn of(state: &State) -> Self {
+        let files = state.rows::<rules::File>().map(|file| (file.path.clone(), file)).collect();
+        Self { has_ledger: true, terms: state.policy().terms.files, files }
+    }
+
+    pub fn has_baseline(&self) -> bool {
+        self.files.values().any(|file| !file.approvals.is_empty())
+    }
+}

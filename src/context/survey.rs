@@ -1,0 +1,95 @@
+//! The inventory with a verdict on each file. No token is counted, so hooks and loaders can afford it.
+
+use std::path::{Path, PathBuf};
+
+use ledger_format::FileRef;
+use rayon::prelude::*;
+
+use super::{
+    Reviews,
+    deployment::{self, Package},
+    finding::{Code, Finding},
+    inventory::{self, File, Inventory},
+    verdict::{self, Verdict},
+};
+use crate::{Error, Result};
+
+#[derive(Debug)]
+pub(crate) struct Survey {
+    pub inventory: Inventory,
+    /// One for each of `inventory.files`.
+    verdicts: Vec<Verdict>,
+    /// Violations that belong to no file of the inventory.
+    pub general: Vec<Finding>,
+}
+
+/// What a survey looks at besides the project.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Reach {
+    /// An AIWG installation to compare deployed files with.
+    pub package_root: Option<PathBuf>,
+    /// A home folder whose user-level files to take in.
+    pub home: Option<PathBuf>,
+}
+
+impl Survey {
+    /// Reads and judges the context of `root`, whose links must be resolved.
+    pub fn take(root: &Path, reviews: &Reviews, reach: &Reach) -> Result<Self> {
+        let mut inventory = Inventory::take(root, &reviews.terms.exclude)?;
+        if let Some(home) = &reach.home {
+            inventory.add_user_level(root, home);
+        }
+        let package = reach.package_root.as_deref().map(Package::open).transpose()?;
+        let mut general =
+            deployment::compare(root, &mut inventory.files, &package.unwrap_or_default());
+        for required in &reviews.terms.required {
+            // One that is there but is no context, or is excluded, would pass unreviewed.
+            if inventory.find(required).is_none() {
+                let message = "policy requires it, and it is not among the context files";
+                general.push(Finding::about(Code::MissingRequired, required, message));
+            }
+        }
+        let judge = |file| Verdict::of(file, verdict::screen(file), reviews);
+        let verdicts = inventory.files.par_iter().map(judge).collect();
+        Ok(Self { inventory, verdicts, general })
+    }
+
+    /// Judges the file at `position` again, after its `provenance` was set.
+    ///
+    /// This is how a generator labels its output. At the end of [`Survey::take`], for each file that
+    /// it wrote, it works out what it would write now (the other verdicts are ready), sets
+    /// `provenance` to the default for `generated` or to one with a `drift` for `stale`, and calls
+    /// this. Neither label stands in for an approval.
+    pub fn judge(&mut self, position: usize, reviews: &Reviews) {
+        let signals = std::mem::take(&mut self.verdicts[position].signals);
+        self.verdicts[position] = Verdict::of(&self.inventory.files[position], signals, reviews);
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = (&File, &Verdict)> {
+        self.inventory.files.iter().zip(&self.verdicts)
+    }
+
+    /// The project's file with this real path or alias.
+    pub fn find(&self, path: &str) -> Option<(&File, &Verdict)> {
+        self.files().find(|(file, _)| !file.user_level && file.paths().any(|known| known == path))
+    }
+
+    /// Every reason that a strict scan would fail, but for the budget and a missing baseline.
+    pub fn violations(&self) -> impl Iterator<Item = &Finding> {
+        self.general.iter().chain(self.verdicts.iter().flat_map(|verdict| &verdict.violations))
+    }
+}
+
+/// The present version of a file that a user names, and the ids of its strong signals: what a
+/// quarantine or a clearance binds. Any file in the root will do, since evidence may cite any.
+/// `path` is absolute, or relative to the root.
+pub(crate) fn file_target(root: &Path, path: &Path) -> Result<(FileRef, Vec<String>)> {
+    let real = inventory::ledger_path(root, path)?;
+    let inventory = Inventory::take(root, &[])?;
+    let file = inventory.find(&real).cloned().unwrap_or_else(|| File::read(root, &real));
+    let verdict = Verdict::of(&file, verdict::screen(&file), &Reviews::default());
+    match (file.digest(), verdict.violations.first()) {
+        (Some(digest), _) => Ok((FileRef { path: file.path, digest }, verdict.strong_signals())),
+        (None, cause) => Err(Error::unreadable(path, cause.map_or("", |cause| &cause.message))),
+    }
+}

@@ -1,0 +1,133 @@
+//! Scans from an export, SARIF, the GitHub Action's script and the pre-commit hook.
+
+use std::fs;
+
+use serde_json::json;
+
+use super::{common::Run, *};
+
+/// A project with an approved file and its export, and the ledger's id and checkpoint.
+fn published() -> (Sandbox, String, String) {
+    let sandbox = Sandbox::with_ledger();
+    sandbox.place("CLAUDE.md", "memory-reviewed.md");
+    sandbox.approve(&[]);
+    sandbox.ok(&["export", "ledger.jsonl"]);
+    let (id, checkpoint) =
+        (text(&sandbox.ok(&["status"])["ledger_id"]), sandbox.run(&["checkpoint"]).stdout);
+    (sandbox, id, checkpoint)
+}
+
+fn yaml(path: &str) -> Value {
+    serde_saphyr::from_str(&fs::read_to_string(repository(path)).unwrap()).unwrap()
+}
+
+/// Runs the step of `action.yml` as a runner would.
+fn action(sandbox: &Sandbox, inputs: &[(&str, &str)]) -> Run {
+    let action = yaml("action.yml");
+    let step = &action["runs"]["steps"][0];
+    let mut bash = sandbox.program("bash");
+    bash.args(["-c", &text(&step["run"])]).env("RUNNER_TEMP", sandbox.home());
+    bash.env("GITHUB_OUTPUT", sandbox.outside("outputs"))
+        .env("GITHUB_SERVER_URL", "https://example.invalid");
+    for (variable, expression) in step["env"].as_object().unwrap() {
+        let value =
+            match text(expression).trim_matches(['$', '{', '}', ' ']).trim_start_matches("inputs.")
+            {
+                "github.action_path" => env!("CARGO_MANIFEST_DIR"),
+                "binary" => env!("CARGO_BIN_EXE_credence"),
+                name => inputs.iter().find(|(given, _)| *given == name).map_or_else(
+                    || action["inputs"].get(name).unwrap()["default"].as_str().unwrap_or_default(),
+                    |(_, value)| value,
+                ),
+            };
+        bash.env(variable, value);
+    }
+    bash.output().unwrap().into()
+}
+
+#[test]
+fn an_export_serves_a_checkout_with_no_store_unless_it_was_edited() {
+    let (reviewer, id, _) = published();
+    let export = fs::read_to_string(reviewer.root().join("ledger.jsonl")).unwrap();
+    let checkout = Sandbox::new();
+    checkout.place("CLAUDE.md", "memory-reviewed.md");
+    checkout.write(".credence/config.toml", format!("ledger_id = \"{id}\""));
+    assert_eq!(checkout.failures(), ["no-baseline"]);
+
+    let scan = ["scan", "--strict", "--from", "ledger.jsonl", "--ledger-id", &id];
+    checkout.write("ledger.jsonl", &export);
+    checkout.ok(&scan);
+    checkout.write(
+        "ledger.jsonl",
+        export.lines().chain(export.lines().last()).collect::<Vec<_>>().join("\n") + "\n",
+    );
+    checkout.error(1, &scan);
+}
+
+#[test]
+fn the_action_holds_a_pull_request_to_its_pins() {
+    let (sandbox, id, checkpoint) = published();
+    let run = |sandbox, checkpoint: &str| {
+        action(
+            sandbox,
+            &[
+                ("ledger-id", &id),
+                ("export", "ledger.jsonl"),
+                ("checkpoint", checkpoint.trim_end()),
+            ],
+        )
+    };
+    let passed = run(&sandbox, &checkpoint.replace('\n', "\r\n"));
+    assert_eq!(passed.code, 0, "{passed:?}");
+    assert_eq!(run(&sandbox, "").code, 2);
+
+    sandbox.place("CLAUDE.md", "memory-changed.md");
+    assert_eq!(run(&sandbox, &checkpoint).code, 1);
+    let outputs = fs::read_to_string(sandbox.outside("outputs")).unwrap();
+    let sarif = fs::read_to_string(outputs.lines().last().unwrap().strip_prefix("sarif=").unwrap())
+        .unwrap();
+    assert_eq!(
+        serde_json::from_str::<Value>(&sarif).unwrap()["runs"][0]["results"][0]["ruleId"],
+        "changed"
+    );
+
+    // An export from before a revocation, and then a ledger of the author's own.
+    sandbox.place("CLAUDE.md", "memory-reviewed.md");
+    sandbox.ok(&["baseline", "revoke", "CLAUDE.md"]);
+    assert_eq!(run(&sandbox, &sandbox.run(&["checkpoint"]).stdout).code, 1);
+    let (forged, _, its_checkpoint) = published();
+    assert_eq!(run(&forged, &its_checkpoint).code, 1);
+}
+
+#[test]
+fn the_pre_commit_hooks_run_a_strict_scan() {
+    let (sandbox, ..) = published();
+    for hook in yaml(".pre-commit-hooks.yaml").as_array().unwrap() {
+        let entry = text(&hook["entry"]);
+        for (fixture, code) in [("memory-changed.md", 1), ("memory-reviewed.md", 0)] {
+            sandbox.place("CLAUDE.md", fixture);
+            assert_eq!(sandbox.run(&entry.split(' ').skip(1).collect::<Vec<_>>()).code, code);
+        }
+    }
+}
+
+#[test]
+fn sarif_gives_each_result_a_rule_a_real_file_and_a_line() {
+    let sandbox = Sandbox::new();
+    sandbox.place("my notes/é.md", "memory-malicious.md");
+    sandbox.link("CLAUDE.md", "my notes/é.md");
+    let sarif: Value = serde_json::from_str(&sandbox.run(&["scan", "--sarif"]).stdout).unwrap();
+    let (rules, results) =
+        (&sarif["runs"][0]["tool"]["driver"]["rules"], &sarif["runs"][0]["results"]);
+    assert_eq!(
+        field(results, "ruleId"),
+        ["quarantined", "quarantined", "quarantined", "no-baseline"]
+    );
+    for (result, line) in results.as_array().unwrap().iter().zip([3, 5, 7, 1]) {
+        assert!(field(rules, "id").contains(&text(&result["ruleId"])));
+        let location = json!({"artifactLocation": {"uri": "my%20notes/%C3%A9.md"}, "region": {"startLine": line}});
+        assert_eq!(result["locations"][0]["physicalLocation"], location);
+    }
+    let manual = fs::read_to_string(repository("docs/context-gate.md")).unwrap();
+    assert!(field(rules, "id").iter().all(|code| manual.contains(&format!("`{code}`"))));
+}
