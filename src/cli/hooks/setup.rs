@@ -1,0 +1,96 @@
+//! `credence setup`
+
+use serde::Serialize;
+
+use crate::{
+    Error, Result,
+    cli::{Outcome, Session, output::warn},
+    hooks::{Client, Edit, Goal, plan},
+};
+
+const PROGRAM: &str = "credence";
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Arguments {
+    /// The client whose project settings to edit
+    #[arg(ignore_case = true)]
+    client: Client,
+    /// Show the change and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Take out what setup added, and nothing else
+    #[arg(long, visible_alias = "undo", conflicts_with_all = ["strict", "absolute"])]
+    remove: bool,
+    /// Block on unapproved context and on a missing ledger, whatever the signed policy says
+    #[arg(long)]
+    strict: bool,
+    /// Write the full path of this program, for a client whose PATH lacks it
+    #[arg(long)]
+    absolute: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    client: Client,
+    written: bool,
+    changes: Vec<Change>,
+}
+
+#[derive(Serialize)]
+struct Change {
+    path: &'static str,
+    diff: String,
+}
+
+pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
+    let Arguments { client, dry_run, remove, strict, absolute } = arguments;
+    let program = if absolute { own_path()? } else { PROGRAM.to_owned() };
+    let goal = if remove { Goal::Removed } else { Goal::Installed { program: &program, strict } };
+    let edits = plan(&session.root()?, client, goal)?;
+    if !dry_run {
+        edits.iter().try_for_each(Edit::apply)?;
+    }
+    if !remove && !absolute && !is_on_path() {
+        warn(
+            "`credence` is not on PATH, and clients skip a hook that they cannot start; add it, or use --absolute",
+        );
+    }
+    let changes: Vec<_> =
+        edits.iter().map(|edit| Change { path: edit.path, diff: edit.diff() }).collect();
+    let report = Report { client, written: !dry_run && !changes.is_empty(), changes };
+    session.print(&report, |report| describe(report, remove))
+}
+
+fn describe(report: &Report, remove: bool) -> String {
+    let name = report.client.name();
+    let closing = match (report.changes.is_empty(), report.written, remove) {
+        (true, _, true) => format!("Nothing to remove: {name} is not set up here."),
+        (true, _, false) => format!("Nothing to change: {name} is already set up."),
+        (false, false, _) => "Nothing was written. Run this without --dry-run to apply it.".into(),
+        (false, true, true) => format!("Removed the hooks and the MCP server from {name}."),
+        (false, true, false) => format!(
+            "Set up {name}. `credence setup {name} --remove` undoes it.\n\
+             Next: settings are context too, so approve them with `credence review`.\n{}",
+            match report.client {
+                Client::Claude => "Then restart Claude Code and accept the credence MCP server.",
+                Client::Codex =>
+                    "Then trust the project in Codex, and the new hooks in its /hooks.",
+                Client::Cursor => "Then enable the credence MCP server in Cursor's settings.",
+                Client::Gemini => "Then restart Gemini CLI and trust this folder.",
+            }
+        ),
+    };
+    report.changes.iter().map(|change| format!("{}\n", change.diff)).chain([closing]).collect()
+}
+
+fn own_path() -> Result<String> {
+    let path =
+        std::env::current_exe().map_err(|cause| Error::io("find", PROGRAM.as_ref(), cause))?;
+    Ok(path.display().to_string())
+}
+
+fn is_on_path() -> bool {
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let file = format!("{PROGRAM}{}", std::env::consts::EXE_SUFFIX);
+    std::env::split_paths(&folders).any(|folder| folder.join(&file).is_file())
+}

@@ -1,0 +1,70 @@
+//! A hook's answer, and the form in which each client takes it.
+
+use serde_json::{Map, Value, json};
+
+use super::{Call, Client, client::Moment};
+
+#[derive(Debug, Default)]
+pub(super) struct Reply {
+    /// Stops the prompt or the tool, with this reason.
+    pub block: Option<String>,
+    /// Text for the model.
+    pub context: Option<String>,
+    /// Text for the person.
+    pub notice: Option<String>,
+}
+
+impl Reply {
+    pub fn block(reason: String) -> Self {
+        Self { block: Some(reason), ..Self::default() }
+    }
+
+    /// What to print. Codex rejects any field that it does not know, and then runs the tool.
+    pub fn render(self, call: &Call) -> Value {
+        if call.client == Client::Cursor {
+            return self.for_cursor(call.moment);
+        }
+        let (mut reply, mut specific) = (json!({}), Map::new());
+        match self.block {
+            Some(reason) if call.client == Client::Gemini => {
+                reply = json!({"decision": "deny", "reason": reason});
+            }
+            // There is no `allow`: it would skip the client's own permission prompt.
+            Some(reason) if call.moment == Some(Moment::BeforeTool) => {
+                specific.insert("permissionDecision".into(), "deny".into());
+                specific.insert("permissionDecisionReason".into(), reason.into());
+            }
+            Some(reason) => reply = json!({"decision": "block", "reason": reason}),
+            None => {}
+        }
+        specific.extend(self.context.map(|text| ("additionalContext".into(), text.into())));
+        if !specific.is_empty() {
+            specific.shift_insert(0, "hookEventName".into(), json!(call.input.hook_event_name));
+            reply["hookSpecificOutput"] = specific.into();
+        }
+        if let Some(notice) = self.notice {
+            reply["systemMessage"] = notice.into();
+        }
+        reply
+    }
+
+    /// Cursor takes a missing verdict for a failure, so a pass is spelled out.
+    fn for_cursor(self, moment: Option<Moment>) -> Value {
+        let mut reply = match (moment, &self.block) {
+            (Some(Moment::BeforeTool), None) => json!({"permission": "allow"}),
+            (Some(Moment::BeforeTool), Some(reason)) => {
+                json!({"permission": "deny", "agent_message": reason})
+            }
+            (Some(Moment::Prompt), block) => json!({"continue": block.is_none()}),
+            _ => json!({}),
+        };
+        if moment.is_some_and(Moment::can_block) {
+            if let Some(message) = self.block.or(self.notice) {
+                reply["user_message"] = message.into();
+            }
+        } else if let Some(context) = self.context {
+            reply["additional_context"] = context.into();
+        }
+        reply
+    }
+}

@@ -1,0 +1,8 @@
+//! `setup` and `hook`, run as each client runs them.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "tests")]
+
+#[path = "../common/mod.rs"]
+mod common;
+mod setup;
+
+const CLIENTS: [&str; 4] = ["claude", "codex", "cursor", "gemini"];
