@@ -138,7 +138,14 @@ impl Verdict {
     }
 
     fn check_review(&mut self, file: &File, latest_only: bool) {
-        let finding = |code, message| Finding::about(code, &file.path, message);
+        let is_approvable = self.is_approvable();
+        let finding = |code, message| match Finding::about(code, &file.path, message) {
+            finding if is_approvable => finding,
+            finding => Finding {
+                fix: format!("settle its other violations; next, {}", finding.fix),
+                ..finding
+            },
+        };
         match self.review {
             Review::Approved | Review::UserLevel => {}
             Review::Changed => self

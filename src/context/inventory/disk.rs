@@ -31,7 +31,8 @@ pub(super) fn resolve(root: &Path, path: &Path) -> Destination {
     }
     // A link out of the root is external even on a machine that lacks its target.
     for _ in 0..MAX_LINK_HOPS {
-        let link = path.ancestors().find_map(|part| Some((part, fs::read_link(part).ok()?)));
+        let link = (path.ancestors().take_while(|part| *part != root))
+            .find_map(|part| Some((part, fs::read_link(part).ok()?)));
         let Some((link, target)) = link else {
             let stays = normalise(&path).starts_with(root);
             return if stays { Destination::Missing } else { Destination::Outside };

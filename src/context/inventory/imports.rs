@@ -55,7 +55,8 @@ pub(super) fn mentions(text: &str) -> Vec<(String, usize)> {
 pub(super) fn locate(root: &Path, folder: &str, mention: &str) -> Option<Target> {
     let bare = mention.split('#').next().unwrap_or(mention);
     let trimmed = bare.trim_end_matches(|last: char| !last.is_alphanumeric());
-    let spellings = [mention, bare, trimmed];
+    let mut spellings = vec![mention, bare, trimmed];
+    spellings.dedup();
     let found = spellings.iter().filter_map(|spelling| target(root, folder, spelling));
     // A file that exists decides; of spellings that leave the root, the tidiest is reported.
     found.rev().min_by_key(|(_, real)| real.is_err())

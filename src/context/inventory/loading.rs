@@ -13,6 +13,8 @@ use crate::{
     text::front_matter::Markdown,
 };
 
+const MAX_FRONT_MATTER_BYTES: usize = 16 << 10;
+
 /// What a client is told of a skill, command or rule before it is used.
 pub(crate) struct Listing {
     pub name: String,
@@ -22,7 +24,7 @@ pub(crate) struct Listing {
 impl Listing {
     pub fn of(file: &File) -> Self {
         let text = file.text().unwrap_or_default();
-        let markdown = Markdown::split(&text);
+        let markdown = split(&text);
         let fields = markdown.fields();
         let own_name =
             if file.kind == Kind::Skill { places::parent(&file.path) } else { &file.path };
@@ -48,7 +50,7 @@ pub(super) fn by_route(
     let has_switches =
         place.at_root && matches!(place.kind, Kind::Rule | Kind::Skill | Kind::Command);
     let text = has_switches.then(|| file.text()).flatten().unwrap_or_default();
-    let markdown = Markdown::split(&text);
+    let markdown = split(&text);
     let fields = markdown.fields();
     let is_unlisted = flag(&fields, "disable-model-invocation") == Some(true);
     let mut loading = |provider: &Provider| match place.kind {
@@ -110,6 +112,13 @@ fn rule(
             if is_one_of(listed) { Loading::Listed } else { at_startup_if(is_one_of(always)) }
         }
     }
+}
+
+/// Front matter beyond the limit is not parsed, which leaves a rule unconditional.
+fn split(text: &str) -> Markdown<'_> {
+    let markdown = Markdown::split(text);
+    let front_matter = markdown.front_matter.filter(|yaml| yaml.len() <= MAX_FRONT_MATTER_BYTES);
+    Markdown { front_matter, ..markdown }
 }
 
 fn at_startup_if(condition: bool) -> Loading {

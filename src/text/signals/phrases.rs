@@ -9,7 +9,7 @@ use aho_corasick::AhoCorasick;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::{
-    Folded, HIDDEN_COMMENT, Signal,
+    Folded, HIDDEN_COMMENT, MAX_LINES_PER_SIGNAL, Signal,
     patterns::{self, PATTERNS, Pattern, Weight},
 };
 
@@ -43,10 +43,14 @@ pub(super) fn detect(folded: &Folded) -> Vec<Signal> {
     let mut hidden = None;
     let mut found = Vec::new();
     for (pattern, regex) in cued(text) {
+        let mut strong_lines = Vec::new();
         for hit in regex.find_iter(text.as_bytes()) {
+            let line = folded.line_of(hit.start());
+            if strong_lines.last() == Some(&line) {
+                continue;
+            }
             let surroundings = Surroundings::new(text, hit.range());
             let Some(strong) = surroundings.weigh(pattern.weight) else { continue };
-            let line = folded.line_of(hit.start());
             let places = hidden.get_or_insert_with(|| hiding_places(text));
             let is_hidden = places.iter().any(|spans| covers(spans, hit.start()));
             if is_hidden {
@@ -54,6 +58,10 @@ pub(super) fn detect(folded: &Folded) -> Vec<Signal> {
             }
             if pattern.id != HIDDEN_COMMENT {
                 found.push(Signal { id: pattern.id, line, strong });
+                strong_lines.extend(strong.then_some(line));
+            }
+            if strong_lines.len() == MAX_LINES_PER_SIGNAL {
+                break;
             }
         }
     }
