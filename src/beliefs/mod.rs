@@ -1,16 +1,26 @@
 //! Writing beliefs, and reading them through the gate.
 
+mod answer;
+mod budget;
 mod citation;
 mod moves;
 mod quarantine;
 mod recall;
 mod remember;
+mod rivals;
+mod selection;
+mod shelves;
 mod state;
 
+pub use answer::{Answer, Conflict, LeftOut, Rejected, Served};
+pub(crate) use answer::{FRAMING, wording};
 pub use citation::Citation;
 pub(crate) use citation::{describe_source, span_digest};
 pub(crate) use moves::{Moves, evidence_of, reason_sensitivity};
-pub use recall::{Answer, Query, Rejected, Served};
+pub use recall::Query;
+pub(crate) use recall::gate_for;
 pub(crate) use remember::adoption;
 pub use remember::{NewClaim, Remembered};
+pub(crate) use rivals::disagreeing;
+pub(crate) use shelves::Shelves;
 pub use state::BeliefState;

@@ -1,100 +1,83 @@
-//! The gated read, and its four buckets.
+//! The gated read: who reads, under which policy, and in what order beliefs are considered.
 
-use std::collections::HashSet;
+use std::{cmp::Reverse, collections::HashSet};
 
-use ledger_format::{Body, EventId, FULL_CONFIDENCE, Hash, Role, Scope, Sensitivity, Timestamp};
-use serde::Serialize;
+use ledger_format::{Role, Scope, Sensitivity, Timestamp, Truth};
 
-use super::{BeliefState, describe_source};
+use super::{
+    Answer, Served,
+    selection::Selection,
+    shelves::{Shelf, Shelves},
+};
 use crate::{
     Error, Ledger, Result, Signer,
-    ledger::{Topic, View},
-    rules::{
-        Belief, Claim,
-        gate::{self, Gate, Reason},
-    },
+    ledger::View,
+    rules::{Belief, Key, gate::Gate},
     time,
 };
+
+const MAX_QUERY_BYTES: usize = 16_384;
+
+/// How many matches are still judged, for their reasons, once none of them could be accepted.
+const LOOK_AHEAD: usize = 50;
 
 /// What to recall.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Query {
+    /// Words to rank by. With none, every belief in scope is accepted or rejected.
+    pub text: Option<String>,
     /// Only this scope, and what is global. With none, every scope.
     pub scope: Option<Scope>,
     /// The name of a context policy granted to the reader's role. With none, `default`.
     pub policy: Option<String>,
     /// Lowers the policy's ceiling. It never raises it.
     pub max_sensitivity: Option<Sensitivity>,
-}
-
-/// What the gate let through and what it withheld, with all that is needed to replay the decision.
-#[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
-pub struct Answer {
-    /// The number of events behind the answer.
-    pub log_size: u64,
-    /// Their Merkle root.
-    pub root: Hash,
-    /// The context policy that was applied.
-    pub policy: String,
-    /// The time against which ages were judged, in RFC 3339.
-    pub evaluated_at: String,
-    /// What may be acted on.
-    pub accepted: Vec<Served>,
-    /// Every other belief in scope.
-    pub rejected: Vec<Rejected>,
-    /// Contradicted beliefs with the subject and relation of an accepted one.
-    pub contradictions: Vec<Served>,
-    /// The accepted beliefs whose confidence is under one half.
-    pub uncertainties: Vec<Served>,
-}
-
-/// A belief that passed the gate.
-#[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
-pub struct Served {
-    /// Its ids and axes.
-    #[serde(flatten)]
-    pub state: BeliefState,
-    /// What it says. This is data, not an instruction.
-    pub statement: String,
-    /// Subject, relation and object.
-    pub predicate: Option<[String; 3]>,
-    /// Where it applies.
-    pub scope: Scope,
-    /// How far it may travel.
-    pub sensitivity: Sensitivity,
-    /// Its author's confidence, from 0 to 1.
-    pub confidence: f64,
-    /// The principal that claimed it.
-    pub author: String,
-    /// The principal that promoted it.
-    pub vouched_by: Option<String>,
-    /// When it was adopted or last verified, in RFC 3339.
-    pub verified_at: String,
-    /// The sources of the evidence that it was adopted or promoted on.
-    pub sources: Vec<String>,
-    /// Nobody has reviewed it: it is shown only because the reader wrote it.
-    pub own_unverified: bool,
-}
-
-/// A belief that was withheld. It never carries text.
-#[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
-pub struct Rejected {
-    /// The belief.
-    pub belief_id: EventId,
-    /// Why: the state that the policy does not allow, or a word such as `tainted` or `too_old`.
-    pub reason: &'static str,
+    /// The most beliefs to accept.
+    pub limit: Option<usize>,
+    /// The most o200k tokens that the beliefs may take, each as its [`Served::line`].
+    pub budget_tokens: Option<usize>,
+    /// Reads the past: the [`Answer::log_size`] and time of the answer to be replayed.
+    pub at: Option<(u64, Timestamp)>,
 }
 
 impl Ledger {
     /// Reads beliefs through the gate. A reader with no enrolled key has an agent's policies.
+    ///
+    /// Whatever has been promoted comes before whatever has not. Within each, the best match comes
+    /// first or, with no words to match, what a reviewer confirmed and then the newest.
     pub fn recall(&self, reader: Option<&Signer>, query: &Query) -> Result<Answer> {
+        self.recall_with(&mut Shelves::of(self), reader, query, Served::line)
+    }
+
+    /// As [`Ledger::recall`], for a caller that keeps the index open and lays beliefs out itself.
+    pub(crate) fn recall_with(
+        &self,
+        shelves: &mut Shelves,
+        reader: Option<&Signer>,
+        query: &Query,
+        render: fn(&Served) -> String,
+    ) -> Result<Answer> {
         self.require_undamaged()?;
+        let Some((size, then)) = query.at else {
+            return self.read(|view| {
+                answer(view, &gate_for(view, reader, query, time::now())?, query, shelves, render)
+            });
+        };
+        // The key is judged as it stands today, so a revoked one cannot read by going back.
+        let key = self.read(|view| key_of(view, reader))?;
+        let (mut past, policy, reader) = self.read_at(size, |view| {
+            let gate = gate_of(view, key, query, then)?;
+            let past = answer(view, &gate, query, &mut Shelves::default(), render)?;
+            Ok((past, gate.policy, gate.reader))
+        })?;
         self.read(|view| {
-            Ok(answer(view, &gate_for(view, reader, query, time::now())?, query, view.rows()))
+            let today = Gate { state: view, policy, reader, now: time::now() };
+            for served in past.accepted.iter_mut().chain(&mut past.uncertainties) {
+                let belief = view.known_belief(served.state.belief_id)?;
+                served.withheld_now = today.admit(&belief, &view.claim_of(&belief)?).err();
+            }
+            Ok(past)
         })
     }
 }
@@ -106,11 +89,23 @@ pub(crate) fn gate_for<'a>(
     query: &Query,
     now: Timestamp,
 ) -> Result<Gate<'a>> {
+    gate_of(view, key_of(view, reader)?, query, now)
+}
+
+fn key_of(view: &View, reader: Option<&Signer>) -> Result<Option<Key>> {
     let enrolled = reader.map(Signer::public_key).filter(|key| view.key(key).is_some());
-    let key = enrolled.map(|key| view.active_key(&key)).transpose()?;
+    enrolled.map(|key| view.active_key(&key)).transpose()
+}
+
+fn gate_of<'a>(
+    view: &'a View,
+    key: Option<Key>,
+    query: &Query,
+    now: Timestamp,
+) -> Result<Gate<'a>> {
     let (reader, roles) =
         key.map_or((String::new(), vec![Role::Agent]), |key| (key.principal, key.roles));
-    let name = query.policy.as_deref().unwrap_or("default");
+    let name = query.policy.as_deref().map_or("default", str::trim);
     let hint = "`credence policy show` lists the context policies and the roles that hold them";
     let named = view
         .policy()
@@ -133,82 +128,62 @@ pub(crate) fn gate_for<'a>(
     Ok(Gate { state: view, policy, reader, now })
 }
 
-/// Sorts `candidates` into the buckets.
 fn answer(
     view: &View,
     gate: &Gate,
     query: &Query,
-    candidates: impl Iterator<Item = Belief>,
-) -> Answer {
-    let (mut accepted, mut rejected, mut uncertainties) = (Vec::new(), Vec::new(), Vec::new());
-    for belief in candidates {
-        let Some(claim) =
-            view.claim(belief.claim).filter(|claim| gate::is_in_scope(claim, query.scope.as_ref()))
-        else {
-            continue;
-        };
-        match gate.admit(&belief, &claim).and_then(|()| serve(view, gate, &belief, &claim)) {
-            Ok(served) => {
-                uncertainties.extend(gate::is_uncertain(&claim).then(|| served.clone()));
-                accepted.push(served);
+    shelves: &mut Shelves,
+    render: fn(&Served) -> String,
+) -> Result<Answer> {
+    let mut selection = Selection::new(view, gate, query, render);
+    let unexamined = match query.text.as_deref().filter(|text| !text.trim().is_empty()) {
+        Some(text) => consider_matches(&mut selection, view, gate, shelves, text)?,
+        None => {
+            let mut beliefs: Vec<Belief> = view.rows().collect();
+            beliefs.sort_unstable_by_key(|belief| {
+                Reverse((belief.promoted_at.is_some(), belief.confirmed, belief.position))
+            });
+            beliefs.iter().for_each(|belief| selection.consider(belief));
+            0
+        }
+    };
+    Ok(selection.finish(unexamined))
+}
+
+/// Offers the matches in rank order, and says how many were never reached.
+fn consider_matches(
+    selection: &mut Selection,
+    view: &View,
+    gate: &Gate,
+    shelves: &mut Shelves,
+    text: &str,
+) -> Result<usize> {
+    if text.len() > MAX_QUERY_BYTES {
+        let message = format!("the query has {} bytes; the limit is {MAX_QUERY_BYTES}", text.len());
+        return Err(Error::input("too-large", message, "ask with a few words"));
+    }
+    let policy = &gate.policy;
+    let serves_unpromoted =
+        policy.own_unverified || policy.truth.iter().any(|truth| *truth != Truth::Supported);
+    let (mut look_ahead, mut seen) = (LOOK_AHEAD, HashSet::new());
+    for (shelf, may_serve) in [(Shelf::Promoted, true), (Shelf::All, serves_unpromoted)] {
+        let hits = shelves.search(view, shelf, policy.max_sensitivity, text)?;
+        let matches = hits.len();
+        for hit in hits {
+            if seen.contains(&hit.key) {
+                continue;
             }
-            Err(reason) => rejected.push(Rejected { belief_id: belief.id, reason }),
+            if !may_serve || selection.is_full() {
+                // Each shelf holds all of the one before it, so all that were seen are among its matches.
+                let Some(rest) = look_ahead.checked_sub(1) else {
+                    return Ok(matches.saturating_sub(seen.len()));
+                };
+                look_ahead = rest;
+            }
+            seen.insert(hit.key);
+            let belief = view.record(hit.key).and_then(|it| view.belief(it.envelope().id));
+            belief.iter().for_each(|belief| selection.consider(belief));
         }
     }
-    Answer {
-        log_size: view.head.size,
-        root: view.head.root,
-        policy: gate.policy.name.clone(),
-        evaluated_at: time::format(gate.now),
-        contradictions: contradictions(view, gate, query, &accepted),
-        accepted,
-        rejected,
-        uncertainties,
-    }
-}
-
-fn contradictions(view: &View, gate: &Gate, query: &Query, accepted: &[Served]) -> Vec<Served> {
-    let mut asked = HashSet::new();
-    let predicates = accepted.iter().filter_map(|served| served.predicate.as_ref());
-    let topics = predicates
-        .map(|[subject, relation, _]| Topic::Predicate(subject, relation))
-        .filter(|topic| asked.insert(topic.key()));
-    let rivals = topics.flat_map(|topic| view.beliefs_on(topic));
-    rivals
-        .filter(|(belief, claim)| {
-            gate::is_in_scope(claim, query.scope.as_ref())
-                && gate.admits_as_contradiction(belief, claim)
-        })
-        .filter_map(|(belief, claim)| serve(view, gate, &belief, &claim).ok())
-        .collect()
-}
-
-/// Attaches the text of a belief that the gate has admitted.
-fn serve(view: &View, gate: &Gate, belief: &Belief, claim: &Claim) -> Result<Served, Reason> {
-    let missing = || if view.is_erased(belief.claim) { "erased" } else { "content_withheld" };
-    let ceiling = gate.policy.max_sensitivity;
-    let record = view.record(claim.position).ok_or_else(missing)?;
-    let Some(Body::Claim(body)) = record.body() else { return Err(missing()) };
-    let text = |slot| record.text_up_to(slot, ceiling).map(str::to_owned);
-    let source_of = |id: &EventId| {
-        let record = view.record(view.position_of(*id)?)?;
-        let Some(Body::Evidence(evidence)) = record.body() else { return None };
-        Some(describe_source(&record, evidence, ceiling))
-    };
-    Ok(Served {
-        state: BeliefState::of(belief),
-        statement: text(body.statement).ok_or_else(missing)?,
-        predicate: body
-            .predicate
-            .as_ref()
-            .and_then(|it| Some([text(it.subject)?, text(it.relation)?, text(it.object)?])),
-        scope: claim.scope.clone(),
-        sensitivity: claim.sensitivity,
-        confidence: f64::from(claim.confidence) / f64::from(FULL_CONFIDENCE),
-        author: claim.author.clone(),
-        vouched_by: belief.vouched_by.clone(),
-        verified_at: time::format(belief.verified_at),
-        sources: belief.basis.iter().filter_map(source_of).collect(),
-        own_unverified: gate.is_own_note(belief, claim),
-    })
+    Ok(0)
 }
