@@ -1,0 +1,155 @@
+//! Turns records into claims, and writes them in batches as they are read.
+
+use std::{
+    mem,
+    path::{Path, PathBuf},
+};
+
+use indicatif::ProgressBar;
+use ledger_format::{Origin, Quality, Scope, Sensitivity};
+
+use super::{
+    Format, Summary,
+    record::{Parsed, Record, Sink, Skip},
+};
+use crate::{
+    Error, Ledger, Result, Signer,
+    beliefs::{Citation, NewClaim},
+    progress, time,
+};
+
+/// One sync for this many records. It also bounds memory, and how long another command waits.
+const BATCH_RECORDS: usize = 2_000;
+
+/// An export to read.
+pub(crate) struct Import<'a> {
+    pub path: &'a Path,
+    pub format: Format,
+    /// Replaces the scope of every record.
+    pub scope: Option<Scope>,
+    /// For records that state none, or a lower one.
+    pub sensitivity: Option<Sensitivity>,
+}
+
+/// Where beliefs are written.
+pub(crate) struct Destination<'a> {
+    pub ledger: Ledger,
+    pub signer: &'a Signer,
+    /// Opens the ledger again, after another process has had its turn.
+    pub reopen: &'a dyn Fn() -> Result<Ledger>,
+}
+
+struct Importer<'a> {
+    import: &'a Import<'a>,
+    destination: Option<Destination<'a>>,
+    batch: Vec<NewClaim>,
+    /// Where each claim of the batch was read.
+    places: Vec<(PathBuf, usize)>,
+    summary: Summary,
+    bar: ProgressBar,
+}
+
+impl Import<'_> {
+    /// Imports into `destination`; with none, only reports what was read. Batches that were written
+    /// before a failure stay, and a second run passes over them.
+    pub fn run(&self, destination: Option<Destination>) -> Result<Summary> {
+        let summary =
+            Summary { dry_run: destination.is_none().then(Default::default), ..Summary::default() };
+        let (batch, places, bar) = (Vec::new(), Vec::new(), progress::bar("importing", 1));
+        let mut importer = Importer { import: self, destination, batch, places, summary, bar };
+        self.format.read(self.path, &mut importer)?;
+        importer.write_batch()?;
+        let mut summary = importer.summary;
+        summary
+            .problems
+            .sort_by(|left, right| (&left.file, left.line).cmp(&(&right.file, right.line)));
+        if summary.sound() == 0 {
+            if let Some(first) = summary.problems.first() {
+                let (path, format) = (self.path.display(), self.format.name());
+                return Err(Error::input(
+                    "bad-import",
+                    format!(
+                        "no {format} record in `{path}` is valid; line {}: {}",
+                        first.line, first.reason
+                    ),
+                    "check --format against `credence import --help`; nothing was imported",
+                ));
+            }
+            summary.warnings.push(format!("`{}` holds no records", self.path.display()));
+        }
+        Ok(summary)
+    }
+
+    fn claim(&self, file: &Path, record: Record) -> Parsed<NewClaim> {
+        if let Some(expires) = record.expires.filter(|expires| *expires <= time::now()) {
+            return Err(Skip::LeftOut(format!("it expired at {}", time::format(expires))));
+        }
+        let mut claim = NewClaim::new(record.statement.replace("\r\n", "\n"));
+        claim.origin = Some(Origin::Imported);
+        claim.predicate = record.predicate;
+        claim.expires = record.expires;
+        claim.confidence = record.confidence.unwrap_or(claim.confidence);
+        claim.scope = self.scope.clone().or(record.scope).unwrap_or(claim.scope);
+        claim.sensitivity = self.sensitivity.max(record.sensitivity).unwrap_or(claim.sensitivity);
+        claim.evidence = record.evidence;
+        if claim.evidence.is_empty() {
+            let id = record
+                .id
+                .unwrap_or_else(|| file.file_name().unwrap_or_default().display().to_string());
+            let label = format!("{}:{id}", self.format.name());
+            claim.evidence.push(Citation::label(Quality::ExternalDocument, label));
+        }
+        Ok(claim)
+    }
+}
+
+impl Importer<'_> {
+    fn write_batch(&mut self) -> Result<()> {
+        let Some(mut destination) = self.destination.take() else { return Ok(()) };
+        if destination.ledger.is_wanted() {
+            drop(destination.ledger);
+            destination.ledger = (destination.reopen)()?;
+        }
+        let results =
+            destination.ledger.remember_all(destination.signer, &mem::take(&mut self.batch))?;
+        self.destination = Some(destination);
+        for (result, (file, line)) in results.into_iter().zip(self.places.drain(..)) {
+            match result {
+                Ok(belief) if belief.existing => {
+                    self.summary.existing += 1;
+                    self.summary.skipped += 1;
+                }
+                Ok(belief) => {
+                    self.summary.imported += 1;
+                    self.summary.quarantined += u64::from(!belief.signals.is_empty());
+                }
+                Err(error) => self.summary.skip(&file, line, Skip::Bad(error.to_string())),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Sink for Importer<'_> {
+    fn take(&mut self, file: &Path, line: usize, record: Parsed) -> Result<()> {
+        match (record.and_then(|record| self.import.claim(file, record)), &mut self.summary.dry_run)
+        {
+            (Err(skip), _) => self.summary.skip(file, line, skip),
+            (Ok(claim), Some(dry_run)) => dry_run.add(claim),
+            (Ok(claim), None) => {
+                self.batch.push(claim);
+                self.places.push((file.to_owned(), line));
+            }
+        }
+        if self.batch.len() < BATCH_RECORDS { Ok(()) } else { self.write_batch() }
+    }
+
+    fn warn(&mut self, message: String) {
+        self.summary.warnings.push(message);
+    }
+
+    fn advance(&mut self, amount: usize, total: u64) {
+        self.bar.set_length(total);
+        self.bar.inc(amount as u64);
+    }
+}

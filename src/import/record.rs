@@ -1,0 +1,137 @@
+//! What every format is read into.
+
+use std::{fmt, path::Path, str::FromStr};
+
+use ledger_format::{Level, Scope, Sensitivity, Timestamp};
+use serde_json::{Map, Value};
+
+use crate::{Result, beliefs::Citation, time};
+
+/// One statement from another tool. It has no axes, because no other tool's verdict carries over.
+#[derive(Debug, Default)]
+pub(super) struct Record {
+    pub statement: String,
+    /// What the other tool called it.
+    pub id: Option<String>,
+    /// What it rests on. With none, that is the export itself.
+    pub evidence: Vec<Citation>,
+    pub predicate: Option<[String; 3]>,
+    pub scope: Option<Scope>,
+    pub sensitivity: Option<Sensitivity>,
+    pub confidence: Option<f64>,
+    pub expires: Option<Timestamp>,
+}
+
+impl Record {
+    /// An edge of a graph that has no sentence of its own.
+    pub fn of_relation(predicate: [String; 3]) -> Self {
+        Self { statement: predicate.join(" "), predicate: Some(predicate), ..Self::default() }
+    }
+}
+
+/// Why a record stays out.
+#[derive(Debug)]
+pub(super) enum Skip {
+    /// It cannot be read, or the ledger will not take it.
+    Bad(String),
+    /// It is sound, but holds no text, or the other tool no longer held it to be true.
+    LeftOut(String),
+}
+
+pub(super) type Parsed<T = Record> = Result<T, Skip>;
+
+/// Takes records as they are read.
+pub(super) trait Sink {
+    fn take(&mut self, file: &Path, line: usize, record: Parsed) -> Result<()>;
+
+    /// Something true of the whole input that the user should know.
+    fn warn(&mut self, message: String);
+
+    /// Another `amount` of `total` has been read.
+    fn advance(&mut self, amount: usize, total: u64);
+}
+
+/// The fields of a record. Null and blank mean absent, and names match in any letter case.
+#[derive(Debug, Default)]
+pub(super) struct Fields(pub Map<String, Value>);
+
+impl Fields {
+    pub fn of(value: Value) -> Parsed<Self> {
+        match value {
+            Value::Object(fields) => Ok(Self(fields)),
+            _ => Err(Skip::Bad("expected a JSON object".to_owned())),
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        let mut spelled = self.0.iter().filter(|(key, _)| key.trim().eq_ignore_ascii_case(name));
+        let value = self.0.get(name).or_else(|| spelled.next().map(|(_, value)| value))?;
+        let is_blank = value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
+        (!is_blank).then_some(value)
+    }
+
+    /// The fields of the object under `name`; none if there is no such object.
+    pub fn nested(&self, name: &str) -> Self {
+        Self(self.get(name).and_then(Value::as_object).cloned().unwrap_or_default())
+    }
+
+    pub fn text(&self, name: &str) -> Parsed<Option<String>> {
+        self.get(name).map(|value| scalar(name, value)).transpose()
+    }
+
+    pub fn required(&self, name: &str) -> Parsed<String> {
+        self.text(name)?.ok_or_else(|| Skip::Bad(format!("`{name}` is missing or empty")))
+    }
+
+    /// A list of texts, or a single one. Blank items are dropped.
+    pub fn texts(&self, name: &str) -> Parsed<Vec<String>> {
+        let items = self.get(name).map_or(&[][..], |value| match value {
+            Value::Array(items) => items,
+            single => std::slice::from_ref(single),
+        });
+        let texts = items.iter().filter(|item| !item.is_null()).map(|item| scalar(name, item));
+        texts.filter(|text| !text.as_ref().is_ok_and(String::is_empty)).collect()
+    }
+
+    pub fn parsed<T: FromStr<Err: fmt::Display>>(&self, name: &str) -> Parsed<Option<T>> {
+        let parsed = self.text(name)?.map(|text| text.parse()).transpose();
+        parsed.map_err(|cause| Skip::Bad(format!("`{name}`: {cause}")))
+    }
+
+    pub fn is_true(&self, name: &str) -> bool {
+        let word = self.text(name).ok().flatten().unwrap_or_default();
+        word == "1" || word.eq_ignore_ascii_case("true")
+    }
+
+    pub fn time(&self, name: &str) -> Parsed<Option<Timestamp>> {
+        let read = |text: String| {
+            time::parse_date(&text).ok_or_else(|| {
+                Skip::Bad(format!("`{name}`: {text:?} is not a date with the year first"))
+            })
+        };
+        self.text(name)?.map(read).transpose()
+    }
+
+    pub fn confidence(&self) -> Parsed<Option<f64>> {
+        let read = |text: String| {
+            text.parse().ok().filter(|number| (0.0..=1.0).contains(number)).ok_or_else(|| {
+                Skip::Bad(format!("`confidence`: {text:?} is not a number from 0 to 1, like 0.8"))
+            })
+        };
+        self.text("confidence")?.map(read).transpose()
+    }
+
+    /// The scope at `level` whose id is the field `name`.
+    pub fn scope(&self, level: Level, name: &str) -> Parsed<Option<Scope>> {
+        let scope = self.text(name)?.map(|id| format!("{level}:{id}").parse()).transpose();
+        scope.map_err(|cause| Skip::Bad(format!("`{name}`: {cause}")))
+    }
+}
+
+fn scalar(name: &str, value: &Value) -> Parsed<String> {
+    match value {
+        Value::String(text) => Ok(text.trim().to_owned()),
+        Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
+        _ => Err(Skip::Bad(format!("`{name}` should be text"))),
+    }
+}

@@ -1,0 +1,71 @@
+//! Files as people and other programs really save them.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::{FIXTURES, common::Sandbox, fixture, preview_of, problems, read};
+
+#[test]
+fn byte_order_marks_crlf_utf16_and_blank_lines_change_nothing() {
+    for (name, format, _) in FIXTURES {
+        let Ok(clean) = fs::read_to_string(fixture(name)) else { continue };
+        let windows = format!("\u{feff}\r\n{}\r\n\r\n", clean.replace('\n', "\r\n"));
+        let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let expected = preview_of(&clean, format)["dry_run"].take();
+        assert_eq!(preview_of(windows, format)["dry_run"], expected, "{name}");
+        assert_eq!(preview_of(utf16, format)["dry_run"], expected, "{name}");
+    }
+}
+
+#[test]
+fn names_match_in_any_case_and_null_or_blank_is_absent() {
+    let record = r#"{"Statement": " a ", "SENSITIVITY": "Secret", "confidence": "0.5", "scope": null, "expires": ""}"#;
+    let expected = json!([{"statement": "a", "predicate": null, "scope": "global", "sensitivity": "secret", "confidence": 0.5, "expires": null}]);
+    assert_eq!(preview_of(record, "jsonl")["dry_run"]["records"], expected);
+}
+
+#[test]
+fn a_listing_may_be_wrapped_bare_paged_or_one_record_a_line() {
+    for export in [
+        r#"{"source": "zep", "facts": [{"fact": "a"}, {"fact": "b"}]}"#,
+        r#"[{"fact": "a"}] [{"fact": "b"}]"#,
+        r#"[{"edges": [{"fact": "a"}]}, {"edges": [{"fact": "b"}]}]"#,
+        "{\"fact\": \"a\"}\n{\"fact\": \"b\"}\n",
+    ] {
+        assert_eq!(read(&preview_of(export, "zep"), "statement"), json!(["a", "b"]), "{export}");
+    }
+}
+
+#[test]
+fn a_bad_record_in_a_listing_is_named_by_its_line() {
+    let export = "[\n{\"fact\": \"a\"},\n7,\n{\"fact\": \"b\", \"invalid_at\": \"03/04/2020\"}\n]";
+    let expected = [
+        "3: expected a JSON object",
+        "4: `invalid_at`: \"03/04/2020\" is not a date with the year first",
+    ];
+    assert_eq!(problems(&preview_of(export, "zep")), expected);
+}
+
+#[test]
+fn the_wrong_format_or_a_cut_file_is_an_error_and_writes_nothing() {
+    let sandbox = Sandbox::with_ledger();
+    let events = sandbox.ok(&["status"])["events"].take();
+    sandbox.write("cut.json", r#"{"results": [{"memory": "a"}, {"mem"#);
+    for (file, format) in [
+        ("cut.json".to_owned(), "mem0"),
+        (fixture("mem0.json"), "zep"),
+        (fixture("zep.json"), "letta"),
+        (fixture("beliefs.jsonl"), "lodestar"),
+        (fixture("mcp-memory.jsonl"), "jsonl"),
+        (fixture("mem0.json"), "claude-memory"),
+    ] {
+        assert_eq!(
+            sandbox.error(2, &["import", &file, "--format", format]),
+            "bad-import",
+            "{file}"
+        );
+    }
+    assert_eq!(sandbox.error(2, &["import", "absent", "--format", "jsonl"]), "unreadable-file");
+    assert_eq!(sandbox.ok(&["status"])["events"], events);
+}
