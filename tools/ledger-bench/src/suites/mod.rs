@@ -1,0 +1,25 @@
+//! One suite for each part of the product.
+
+mod forensics;
+mod hook;
+mod ledger;
+mod recall;
+mod scan;
+mod tasks;
+mod teams;
+mod tiers;
+
+use crate::{Bench, Result};
+
+type Suite = fn(&Bench) -> Result<()>;
+
+pub const ALL: &[(&str, Suite)] = &[
+    ("ledger", ledger::run),
+    ("scan", scan::run),
+    ("recall", recall::run),
+    ("hook", hook::run),
+    ("forensics", forensics::run),
+    ("tasks", tasks::run),
+    ("tiers", tiers::run),
+    ("teams", teams::run),
+];
