@@ -64,7 +64,7 @@ impl Ledger {
 
     fn resolve_target(&self, view: &View, typed: &str) -> Result<(Target, Vec<String>)> {
         if self.root().join(typed).symlink_metadata().is_ok() {
-            let (version, mut signals) = file_target(self.root(), typed.as_ref())?;
+            let (version, mut signals) = crate::context::file_target(self.root(), typed.as_ref())?;
             let file = view.file(&version.path);
             signals.retain(|signal| !file.has_cleared(version.digest, signal));
             return Ok((Target::File(version), signals));
@@ -98,11 +98,4 @@ impl Containment {
             clearance: clearance.map(|it| Tally::of(view, it)),
         }
     }
-}
-
-fn file_target(root: &std::path::Path, path: &std::path::Path) -> Result<(FileRef, Vec<String>)> {
-    let path = crate::project::relative_path(root, &root.join(path))
-        .ok_or_else(|| Error::unreadable(path, "it is outside the project"))?;
-    let digest = Hash(crate::text::digest(&crate::text::read_bytes(&root.join(&path), 4 << 20)?));
-    Ok((FileRef { path, digest }, Vec::new()))
 }
