@@ -1,0 +1,64 @@
+//! `credence task ingest`
+
+use std::path::PathBuf;
+
+use super::{read_document, read_spec};
+use crate::{
+    Result, Scope, Sensitivity,
+    cli::{Outcome, Session, output::table},
+    evidence::{Checked, IngestOptions, Ingested, Project, SubResult},
+};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Arguments {
+    /// A SubResult.v1 file, or - for standard input
+    result: PathBuf,
+    /// The task that the result answers [default: the one that last ran under its id]
+    #[arg(long, value_name = "FILE")]
+    spec: Option<PathBuf>,
+    /// Where the claims apply [default: global]
+    #[arg(long, value_name = "LEVEL:ID")]
+    scope: Option<Scope>,
+    /// public, internal, confidential or secret [default: internal]
+    #[arg(long)]
+    sensitivity: Option<Sensitivity>,
+    /// The agent session that ran the task, for `trace`
+    #[arg(long, value_name = "ID", env = "CREDENCE_SESSION", hide_env_values = true)]
+    session: Option<String>,
+}
+
+pub(super) fn run(arguments: Arguments, project: &Project, session: &Session) -> Result<Outcome> {
+    // A missing ledger is reported before the slow reading, and its lock is taken only after.
+    session.agent_key_path()?;
+    let result = SubResult::parse(&read_document(&arguments.result)?)?;
+    let checked = Checked::new(project, &result, read_spec(arguments.spec)?)?;
+    let options = IngestOptions {
+        scope: arguments.scope,
+        sensitivity: arguments.sensitivity,
+        session: arguments.session,
+    };
+    let ingested = session
+        .as_agent()
+        .and_then(|(mut ledger, signer)| checked.record(&mut ledger, &signer, &options))?;
+    session.print(&ingested, describe)?;
+    Ok(Outcome::passed(ingested.report.failed == 0))
+}
+
+fn describe(Ingested { task_event_id, adopted, report }: &Ingested) -> String {
+    let adopted_rows = adopted.iter().map(|claim| {
+        let outcome = match (claim.existing, claim.signals.is_empty()) {
+            (true, _) => "already in the ledger".into(),
+            (false, true) => "adopted".into(),
+            (false, false) => format!("quarantined for: {}", claim.signals.join(", ")),
+        };
+        [claim.claim_id.clone(), claim.belief_id.short(), outcome]
+    });
+    let failed_rows = report.failures.iter().map(|failure| {
+        [failure.claim_id.clone(), String::new(), format!("not adopted: {}", failure.reason)]
+    });
+    format!(
+        "{}\nRecorded the task as event {}. A new belief is not served until a reviewer runs `credence promote ID --reason ...`.",
+        table(["CLAIM", "BELIEF", "OUTCOME"], adopted_rows.chain(failed_rows)),
+        task_event_id.short()
+    )
+}

@@ -1,0 +1,135 @@
+//! The folder that keeps specs, results, reports and saved tool output.
+
+use std::{
+    fs,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use atomic_write_file::AtomicWriteFile;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use super::{
+    Project,
+    documents::{DOCUMENT_LIMIT_BYTES, TaskSpec, compact_json},
+    project::Place,
+    quote::hash_text,
+    settings::{self, SETTINGS_FILE},
+};
+use crate::{Error, Result, text::read_text};
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Shelf {
+    Specs,
+    Results,
+    /// A result's coverage before it was shortened to fit.
+    Coverage,
+    Reports,
+}
+
+/// Tool output that a task can now take as an input.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub(crate) struct SavedOutput {
+    /// From the project's root.
+    pub path: String,
+    pub tool: String,
+    pub args_hash: String,
+}
+
+impl Project {
+    /// Keeps the output of a call to `tool`, in place of any earlier output for the same arguments.
+    pub fn save_tool_output(
+        &self,
+        tool: &str,
+        args: &Value,
+        output: impl Read,
+    ) -> Result<SavedOutput> {
+        if !self.settings.persist.enabled {
+            return Err(Error::input(
+                "persist-disabled",
+                "this project keeps no tool output",
+                format!("set `persist.enabled: true` in `{SETTINGS_FILE}`"),
+            ));
+        }
+        let args_hash = args_hash(args);
+        let place = self.tool_output(tool, &args_hash)?;
+        // Tool output may hold secrets, so git is kept away before any is written.
+        let ignore = self.archived("tool-output/.gitignore")?.file;
+        if !ignore.exists() {
+            write(&ignore, "*\n".as_bytes())?;
+        }
+        write(&place.file, output)?;
+        Ok(SavedOutput { path: place.name, tool: tool.into(), args_hash })
+    }
+
+    /// Where the output of a call is, if it was saved.
+    pub(super) fn tool_output(&self, tool: &str, args_hash: &str) -> Result<Place> {
+        let call = Sha256::digest(format!("{tool}\n{}", args_hash.to_ascii_lowercase()));
+        self.archived(&format!("tool-output/{}.txt", hex::encode(&call[..16])))
+    }
+
+    pub(super) fn keep(
+        &self,
+        shelf: Shelf,
+        task_id: &str,
+        document: &impl Serialize,
+    ) -> Result<()> {
+        if !self.settings.persist.enabled {
+            return Ok(());
+        }
+        write(&self.shelved(shelf, task_id)?, (compact_json(document) + "\n").as_bytes())
+    }
+
+    /// The spec that last ran under this id.
+    pub(super) fn kept_spec(&self, task_id: &str) -> Option<TaskSpec> {
+        let file = self.shelved(Shelf::Specs, task_id).ok().filter(|file| file.is_file())?;
+        TaskSpec::parse(&read_text(&file, DOCUMENT_LIMIT_BYTES).ok()?).ok()
+    }
+
+    fn shelved(&self, shelf: Shelf, task_id: &str) -> Result<PathBuf> {
+        let folder = match shelf {
+            Shelf::Specs => "task-specs",
+            Shelf::Results => "results",
+            Shelf::Coverage => "coverage",
+            Shelf::Reports => "verify",
+        };
+        Ok(self.archived(&format!("{folder}/{}.json", file_stem(task_id)))?.file)
+    }
+
+    /// Anyone who can edit the project sets `persist.dir`, so it may not lead out of the project.
+    fn archived(&self, path: &str) -> Result<Place> {
+        let place = self.place(Path::new(&self.settings.persist.dir).join(path));
+        if !place.inside {
+            let cause = format!("`persist.dir` leads to `{}`, outside the project", place.name);
+            return Err(settings::invalid(cause));
+        }
+        Ok(place)
+    }
+}
+
+/// SHA-256 of the arguments as compact JSON with sorted keys.
+pub(super) fn args_hash(args: &Value) -> String {
+    let mut args = args.clone();
+    args.sort_all_objects();
+    hash_text(args.to_string().as_bytes())
+}
+
+/// The id itself if it is a plain file name, and otherwise its hash.
+fn file_stem(task_id: &str) -> String {
+    let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
+    if task_id.len() <= 128 && task_id.bytes().all(plain) && !task_id.starts_with('.') {
+        return task_id.into();
+    }
+    hex::encode(&Sha256::digest(task_id)[..16])
+}
+
+fn write(path: &Path, mut content: impl Read) -> Result<()> {
+    path.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| AtomicWriteFile::open(path))
+        .and_then(|mut file| io::copy(&mut content, &mut file).and_then(|_| file.commit()))
+        .map_err(|cause| Error::io("write", path, cause))
+}

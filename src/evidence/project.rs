@@ -1,0 +1,109 @@
+//! The project in which a task runs, and which paths count as inside it.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::Settings;
+use crate::{Error, Result};
+
+/// Folders that hold the ledger's store and keys. Reading them would be reading past the gate.
+const PRIVATE_FOLDERS: [&str; 2] = [".git", ".credence"];
+
+/// The project in which a task runs.
+#[derive(Debug, Clone)]
+pub(crate) struct Project {
+    pub(super) root: PathBuf,
+    pub settings: Settings,
+    /// Whether even a spec is barred from naming an input outside the root.
+    pub(super) confined: bool,
+}
+
+/// A path as a spec or a locator gave it, resolved without reading the file.
+#[derive(Debug, Clone)]
+pub(super) struct Place {
+    /// From the root if it lies below it, and absolute otherwise.
+    pub name: String,
+    /// With links resolved, as far as the path exists.
+    pub file: PathBuf,
+    pub inside: bool,
+}
+
+impl Project {
+    /// For a person at the command line, whose spec may name inputs anywhere.
+    pub fn open(root: &Path) -> Result<Self> {
+        let root = root.canonicalize().map_err(|cause| Error::unreadable(root, cause))?;
+        Ok(Self { settings: Settings::load(&root)?, root, confined: false })
+    }
+
+    /// For an agent: nothing outside the root is read, whatever a spec names.
+    pub fn confined(root: &Path) -> Result<Self> {
+        Ok(Self { confined: true, ..Self::open(root)? })
+    }
+
+    /// How a spec names `path`, which is absolute or starts at the root.
+    pub fn name(&self, path: &Path) -> String {
+        self.place(path).name
+    }
+
+    pub(super) fn place(&self, path: impl AsRef<Path>) -> Place {
+        let written = without_dots(&self.root.join(path));
+        let file = written
+            .ancestors()
+            .find_map(|known| {
+                let rest = written.strip_prefix(known).ok()?;
+                Some(known.canonicalize().ok()?.components().chain(rest.components()).collect())
+            })
+            .unwrap_or_else(|| written.clone());
+        let below = file.strip_prefix(&self.root).ok();
+        let inside = below.is_some_and(|below| !below.iter().any(is_private));
+        let name = written.strip_prefix(&self.root).ok().or(below).unwrap_or(&written);
+        let name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        Place { name: if name.is_empty() { ".".into() } else { name }, inside, file }
+    }
+}
+
+pub(super) fn is_private(folder: &std::ffi::OsStr) -> bool {
+    PRIVATE_FOLDERS.iter().any(|private| folder.eq_ignore_ascii_case(private))
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = plain.pop(),
+            component => plain.push(component),
+        }
+    }
+    plain
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::evidence::{RunOptions, TaskSpec, Verdict, VerifyOptions, run, verify};
+
+    #[test]
+    fn an_agent_reads_nothing_outside_the_root_even_if_a_spec_named_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().join("project");
+        std::fs::create_dir(&root).unwrap();
+        std::fs::write(folder.path().join("outside.log"), "timeout\n").unwrap();
+        let spec = |path: &str| {
+            let spec = json!({
+                "version": "TaskSpec.v1", "task_id": "t", "objective": "o", "questions": ["timeout"], "constraints": {},
+                "inputs": [{"type": "file", "path": path}], "output_schema": "SubResult.v1", "risk_level": "low",
+            });
+            TaskSpec::parse(&spec.to_string()).unwrap()
+        };
+        let (person, agent) = (Project::open(&root).unwrap(), Project::confined(&root).unwrap());
+        for path in ["../outside.log", "../*.log", "..", ".git/config", "a/../.credence"] {
+            let refusal = run(&agent, &spec(path), &RunOptions::default()).unwrap_err();
+            assert_eq!(refusal.code(), "outside-root", "{path}");
+        }
+        let result = run(&person, &spec("../outside.log"), &RunOptions::default()).unwrap();
+        let verdicts = [person, agent]
+            .map(|project| verify(&project, &result, &VerifyOptions::default()).unwrap().status);
+        assert_eq!(verdicts, [Verdict::Ok, Verdict::Failed]);
+    }
+}
