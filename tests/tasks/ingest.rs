@@ -91,10 +91,9 @@ fn a_true_quote_of_a_poisoned_line_is_quarantined() {
     sandbox.write("a.txt", line);
     let ingested = ingest(&sandbox, 0, &citing([lines("a.txt", 1, 1, line)]));
     let belief = text(&ingested["adopted"][0]["belief_id"]);
-    assert_eq!(
-        sandbox.error(1, &["promote", &belief, "--reason", "looks fine"]),
-        "quarantine-one-way"
-    );
+    let promoted = sandbox.ok(&["promote", &belief, "--reason", "looks fine"]);
+    assert_eq!(promoted["beliefs"][0]["security"], "quarantined");
+    assert_eq!(sandbox.ok(&["recall"])["accepted"], json!([]));
 }
 
 #[test]
