@@ -34,7 +34,7 @@ pub struct Placement {
     pub position: u64,
     /// The position of the outermost merge that carried it in, if one did.
     pub carried_by: Option<u64>,
-    /// Its signer had seen every event before this position. Unless it was carried, that is its own.
+    /// How far the history that it was signed over agrees with the log. Unless it was carried, its position.
     pub fork: u64,
 }
 

@@ -1,9 +1,9 @@
 //! One event as one line of JSON.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, fmt, marker::PhantomData};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::{Content, Flaw, Record, encoding};
 
@@ -18,7 +18,7 @@ struct Line<'a> {
     #[serde(borrow)]
     signature: Cow<'a, str>,
     #[serde(borrow)]
-    content: Vec<Option<Piece<'a>>>,
+    content: Vec<Option<Object<Piece<'a>>>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -30,13 +30,22 @@ struct Piece<'a> {
     text: Cow<'a, str>,
 }
 
+/// A struct that must be written as a JSON object. Left alone, serde would also take an array.
+#[derive(Serialize)]
+#[serde(transparent)]
+struct Object<T>(T);
+
 impl Record {
     /// The record as a line, with its line break.
     pub fn to_line(&self) -> Vec<u8> {
         let line = Line {
             event: BASE64_STANDARD.encode(self.signed_bytes()).into(),
             signature: BASE64_STANDARD.encode(encoding::encode(self.signature())).into(),
-            content: self.content().iter().map(|piece| piece.as_ref().map(Piece::of)).collect(),
+            content: self
+                .content()
+                .iter()
+                .map(|piece| piece.as_ref().map(|piece| Object(Piece::of(piece))))
+                .collect(),
         };
         // Strings and lists always serialise.
         let mut bytes = serde_json::to_vec(&line).unwrap_or_default();
@@ -50,10 +59,12 @@ impl Record {
             return Err(Flaw::encoding("the line is over the limit of 16 MiB"));
         }
         // The parser's own message could quote text that the reader may not see.
-        let line: Line = serde_json::from_slice(bytes)
+        let Object::<Line>(line) = serde_json::from_slice(bytes)
             .map_err(|_| Flaw::encoding("the line is not the expected JSON"))?;
-        let content =
-            line.content.into_iter().map(|piece| piece.map(Piece::into_content).transpose());
+        let content = line
+            .content
+            .into_iter()
+            .map(|piece| piece.map(|Object(piece)| piece.into_content()).transpose());
         let signature = encoding::decode(&from_base64(&line.signature)?)?;
         Self::new(from_base64(&line.event)?, signature, content.collect::<Result<_, _>>()?)
     }
@@ -72,6 +83,26 @@ impl<'a> Piece<'a> {
             .try_into()
             .map_err(|_| Flaw::encoding("a salt is not 16 bytes"))?;
         Ok(Content { salt, text: self.text.into_owned() })
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Fields<T>(PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Fields<T> {
+            type Value = T;
+
+            fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str("an object")
+            }
+
+            fn visit_map<A: de::MapAccess<'de>>(self, fields: A) -> Result<T, A::Error> {
+                T::deserialize(de::value::MapAccessDeserializer::new(fields))
+            }
+        }
+
+        deserializer.deserialize_map(Fields(PhantomData)).map(Self)
     }
 }
 

@@ -7,7 +7,7 @@ use ledger_format::{
 use super::index::{self, Outcome};
 use crate::{
     Error, Result,
-    rules::{self, Ask, Invited, Refusal, Rule, State, Violation},
+    rules::{self, Ask, Refusal, Rule, State, Violation},
 };
 
 /// The state of a log, advanced one event at a time.
@@ -123,7 +123,10 @@ impl Replay {
             .ok_or_else(|| Refusal::barred(Rule::Malformed, "the body is not well formed"))
             .and_then(|ask| rules::decide(&self.state, &ask).map(|()| ask))
             .and_then(|ask| match placement.carried_by {
-                Some(merge) if self.refused_merge == Some(merge) => {
+                Some(merge)
+                    if self.refused_merge == Some(merge)
+                        && !rules::survives_a_refused_merge(&self.state, &ask) =>
+                {
                     Err(Refusal::raced(Rule::Authority, "the merge that carried it was refused"))
                 }
                 _ => Ok(ask),
@@ -155,7 +158,7 @@ impl Replay {
             }
             if is_void {
                 self.void_events += events;
-                enrols.iter().for_each(|key| self.state.put(key.as_bytes(), &Invited));
+                enrols.iter().for_each(|key| self.state.invite(key));
             } else {
                 self.state
                     .put(&event.0, &Violation { event, position, refusal, acknowledged: false });

@@ -35,6 +35,12 @@ pub(super) fn decide_enrol(state: &State, act: &Act, enrol: &Enrol) -> Decision 
         );
         return Err(Refusal::raced(Rule::Precondition, message));
     }
+    if state.get::<Invited>(enrol.key.as_bytes()).is_some_and(|invited| invited.is_revoked) {
+        return Err(Refusal::raced(
+            Rule::Precondition,
+            "that key was revoked before its enrolment took effect",
+        ));
+    }
     if state
         .rows::<Key>()
         .any(|key| key.principal == enrol.principal && key.is_agent() != for_agent)
@@ -56,7 +62,7 @@ pub(super) fn apply_enrol(state: &mut State, act: &Act, enrol: &Enrol) {
     } else if let Some(votes) = quorum::cast(state, act, Proposal::Enrol(enrol.clone())) {
         quorum::credit(state, &votes, &vouched);
     } else {
-        return state.put(enrol.key.as_bytes(), &Invited);
+        return state.invite(&enrol.key);
     }
     admit(state, enrol, act.ask.position);
 }

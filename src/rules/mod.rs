@@ -109,6 +109,13 @@ pub(crate) fn apply(state: &mut State, ask: &Ask) {
     }
 }
 
+/// Otherwise whoever holds an unpublished quarantine or revocation could cancel it for good, by
+/// carrying it under a merge that is bound to be refused.
+pub(crate) fn survives_a_refused_merge(state: &State, ask: &Ask) -> bool {
+    matches!(ask.body, Body::Quarantine(_) | Body::Revoke(_) | Body::Withdraw(_))
+        && state.key(&ask.envelope.signer).is_some_and(|key| key.revoked_at.is_none())
+}
+
 fn enrolled_key(state: &State, ask: &Ask) -> Result<Key, Refusal> {
     let signer = ask.envelope.signer;
     let Some(key) = state.key(&signer) else {

@@ -4,7 +4,8 @@ use bincode::{Decode, Encode};
 use ledger_format::{EventId, FileRef, PublicKey, Retrieval, Revoke, Role, Target, Truth};
 
 use super::{
-    Act, Belief, Claim, Decision, Key, OpenQuarantine, Refusal, Row, Rule, State, Table, quarantine,
+    Act, Belief, Claim, Decision, Invited, Key, OpenQuarantine, Refusal, Row, Rule, State, Table,
+    quarantine, quorum,
 };
 
 /// Trust that one event gave.
@@ -55,7 +56,7 @@ pub(super) fn note(state: &mut State, enrolled_at: u64, position: u64, vouched: 
 
 pub(super) fn decide(state: &State, act: &Act, revoke: &Revoke) -> Decision {
     act.require(&[Role::Owner])?;
-    if state.key(&revoke.key).is_none() {
+    if state.key(&revoke.key).is_none() && state.get::<Invited>(revoke.key.as_bytes()).is_none() {
         return Err(Refusal::raced(
             Rule::Precondition,
             format!("key {} is not enrolled", revoke.key),
@@ -70,6 +71,8 @@ pub(super) fn decide(state: &State, act: &Act, revoke: &Revoke) -> Decision {
 
 pub(super) fn apply(state: &mut State, act: &Act, revoke: &Revoke) {
     let Fallout { keys, events } = fallout(state, act, revoke);
+    state.update(revoke.key.as_bytes(), |invited: &mut Invited| invited.is_revoked = true);
+    quorum::cancel_enrolments(state, &revoke.key);
     for fallen in keys {
         state.update(fallen.as_bytes(), |key: &mut Key| {
             key.revoked_at.get_or_insert(act.ask.position);

@@ -25,8 +25,11 @@ pub(crate) struct Key {
 }
 
 /// Marks a key whose enrolment is short of its quorum or lost a race.
-#[derive(Encode, Decode)]
-pub(crate) struct Invited;
+#[derive(Default, Encode, Decode)]
+pub(super) struct Invited {
+    /// An owner revoked it first, so no later vote can enrol it.
+    pub is_revoked: bool,
+}
 
 #[derive(Debug, Clone, Default, Encode, Decode)]
 pub(crate) struct SignedPolicy {
@@ -185,6 +188,11 @@ impl State {
             }
             _ => Vec::new(),
         }
+    }
+
+    /// Notes that some owner or reviewer meant to enrol `key`, so that its events can have lost a race.
+    pub fn invite(&mut self, key: &PublicKey) {
+        self.put(key.as_bytes(), &self.get::<Invited>(key.as_bytes()).unwrap_or_default());
     }
 
     pub(super) fn named_claim(&self, id: EventId) -> Result<Claim, Refusal> {

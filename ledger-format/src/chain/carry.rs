@@ -1,6 +1,6 @@
 //! Follows a merge, and the merges inside it, until every event that they name is in the log.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::leaves::{Earlier, Leaves};
 use crate::{Flaw, Hash, Merge, Record, merkle::Frontier};
@@ -16,8 +16,8 @@ pub(super) struct Carry {
     /// The position of every leaf in the log from `known_from` on.
     placed: HashMap<Hash, u64>,
     known_from: u64,
-    /// The view that the newest event was signed over.
-    newest: Option<usize>,
+    /// The view that the newest event was signed over, and the size that it signed.
+    newest: Option<(usize, u64)>,
 }
 
 /// Another node's history: the log's first `fork` events, then `leaves`.
@@ -27,8 +27,10 @@ struct View {
     leaves: Vec<Hash>,
     /// The tree of this history up to its first leaf that is not yet in the log.
     frontier: Frontier,
-    /// Where in the log the leaves under `frontier` lie.
-    seen: HashSet<u64>,
+    /// For each leaf under `frontier`, its position in the log and its position in this history.
+    placed: HashMap<u64, u64>,
+    /// How far this history and the log agree. A carrier chooses `fork`, but not this.
+    common: u64,
 }
 
 impl Carry {
@@ -51,22 +53,26 @@ impl Carry {
     }
 
     pub fn newest_has_seen(&self, position: u64) -> bool {
-        let view = self.newest.and_then(|index| self.views.get(index));
-        view.is_none_or(|view| position < view.fork || view.seen.contains(&position))
+        self.newest.is_none_or(|(index, signed_size)| {
+            let view = &self.views[index];
+            position < view.fork
+                || view.placed.get(&position).is_some_and(|&there| there < signed_size)
+        })
     }
 
-    /// Checks that `record` is the next event named, signed over one of the views. Gives that view's fork.
+    /// Checks that `record` is the next event named, signed over one of the views. Gives its fork.
     pub fn admit(&mut self, record: &Record) -> Result<u64, Flaw> {
         self.views.retain(|view| view.next().is_some());
         let is_next = |view: &View| view.next() == Some(record.leaf());
         let signed_over =
             |view: &View| is_next(view) && view.frontier.head() == record.envelope().prior;
-        self.newest = self
+        let index = self
             .views
             .iter()
             .rposition(signed_over)
             .filter(|_| self.views.first().is_some_and(is_next));
-        self.newest.map(|index| self.views[index].fork).ok_or(Flaw::Merge)
+        self.newest = index.map(|index| (index, record.envelope().prior.size));
+        index.map(|index| self.views[index].common).ok_or(Flaw::Merge)
     }
 
     /// Opens the view named by `merge`, the newest event. Its base counts events of the history
@@ -77,7 +83,7 @@ impl Carry {
         log: &Leaves,
         earlier: &dyn Earlier,
     ) -> Result<(), Flaw> {
-        let (fork, mut leaves) = match self.newest.map(|index| &self.views[index]) {
+        let (fork, mut leaves) = match self.newest.map(|(index, _)| &self.views[index]) {
             None if merge.base <= self.position => (merge.base, Vec::new()),
             Some(parent) if merge.base <= parent.frontier.size() => {
                 let shared = merge.base.saturating_sub(parent.fork) as usize;
@@ -94,7 +100,7 @@ impl Carry {
         }
         leaves.extend(&merge.leaves);
         let frontier = log.frontier_at(fork, earlier).ok_or(Flaw::Merge)?;
-        self.views.push(View { fork, leaves, frontier, seen: HashSet::new() });
+        self.views.push(View { fork, leaves, frontier, placed: HashMap::new(), common: fork });
         Ok(())
     }
 
@@ -106,8 +112,10 @@ impl Carry {
                 && let Some(&position) =
                     self.placed.get(&next).filter(|&&position| position >= view.fork)
             {
+                let there = view.frontier.size();
+                view.common += u64::from(there == view.common && position == there);
+                view.placed.entry(position).or_insert(there);
                 view.frontier.push(next);
-                view.seen.insert(position);
             }
         }
         // Otherwise a carrier could drop events that an inner merge vouched for.
