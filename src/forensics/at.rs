@@ -1,6 +1,6 @@
 //! A moment in a ledger's history, as people name it.
 
-use std::str::FromStr;
+use std::{cmp::Ordering, str::FromStr};
 
 use chrono::{DateTime, Days, Local};
 use ledger_format::Timestamp;
@@ -43,14 +43,16 @@ impl At {
             Self::Position(position) => {
                 view.known_record(position).map(|record| (position + 1, record.envelope().time))
             }
-            Self::Time(time) => match size_at(view, time) {
-                0 => Err(Error::input(
-                    "bad-time",
-                    format!("the ledger did not exist at {}", local_time(time)),
-                    "`credence log --kind genesis` shows when it began; a day alone means its first instant",
-                )),
-                size => Ok((size, time)),
-            },
+            Self::Time(time) => Ok((size_at(view, time), time)),
+        }
+    }
+
+    /// Whether this moment is before, at or after an event.
+    pub(super) fn compare(self, position: u64, stamp: Timestamp) -> Ordering {
+        match self {
+            Self::Position(own) => own.cmp(&position),
+            Self::Time(own) => own.cmp(&stamp),
+            Self::Now => Ordering::Greater,
         }
     }
 }
@@ -60,6 +62,7 @@ impl FromStr for At {
 
     fn from_str(text: &str) -> Result<Self> {
         let typed = text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+        let typed = typed.replace("utc+", "+").replace("utc-", "-");
         if typed == "now" {
             return Ok(Self::Now);
         }
@@ -82,14 +85,17 @@ impl Moment {
 
     /// For people: `position 17, 2026-12-24 14:05:00 UTC+01:00`.
     pub(crate) fn describe(&self) -> String {
-        format!("position {}, {}", self.log_size.saturating_sub(1), self.local_time)
+        match self.log_size.checked_sub(1) {
+            Some(position) => format!("position {position}, {}", self.local_time),
+            None => format!("{}, before the first event", self.local_time),
+        }
     }
 }
 
-/// A time on the local clock, naming the zone: `2026-12-24 14:05:00 UTC+01:00`.
+/// A time on the local clock, in a form that [`At`] reads back: `2026-12-24 14:05:00 UTC+01:00`.
 pub(crate) fn local_time(time: Timestamp) -> String {
     // The bound keeps the offset from carrying a signer's wild stamp off the calendar.
-    let date = DateTime::from_timestamp_millis(time.0).filter(|_| time.0.abs() < 1 << 52);
+    let date = DateTime::from_timestamp_millis(time.0).filter(|_| time.0.unsigned_abs() < 1 << 52);
     date.map_or_else(
         || time::format(time),
         |date| date.with_timezone(&Local).format("%Y-%m-%d %H:%M:%S UTC%:z").to_string(),
@@ -143,6 +149,7 @@ mod tests {
         }
         assert_eq!(millis("2026-12-24T14:05:00Z"), millis("2026/12/24 15:05 +01:00"));
         assert_eq!(millis("2026-12-24"), millis("2026-12-24 00:00"));
+        assert_eq!(millis(&local_time(Timestamp(1_800_000_000_000))), 1_800_000_000_000);
         assert_eq!(millis("14:05"), millis("today 14:05"));
         assert!(millis("yesterday") < millis("Yesterday 14:05"));
         assert!(millis("yesterday 14:05") < millis("today"));

@@ -1,10 +1,12 @@
 //! One event, as an investigator reads it.
 
-use ledger_format::{EventId, Kind, PublicKey, Record, Role, Sensitivity, Slot};
+use std::collections::BTreeSet;
+
+use ledger_format::{EventId, Kind, PublicKey, Record, Role, Slot};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::summary;
+use super::{Lens, summary};
 use crate::{ledger::View, time};
 
 /// An event of the log.
@@ -32,6 +34,7 @@ pub struct Entry {
     /// One line for people.
     pub summary: String,
     /// The body's fields, with its text in place; null where text is erased or withheld.
+    /// For an agent it is null altogether, unless the gate admits the event's text.
     pub details: Value,
 }
 
@@ -49,17 +52,10 @@ pub enum Effect {
 }
 
 impl Entry {
-    /// Text above `ceiling` is left out; with no ceiling, all text is.
-    pub(crate) fn of(
-        view: &View,
-        position: u64,
-        record: &Record,
-        ceiling: Option<Sensitivity>,
-    ) -> Self {
-        let (envelope, outcome) = (record.envelope(), view.outcome(position));
-        let text = |slot| record.text_up_to(slot, ceiling?);
-        let mut details = serde_json::to_value(record.body()).unwrap_or_default();
-        fill_slots(&mut details, &text);
+    pub(super) fn of(lens: &Lens, position: u64, record: &Record) -> Self {
+        let (view, envelope, ceiling) = (lens.view, record.envelope(), lens.ceiling(record));
+        let mut details = serde_json::to_value(ceiling.and(record.body())).unwrap_or_default();
+        fill_slots(&mut details, &|slot| record.text_up_to(slot, ceiling?));
         Self {
             position,
             event_id: envelope.id,
@@ -68,12 +64,26 @@ impl Entry {
             key: envelope.signer,
             role: envelope.role,
             kind: record.body().map(|body| body.kind()),
-            effect: outcome.as_ref().map_or(Effect::Applied, |it| {
-                if it.is_void { Effect::Void } else { Effect::Violation }
-            }),
-            rule: outcome.map(|outcome| outcome.refusal.rule.id()),
-            summary: summary::of(view, record, ceiling),
+            effect: Effect::at(view, position),
+            rule: view.outcome(position).map(|outcome| outcome.refusal.rule.id()),
+            summary: summary::of(lens, record),
             details,
+        }
+    }
+
+    /// The events at these positions, each once and in order.
+    pub(super) fn list(lens: &Lens, positions: BTreeSet<u64>) -> Vec<Self> {
+        let entry = |position| Some(Self::of(lens, position, &lens.view.record(position)?));
+        positions.into_iter().filter_map(entry).collect()
+    }
+}
+
+impl Effect {
+    pub(super) fn at(view: &View, position: u64) -> Self {
+        match view.outcome(position) {
+            None => Self::Applied,
+            Some(outcome) if outcome.is_void => Self::Void,
+            Some(_) => Self::Violation,
         }
     }
 }

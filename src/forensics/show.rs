@@ -1,9 +1,11 @@
 //! One belief: its state, its text and every event about it.
 
+use std::collections::BTreeSet;
+
 use ledger_format::{EventId, FULL_CONFIDENCE, Origin, Scope, Sensitivity};
 use serde::Serialize;
 
-use super::Entry;
+use super::{Entry, Lens};
 use crate::{
     BeliefState, Ledger, Result,
     ledger::{Topic, View},
@@ -51,19 +53,22 @@ pub struct Dossier {
 impl Ledger {
     /// The investigator's view of a belief: its text has not been through the gate.
     pub fn show(&self, belief: &str) -> Result<Dossier> {
-        self.read(|view| Dossier::of(view, belief, Some(Sensitivity::Secret)))
+        self.inspect(None, |lens| Dossier::of(lens, belief))
     }
 }
 
 impl Dossier {
-    /// Text above `ceiling` is left out; with no ceiling, all text is.
-    pub(crate) fn of(view: &View, typed: &str, ceiling: Option<Sensitivity>) -> Result<Self> {
-        let (belief, claim) = view.find_belief(typed)?;
-        let entry = |position| Some(Entry::of(view, position, &view.record(position)?, ceiling));
+    pub(crate) fn of(lens: &Lens, typed: &str) -> Result<Self> {
+        let view = lens.view;
+        let (belief, mut claim) = view.find_belief(typed)?;
+        // A scope's id is its author's free choice, like the statement.
+        if lens.gate().is_some_and(|gate| gate.admit(&belief, &claim).is_err()) {
+            claim.scope.id.clear();
+        }
         Ok(Self {
             state: BeliefState::of(&belief),
-            statement: view.statement(&claim).filter(|_| Some(claim.sensitivity) <= ceiling),
-            history: positions_about(view, &belief, &claim).into_iter().filter_map(entry).collect(),
+            statement: lens.statement(&claim),
+            history: Entry::list(lens, positions_about(view, &belief, &claim)),
             tainted: gate::taint(view, &belief).is_some(),
             quarantines: belief.quarantines.iter().map(|quarantine| quarantine.id).collect(),
             reports: view.open_reports(belief.id).iter().map(|report| report.id).collect(),
@@ -80,15 +85,9 @@ impl Dossier {
     }
 }
 
-/// The positions of a belief's claim and adoption and of the events that name either, in order.
-pub(crate) fn positions_about(view: &View, belief: &Belief, claim: &Claim) -> Vec<u64> {
-    let mut positions = [
-        vec![claim.position, belief.position],
-        view.mentions(Topic::Id(belief.claim)),
-        view.mentions(Topic::Id(belief.id)),
-    ]
-    .concat();
-    positions.sort_unstable();
-    positions.dedup();
-    positions
+/// The positions of a belief's claim and adoption, of the events that name either, and of the
+/// revocations that reached it.
+pub(super) fn positions_about(view: &View, belief: &Belief, claim: &Claim) -> BTreeSet<u64> {
+    let naming = [belief.claim, belief.id].into_iter().flat_map(|id| view.mentions(Topic::Id(id)));
+    naming.chain([claim.position, belief.position]).chain(belief.demotions.clone()).collect()
 }

@@ -1,19 +1,22 @@
 //! An event in one line.
 
-use ledger_format::{Body, Record, Sensitivity, Slot};
+use ledger_format::{Body, Evidence, Record, Slot, Source};
 
-use crate::{beliefs::describe_source, ledger::View};
+use super::Lens;
+use crate::beliefs::describe_source;
 
 const NAMED_PATHS: usize = 3;
 
-/// Text above `ceiling` is left out; with no ceiling, all text is.
-pub(super) fn of(view: &View, record: &Record, ceiling: Option<Sensitivity>) -> String {
-    let id = record.envelope().id;
-    let missing = || if view.is_erased(id) { "(erased)" } else { "(withheld)" };
+pub(super) fn of(lens: &Lens, record: &Record) -> String {
+    let (view, id, ceiling) = (lens.view, record.envelope().id, lens.ceiling(record));
+    let missing = || lens.placeholder(id);
     let text = |slot: &Slot| {
         ceiling.and_then(|ceiling| record.text_up_to(*slot, ceiling)).unwrap_or_else(missing)
     };
     let Some(body) = record.body() else { return "(malformed)".to_owned() };
+    if ceiling.is_none() && holds_free_names(lens, record) {
+        return missing().to_owned();
+    }
     match body {
         Body::Genesis(it) => format!("{} founds the ledger, format {}", it.principal, it.format),
         Body::Upgrade(it) => format!("to format {} and rules {}", it.format, it.rules),
@@ -34,10 +37,7 @@ pub(super) fn of(view: &View, record: &Record, ceiling: Option<Sensitivity>) -> 
         ),
         Body::Claim(it) => format!("{}: {}", id.short(), text(&it.statement)),
         Body::Evidence(it) => {
-            let source = ceiling.map_or_else(
-                || missing().to_owned(),
-                |ceiling| describe_source(record, it, ceiling),
-            );
+            let source = source(lens, record, it);
             format!("{} {} claim {}: {source}", it.quality, it.relation, it.claim.short())
         }
         Body::Adopt(it) => {
@@ -94,10 +94,16 @@ pub(super) fn of(view: &View, record: &Record, ceiling: Option<Sensitivity>) -> 
         Body::Erase(it) => format!("the text of {} events: {}", it.events.len(), text(&it.reason)),
         Body::Acknowledge(it) => format!("violation {}: {}", it.event.short(), text(&it.reason)),
         Body::Merge(it) => {
-            format!("{} events signed after position {}", it.leaves.len(), it.base - 1)
+            format!(
+                "{} events signed after position {}",
+                it.leaves.len(),
+                it.base.saturating_sub(1)
+            )
         }
         Body::Receipt(it) => {
-            format!("served {} beliefs and {} files", it.beliefs.len(), it.files.len())
+            let session = it.session.as_ref().filter(|_| ceiling.is_some());
+            let session = session.map(|name| format!(" to session {name}")).unwrap_or_default();
+            format!("served {} beliefs and {} files{session}", it.beliefs.len(), it.files.len())
         }
         Body::Task(it) => format!(
             "{}: {} claims, {} gaps, {}",
@@ -107,6 +113,29 @@ pub(super) fn of(view: &View, record: &Record, ceiling: Option<Sensitivity>) -> 
             it.verdict
         ),
         _ => String::new(),
+    }
+}
+
+/// The source of a piece of evidence, as it would be typed.
+pub(super) fn source(lens: &Lens, record: &Record, evidence: &Evidence) -> String {
+    let is_shown = |ceiling: &_| match evidence.source {
+        Source::Url(slot) | Source::Label(slot) => record.text_up_to(slot, *ceiling).is_some(),
+        _ => true,
+    };
+    match (lens.ceiling(record).filter(is_shown), &evidence.source) {
+        (Some(ceiling), _) => describe_source(record, evidence, ceiling),
+        (None, Source::Belief(id)) => format!("belief/{id}"),
+        (None, _) => lens.placeholder(record.envelope().id).to_owned(),
+    }
+}
+
+/// Whether its summary would quote names that any signer is free to choose, and so to write in.
+fn holds_free_names(lens: &Lens, record: &Record) -> bool {
+    let view = lens.view;
+    match record.body() {
+        Some(Body::Labels(_) | Body::Refusal(_)) => true,
+        Some(Body::Adopt(adopt)) => !adopt.signals.is_empty(),
+        _ => view.position_of(record.envelope().id).is_none_or(|at| view.outcome(at).is_some()),
     }
 }
 

@@ -2,42 +2,71 @@
 
 use serde_json::json;
 
+use super::{from_root, inspect, wording};
 use crate::{
-    Effect, Entry, LogFilter, Result,
-    cli::{Outcome, Session, output::table},
+    At, Kind, LogFilter, Result,
+    cli::{Outcome, Session},
+    forensics::local_time,
 };
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
+    /// Only what this principal, or the key with this fingerprint, signed
+    #[arg(long, value_name = "NAME")]
+    principal: Option<String>,
+    /// Only these kinds, such as claim,transition,quarantine
+    #[arg(long, value_delimiter = ',')]
+    kind: Vec<Kind>,
+    /// Only events about this belief
+    #[arg(long, value_name = "ID")]
+    belief: Option<String>,
+    /// Only events about this file
+    #[arg(long)]
+    path: Option<String>,
+    /// Only the claims and receipts of this agent session
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// From this position or time: 17, '2026-12-24 14:05', '2h ago'
+    #[arg(long, value_name = "AT")]
+    since: Option<At>,
+    /// Up to this position or time
+    #[arg(long, value_name = "AT")]
+    until: Option<At>,
+    /// Only violations and void events
+    #[arg(long)]
+    without_effect: bool,
     /// Only the newest N events
     #[arg(long, short = 'n', value_name = "N")]
-    limit: Option<u64>,
+    limit: Option<usize>,
 }
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
-    let ledger = session.ledger()?;
-    let events = ledger
-        .log(&LogFilter { limit: arguments.limit, without_text: session.is_agent(&ledger)? })?;
-    // A pager may hold the output for as long as it likes; it must not hold the lock too.
-    drop(ledger);
-    session.print(&json!({"events": events}), |_| describe(&events))
-}
-
-pub(super) fn describe(events: &[Entry]) -> String {
-    let row = |entry: &Entry| {
-        let mark = match (entry.effect, entry.rule) {
-            (Effect::Void, Some(rule)) => format!("[void: {rule}] "),
-            (Effect::Violation, Some(rule)) => format!("[VIOLATION: {rule}] "),
-            _ => String::new(),
+    let Arguments { principal, belief, since, until, without_effect, limit, .. } = arguments;
+    let events = inspect(session, |ledger, lens| {
+        let filter = LogFilter {
+            principal,
+            kinds: arguments.kind,
+            belief,
+            path: arguments.path.map(|typed| from_root(ledger, &typed)),
+            session: arguments.session,
+            since,
+            until,
+            without_effect,
+            limit,
         };
-        [
-            entry.position.to_string(),
-            entry.time.get(..19).unwrap_or(&entry.time).replace('T', " "),
-            entry.principal.clone(),
-            entry.role.to_string(),
-            entry.kind.map_or("?", |kind| kind.as_str()).to_owned(),
-            mark + &entry.summary,
-        ]
-    };
-    table(["POS", "TIME (UTC)", "WHO", "AS", "KIND", "WHAT"], events.iter().map(row))
+        ledger.log_through(lens, &filter)
+    })?;
+    let read_as = |at| if let Some(At::Time(time)) = at { Some(local_time(time)) } else { None };
+    let (since, until) = (read_as(since), read_as(until));
+    session.print(&json!({"since": since, "until": until, "events": events}), |_| {
+        let bounds = [("Since", &since), ("Until", &until)];
+        let bounds =
+            bounds.iter().filter_map(|(name, at)| Some(format!("{name} {}\n", at.as_ref()?)));
+        let listed = if events.is_empty() {
+            "No event matches.".to_owned()
+        } else {
+            wording::events(&events)
+        };
+        bounds.chain([listed]).collect()
+    })
 }

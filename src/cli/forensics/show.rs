@@ -1,7 +1,8 @@
 //! `credence show`
 
+use super::{inspect, wording};
 use crate::{
-    Dossier, Result, Sensitivity,
+    Dossier, Result,
     cli::{Outcome, Session},
     text::printable,
 };
@@ -13,20 +14,13 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
-    let ledger = session.ledger()?;
-    let ceiling = (!session.is_agent(&ledger)?).then_some(Sensitivity::Secret);
-    let dossier = ledger.read(|view| Dossier::of(view, &arguments.id, ceiling))?;
-    drop(ledger);
-    session.print(&dossier, describe)
+    session.print(&inspect(session, |_, lens| Dossier::of(lens, &arguments.id))?, describe)
 }
 
 fn describe(dossier: &Dossier) -> String {
     let fields = [
         ("Belief", Some(dossier.state.belief_id.to_string())),
-        (
-            "Statement",
-            Some(dossier.statement.clone().unwrap_or_else(|| "(erased or withheld)".to_owned())),
-        ),
+        ("Statement", Some(wording::statement(dossier.statement.as_deref()))),
         (
             "State",
             Some(
@@ -43,11 +37,11 @@ fn describe(dossier: &Dossier) -> String {
             )),
         ),
         ("Vouched by", dossier.vouched_by.clone()),
-        ("Expires", dossier.expires.clone()),
+        ("Expires", dossier.expires.as_deref().map(wording::local)),
         ("Replaced by", dossier.superseded_by.map(|id| id.to_string())),
     ];
     let lines = fields
         .into_iter()
         .filter_map(|(name, value)| Some(format!("{name:<12} {}\n", printable(&value?))));
-    format!("{}\n{}", lines.collect::<String>(), super::log::describe(&dossier.history))
+    format!("{}\n{}", lines.collect::<String>(), wording::events(&dossier.history))
 }

@@ -1,0 +1,99 @@
+//! Which of history's text a reader is shown. Every forensic answer gets its text from here.
+
+use ledger_format::{Body, EventId, PublicKey, Record, Role, Sensitivity, Slot};
+
+use crate::{
+    Ledger, Query, Result,
+    beliefs::gate_for,
+    ledger::View,
+    rules::{Belief, Claim, gate::Gate},
+    time,
+};
+
+/// The present ledger, as one reader may see it.
+///
+/// A look at the past goes through the present lens too, so that a belief which has since been
+/// quarantined cannot be fetched from before its quarantine.
+pub(crate) struct Lens<'a> {
+    pub(super) view: &'a View<'a>,
+    gate: Option<Gate<'a>>,
+    ceiling: Sensitivity,
+}
+
+impl Ledger {
+    /// Reads as an investigator, or through the gate as the `agent` with that key.
+    pub(crate) fn inspect<T>(
+        &self,
+        agent: Option<PublicKey>,
+        read: impl FnOnce(&Lens) -> Result<T>,
+    ) -> Result<T> {
+        self.read(|view| {
+            let Some(agent) = agent else { return read(&Lens::up_to(view, Sensitivity::Secret)) };
+            self.require_undamaged()?;
+            let reader = view.active_key(&agent)?.principal;
+            let gate = gate_for(view, None, &Query::default(), time::now())?;
+            read(&Lens::through(view, Gate { reader, ..gate }))
+        })
+    }
+}
+
+impl<'a> Lens<'a> {
+    /// An investigator's: all text up to `ceiling`, whatever the gate would say.
+    pub(super) fn up_to(view: &'a View<'a>, ceiling: Sensitivity) -> Self {
+        Self { view, gate: None, ceiling }
+    }
+
+    /// An agent's: of a belief that `gate` admits, the claim, the evidence that it was adopted or
+    /// promoted on, and reviewers' reasons for moving it. Nothing else, since nobody reviewed the rest.
+    pub fn through(view: &'a View<'a>, gate: Gate<'a>) -> Self {
+        Self { view, ceiling: gate.policy.max_sensitivity, gate: Some(gate) }
+    }
+
+    /// The reader's gate; none for an investigator.
+    pub(super) fn gate(&self) -> Option<&Gate<'a>> {
+        self.gate.as_ref()
+    }
+
+    /// How sensitive this event's text may be; none if not even the names in it may be shown.
+    pub(super) fn ceiling(&self, record: &Record) -> Option<Sensitivity> {
+        (self.gate.is_none() || self.is_vetted(record)).then_some(self.ceiling)
+    }
+
+    pub(super) fn text<'r>(&self, record: &'r Record, slot: Slot) -> Option<&'r str> {
+        record.text_up_to(slot, self.ceiling(record)?)
+    }
+
+    pub(super) fn statement(&self, claim: &Claim) -> Option<String> {
+        let record = self.view.record(claim.position)?;
+        let Some(Body::Claim(body)) = record.body() else { return None };
+        self.text(&record, body.statement).map(str::to_owned)
+    }
+
+    /// What stands in for an event's text where it is not shown.
+    pub(super) fn placeholder(&self, event: EventId) -> &'static str {
+        if self.view.is_erased(event) { "(erased)" } else { "(withheld)" }
+    }
+
+    fn is_vetted(&self, record: &Record) -> bool {
+        let (envelope, view) = (record.envelope(), self.view);
+        let admitted = |id: Option<EventId>| -> Option<Belief> {
+            let belief = view.belief(id?)?;
+            self.gate.as_ref()?.admit(&belief, &view.claim(belief.claim)?).ok().map(|()| belief)
+        };
+        let belief_of = |claim| view.claim(claim).and_then(|claim| claim.belief);
+        let took_effect =
+            || view.position_of(envelope.id).is_some_and(|at| view.outcome(at).is_none());
+        match record.body() {
+            Some(Body::Claim(_)) => admitted(belief_of(envelope.id)).is_some(),
+            Some(Body::Evidence(evidence)) => admitted(belief_of(evidence.claim))
+                .is_some_and(|belief| belief.basis.contains(&envelope.id)),
+            Some(Body::Transition(transition)) => {
+                envelope.role == Role::Reviewer
+                    && view.key(&envelope.signer).is_some_and(|key| !key.distrusted)
+                    && took_effect()
+                    && admitted(Some(transition.belief)).is_some()
+            }
+            _ => false,
+        }
+    }
+}

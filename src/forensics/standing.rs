@@ -1,0 +1,130 @@
+//! A belief in one line: its axes, its text, and whether recall serves it.
+
+use ledger_format::Timestamp;
+use serde::Serialize;
+
+use super::Lens;
+use crate::{
+    BeliefState, Query,
+    beliefs::gate_for,
+    ledger::View,
+    rules::{
+        Belief, Claim, Dependency,
+        gate::{self, Gate, Reason},
+    },
+};
+
+/// Where a belief stands at some moment.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Standing {
+    /// Its ids and axes.
+    #[serde(flatten)]
+    pub state: BeliefState,
+    /// None if erased or withheld.
+    pub statement: Option<String>,
+    /// The principal that claimed it.
+    pub author: String,
+    /// Whether recall gives it to an agent under the default policy.
+    pub served: bool,
+    /// Why not, in recall's words.
+    pub reason: Option<&'static str>,
+}
+
+/// Judges beliefs as recall would have at one moment.
+pub(super) struct Judge<'a> {
+    lens: &'a Lens<'a>,
+    view: &'a View<'a>,
+    /// None if the policy of that moment grants agents no default.
+    gate: Option<Gate<'a>>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn at(lens: &'a Lens<'a>, view: &'a View<'a>, time: Timestamp) -> Self {
+        let reader = lens.gate().map(|gate| gate.reader.clone()).unwrap_or_default();
+        let gate = gate_for(view, None, &Query::default(), time).ok();
+        Self { lens, view, gate: gate.map(|gate| Gate { reader, ..gate }) }
+    }
+
+    /// Judges the present, by the reader's own gate if there is one.
+    pub fn now(lens: &'a Lens<'a>) -> Self {
+        let own = lens.gate().map(|gate| Gate {
+            policy: gate.policy.clone(),
+            reader: gate.reader.clone(),
+            ..*gate
+        });
+        own.map_or_else(
+            || Self::at(lens, lens.view, crate::time::now()),
+            |gate| Self { lens, view: lens.view, gate: Some(gate) },
+        )
+    }
+
+    pub fn standing(&self, belief: &Belief) -> Option<Standing> {
+        let claim = self.view.claim(belief.claim)?;
+        let statement = self.lens.statement(&claim);
+        let reason = self.admit(belief, &claim, statement.is_some()).err();
+        Some(Standing {
+            state: BeliefState::of(belief),
+            statement,
+            author: claim.author,
+            served: reason.is_none(),
+            reason,
+        })
+    }
+
+    /// Every belief, oldest first.
+    pub fn all(&self) -> Vec<Standing> {
+        let mut beliefs: Vec<Belief> = self.view.rows().collect();
+        beliefs.sort_by_key(|belief| belief.position);
+        beliefs.iter().filter_map(|belief| self.standing(belief)).collect()
+    }
+
+    /// The gate's verdict as a sentence. It holds no text of any belief.
+    pub fn explain(&self, belief: &Belief, reason: Option<Reason>) -> String {
+        let policy = self.gate.as_ref().map_or("default", |gate| &gate.policy.name);
+        let Some(reason) = reason else {
+            return format!("it meets every condition of the context policy `{policy}`");
+        };
+        match (reason, gate::taint(self.view, belief)) {
+            ("tainted", Some(Dependency::File { path, .. })) => {
+                format!("its evidence leads to `{path}`, which is under quarantine")
+            }
+            ("tainted", Some(Dependency::Belief(id))) => {
+                format!("its evidence leads to belief {}, which is under quarantine", id.short())
+            }
+            ("unverified", _) => {
+                "no reviewer or probe vouches for it; `credence promote` would".into()
+            }
+            ("quarantined", _) => {
+                "it is under quarantine until a reviewer runs `credence clear`".into()
+            }
+            ("malicious", _) => "it was judged malicious, which is final".into(),
+            ("expired", _) => "it has expired".into(),
+            ("too_old", _) => format!("it was last verified longer ago than `{policy}` allows"),
+            ("sensitivity", _) => format!("it is more sensitive than `{policy}` allows"),
+            ("synthetic", _) => "it is synthetic, made for a test".into(),
+            ("uncertain", _) => {
+                format!("its confidence is under one half, which `{policy}` leaves out")
+            }
+            ("erased", _) => "an owner erased its text".into(),
+            ("content_withheld", _) => "this copy of the ledger does not hold its text".into(),
+            ("no_policy", _) => "no context policy named `default` is granted to agents".into(),
+            ("policy", _) => format!("the context policy `{policy}` asks for other states"),
+            (state, _) => {
+                format!("it is `{state}`, which the context policy `{policy}` leaves out")
+            }
+        }
+    }
+
+    fn admit(&self, belief: &Belief, claim: &Claim, is_shown: bool) -> Result<(), Reason> {
+        self.gate.as_ref().ok_or("no_policy")?.admit(belief, claim)?;
+        if self.view.is_erased(belief.claim) {
+            return Err("erased");
+        }
+        // Text that was erased only later was there to be served at this moment.
+        let was_there = is_shown
+            || self.lens.view.is_erased(belief.claim)
+            || self.view.statement(claim).is_some();
+        was_there.then_some(()).ok_or("content_withheld")
+    }
+}
