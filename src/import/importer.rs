@@ -77,6 +77,10 @@ impl Import<'_> {
             }
             summary.warnings.push(format!("`{}` holds no records", self.path.display()));
         }
+        if let Some(first) = summary.problems.iter().find(|problem| problem.invalid) {
+            let (count, file, line) = (summary.invalid, &first.file, first.line);
+            summary.warnings.push(format!("invalid records: {count}, the first at {file}:{line}"));
+        }
         Ok(summary)
     }
 

@@ -14,11 +14,11 @@ use crate::{Error, Result};
 
 const LINE_LIMIT_BYTES: usize = 16 << 20;
 
-/// Calls `each` with the line number and text of every JSON value. The sink is told of the rest.
+/// Calls `each` with the line number and text of every JSON value, or with why a line has none.
 pub(super) fn read(
     path: &Path,
     sink: &mut dyn Sink,
-    mut each: impl FnMut(&mut dyn Sink, usize, &str) -> Result<()>,
+    mut each: impl FnMut(&mut dyn Sink, usize, Parsed<&str>) -> Result<()>,
 ) -> Result<()> {
     let unreadable = |cause| Error::unreadable(path, cause);
     let file = File::open(path).map_err(unreadable)?;
@@ -39,12 +39,7 @@ pub(super) fn read(
                 "put one record on each line; importing again adds nothing twice",
             ));
         }
-        for value in values(&bytes) {
-            match value {
-                Ok(json) => each(sink, number, json)?,
-                Err(skip) => sink.take(path, number, Err(skip))?,
-            }
-        }
+        values(&bytes).into_iter().try_for_each(|json| each(sink, number, json))?;
     }
     Ok(())
 }

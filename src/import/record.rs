@@ -103,11 +103,15 @@ impl Fields {
         word == "1" || word.eq_ignore_ascii_case("true")
     }
 
+    /// These tools keep UTC, so a time with no offset must not move with the importer's zone.
     pub fn time(&self, name: &str) -> Parsed<Option<Timestamp>> {
         let read = |text: String| {
-            time::parse_date(&text).ok_or_else(|| {
-                Skip::Bad(format!("`{name}`: {text:?} is not a date with the year first"))
-            })
+            ["Z", " 00:00Z", ""]
+                .iter()
+                .find_map(|end| time::parse_date(&format!("{text}{end}")))
+                .ok_or_else(|| {
+                    Skip::Bad(format!("`{name}`: {text:?} is not a date with the year first"))
+                })
         };
         self.text(name)?.map(read).transpose()
     }

@@ -30,6 +30,7 @@ fn an_edited_payload_is_caught_by_its_hash() {
     let found = preview_of(log.replace("4 workers", "9 workers"), "lodestar");
     assert_eq!(read(&found, "statement"), json!([]));
     assert_eq!(problems(&found)[0], "2: the payload does not match its `payload_hash`");
+    assert!(found["warnings"].to_string().contains("may have withdrawn"));
 }
 
 #[test]

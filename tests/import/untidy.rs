@@ -19,6 +19,23 @@ fn byte_order_marks_crlf_utf16_and_blank_lines_change_nothing() {
 }
 
 #[test]
+fn a_lone_carriage_return_ends_a_line_of_markdown() {
+    let found = preview_of("---\rid: 1\r---\rOne\rTwo\r", "mem0");
+    assert_eq!(read(&found, "statement"), json!(["One\nTwo"]));
+}
+
+#[test]
+fn another_tools_times_are_utc_wherever_they_are_imported() {
+    let sandbox = Sandbox::outside_git();
+    let times = ["2099-01-02", "2099-01-02T00:00:00.000000", "2099-01-02T09:00+09:00"];
+    sandbox
+        .write("in", json!(times.map(|time| json!({"fact": "a", "invalid_at": time}))).to_string());
+    let mut import = sandbox.command(&["--json", "import", "in", "--format", "zep", "--dry-run"]);
+    let found = serde_json::from_slice(&import.env("TZ", "EST5").output().unwrap().stdout).unwrap();
+    assert_eq!(read(&found, "expires"), json!(vec!["2099-01-02T00:00:00.000Z"; 3]));
+}
+
+#[test]
 fn names_match_in_any_case_and_null_or_blank_is_absent() {
     let record = r#"{"Statement": " a ", "SENSITIVITY": "Secret", "confidence": "0.5", "scope": null, "expires": ""}"#;
     let expected = json!([{"statement": "a", "predicate": null, "scope": "global", "sensitivity": "secret", "confidence": 0.5, "expires": null}]);

@@ -31,7 +31,7 @@ const UNKNOWN_FIELDS_SHOWN: usize = 10;
 pub(super) fn read(path: &Path, sink: &mut dyn Sink) -> Result<()> {
     let mut unknown = BTreeSet::new();
     lines::read(path, sink, |sink, line, json| {
-        let fields = lines::fields(json);
+        let fields = json.and_then(lines::fields);
         // A misspelt `sensitivity` or `expires` must not pass in silence.
         for name in fields.iter().flat_map(|fields| fields.0.keys()) {
             let is_known = FIELDS.iter().any(|known| known.eq_ignore_ascii_case(name.trim()));

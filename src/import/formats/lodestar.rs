@@ -45,10 +45,17 @@ struct Claim {
 }
 
 pub(super) fn read(path: &Path, sink: &mut dyn Sink) -> Result<()> {
-    let mut log = Log::default();
+    let (mut log, mut is_damaged) = (Log::default(), false);
     lines::read(path, sink, |sink, line, json| {
-        log.take(line, json).or_else(|skip| sink.take(path, line, Err(skip)))
+        let taken = json.and_then(|json| log.take(line, json));
+        is_damaged |= taken.is_err();
+        taken.or_else(|skip| sink.take(path, line, Err(skip)))
     })?;
+    if is_damaged {
+        sink.warn(
+            "an invalid event may have withdrawn a belief that was imported all the same".into(),
+        );
+    }
     let mut claims: Vec<_> = log.claims.values().collect();
     claims.sort_by_key(|claim| claim.line);
     claims.into_iter().try_for_each(|claim| sink.take(path, claim.line, log.record(claim)))

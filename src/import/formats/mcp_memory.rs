@@ -12,7 +12,7 @@ use crate::{
 
 pub(super) fn read(path: &Path, sink: &mut dyn Sink) -> Result<()> {
     lines::read(path, sink, |sink, line, json| {
-        match lines::fields(json).and_then(|fields| records(&fields)) {
+        match json.and_then(lines::fields).and_then(|fields| records(&fields)) {
             Ok(records) => records.into_iter().try_for_each(|it| sink.take(path, line, Ok(it))),
             Err(skip) => sink.take(path, line, Err(skip)),
         }

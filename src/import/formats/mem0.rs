@@ -5,28 +5,25 @@ use std::{collections::HashMap, path::Path};
 
 use ledger_format::Level;
 
-use super::DOCUMENT_LIMIT_BYTES;
+use super::{DOCUMENT_LIMIT_BYTES, read_markdown};
 use crate::{
     Error, Result,
     import::{
         listing::Listing,
         record::{Fields, Parsed, Record, Sink, Skip},
     },
-    text::{
-        front_matter::{Markdown, is_fence},
-        read_text,
-    },
+    text::front_matter::{Markdown, is_fence},
 };
 
 /// Where the library's listing stops unless told otherwise.
 const DEFAULT_LISTING_LENGTH: usize = 20;
 
 pub(super) fn read(path: &Path, sink: &mut dyn Sink) -> Result<()> {
-    let text = read_text(path, DOCUMENT_LIMIT_BYTES)?;
+    let text = read_markdown(path, DOCUMENT_LIMIT_BYTES)?;
     if text.trim().is_empty() || text.trim_start().starts_with(['{', '[']) {
         read_listing(&Listing::new(path, &text, &["results", "memories", "relations"])?, sink)
     } else {
-        read_markdown(path, &text, sink)
+        read_blocks(path, &text, sink)
     }
 }
 
@@ -91,7 +88,7 @@ fn memory(fields: &Fields) -> Parsed {
     })
 }
 
-fn read_markdown(path: &Path, text: &str, sink: &mut dyn Sink) -> Result<()> {
+fn read_blocks(path: &Path, text: &str, sink: &mut dyn Sink) -> Result<()> {
     let starts = block_starts(text);
     if starts.is_empty() {
         return Err(Error::input(

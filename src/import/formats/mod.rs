@@ -11,7 +11,7 @@ mod zep;
 use std::path::Path;
 
 use super::record::Sink;
-use crate::Result;
+use crate::{Result, text::read_text};
 
 /// The largest export that is one JSON value or one Markdown file. JSON Lines have no limit.
 const DOCUMENT_LIMIT_BYTES: u64 = 256 << 20;
@@ -52,4 +52,9 @@ impl Format {
             Self::Jsonl => jsonl::read(path, sink),
         }
     }
+}
+
+/// The text of a file that may be Markdown, where a lone carriage return ends a line too.
+fn read_markdown(path: &Path, limit_bytes: u64) -> Result<String> {
+    Ok(read_text(path, limit_bytes)?.replace("\r\n", "\n").replace('\r', "\n"))
 }

@@ -7,10 +7,11 @@ use std::{
 
 use pulldown_cmark::{Event, Parser, Tag};
 
+use super::read_markdown;
 use crate::{
     Error, Result,
     import::record::{Fields, Parsed, Record, Sink, Skip},
-    text::{front_matter::Markdown, read_text},
+    text::front_matter::Markdown,
 };
 
 const NOTE_LIMIT_BYTES: u64 = 4 << 20;
@@ -18,7 +19,7 @@ const INDEX_NAME: &str = "MEMORY.md";
 
 pub(super) fn read(path: &Path, sink: &mut dyn Sink) -> Result<()> {
     if !path.is_dir() {
-        let text = read_text(path, NOTE_LIMIT_BYTES)?;
+        let text = read_markdown(path, NOTE_LIMIT_BYTES)?;
         // Any text would pass for a note, so only the name can show a wrong --format.
         if !is_markdown(path) {
             let message = format!("`{}` is not a Markdown note", path.display());
@@ -38,7 +39,7 @@ pub(super) fn read(path: &Path, sink: &mut dyn Sink) -> Result<()> {
         sink.advance(1, files.len() as u64);
         // A link could lead to any file of the user's, and its text would enter a shared log.
         let text = if file.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
-            read_text(file, NOTE_LIMIT_BYTES).map_err(|error| error.to_string())
+            read_markdown(file, NOTE_LIMIT_BYTES).map_err(|error| error.to_string())
         } else {
             Err("it is a link or a special file, and was not read".to_owned())
         };
