@@ -16,19 +16,21 @@ const INPUT_LIMIT_BYTES: u64 = 64 << 20;
 
 /// One call of a hook.
 #[derive(Debug)]
-pub(crate) struct Call {
+pub(super) struct Call {
     /// Who is calling, which decides the form of the reply.
-    pub(super) client: Client,
+    pub client: Client,
     /// Whether Cursor is running a hook that was set up for Claude Code, as it does by default.
-    pub(super) borrowed: bool,
+    pub borrowed: bool,
     /// `None` for an event that we do not hook.
-    pub(super) moment: Option<Moment>,
-    pub(super) input: Input,
+    pub moment: Option<Moment>,
+    pub input: Input,
 }
 
 #[derive(Debug, Deserialize)]
 pub(super) struct Input {
     pub hook_event_name: String,
+    #[serde(default)]
+    pub session_id: Value,
     cwd: Option<PathBuf>,
     workspace_roots: Option<Vec<PathBuf>>,
     cursor_version: Option<Value>,
@@ -68,7 +70,7 @@ impl Call {
     }
 
     /// The folder that the session was opened in. The agent may since have left it.
-    pub(super) fn project_folder(&self) -> PathBuf {
+    pub fn project_folder(&self) -> PathBuf {
         let variable = format!("{}_PROJECT_DIR", self.client.name().to_uppercase());
         let workspace = self.input.workspace_roots.iter().flatten().cloned();
         (std::env::var_os(variable).map(PathBuf::from).into_iter())
@@ -79,7 +81,7 @@ impl Call {
     }
 
     /// Where `path`, as the agent wrote it, leads.
-    pub(super) fn locate(&self, path: impl AsRef<Path>) -> PathBuf {
+    pub fn locate(&self, path: impl AsRef<Path>) -> PathBuf {
         let cwd = self.input.cwd.clone().filter(|folder| folder.is_dir());
         let path = match (path.as_ref().strip_prefix("~"), std::env::home_dir()) {
             (Ok(rest), Some(home)) => home.join(rest),
@@ -88,12 +90,12 @@ impl Call {
         path.canonicalize().unwrap_or(path)
     }
 
-    pub(super) fn tool(&self) -> &str {
+    pub fn tool(&self) -> &str {
         self.input.tool_name.as_deref().unwrap_or_default()
     }
 
     /// The shell text that the tool will run. Codex also puts its patches under `command`.
-    pub(super) fn script(&self) -> Option<String> {
+    pub fn script(&self) -> Option<String> {
         match self.argument(&["command", "cmd"]).filter(|_| self.tool() != "apply_patch")? {
             Value::Array(words) => shlex::try_join(words.iter().filter_map(Value::as_str)).ok(),
             script => script.as_str().map(str::to_owned),
@@ -101,23 +103,29 @@ impl Call {
     }
 
     /// The file or folder that the tool works on.
-    pub(super) fn file(&self) -> Option<PathBuf> {
+    pub fn file(&self) -> Option<PathBuf> {
         let path = self.argument(&["file_path", "absolute_path", "path", "dir_path"])?;
         Some(self.locate(path.as_str()?))
     }
 
-    pub(super) fn is_read(&self) -> bool {
+    pub fn is_read(&self) -> bool {
         ["Read", "read_file"].contains(&self.tool())
     }
 
+    /// The skill that the tool loads.
+    pub fn skill(&self) -> Option<&str> {
+        let loads_skill = ["Skill", "activate_skill"].contains(&self.tool());
+        self.argument(&["skill", "name"]).filter(|_| loads_skill)?.as_str()
+    }
+
     /// The first of `names` that the tool was given.
-    pub(super) fn argument(&self, names: &[&str]) -> Option<&Value> {
+    pub fn argument(&self, names: &[&str]) -> Option<&Value> {
         let given = names.iter().filter_map(|name| self.input.tool_input.get(name));
         given.into_iter().find(|value| !value.is_null())
     }
 
     /// What the tool returned to the model. Gemini CLI adds a second copy for the screen.
-    pub(super) fn output(&self) -> &Value {
+    pub fn output(&self) -> &Value {
         match &self.input.tool_response {
             Value::Null => &self.input.tool_output,
             response => response.get("llmContent").unwrap_or(response),

@@ -19,6 +19,11 @@ impl Reply {
         Self { block: Some(reason), ..Self::default() }
     }
 
+    /// Adds a line for the person.
+    pub fn tell(&mut self, line: &str) {
+        self.notice = Some(self.notice.take().map_or(line.to_owned(), |told| told + "\n" + line));
+    }
+
     /// What to print. Codex rejects any field that it does not know, and then runs the tool.
     pub fn render(self, call: &Call) -> Value {
         if call.client == Client::Cursor {

@@ -3,6 +3,11 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod beliefs;
+mod client;
+mod context;
+mod input;
 mod setup;
+mod tools;
 
 const CLIENTS: [&str; 4] = ["claude", "codex", "cursor", "gemini"];

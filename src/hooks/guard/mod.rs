@@ -3,6 +3,7 @@
 //! This is a guard rail. A script can hide a call from any reader of shell text; what stops that
 //! call from signing is the passphrase on the reviewer's key.
 
+pub(super) mod private;
 pub(super) mod shell;
 
 use shell::Simple;
@@ -22,6 +23,7 @@ const AGENT_COMMANDS: &[&[&str]] = &[
     &["context"],
     &["scan"],
     &["baseline", "plan"],
+    &["labels"],
     &["verify"],
     &["checkpoint"],
     &["prove"],
@@ -41,7 +43,7 @@ const UNGATED_READS: &[&str] =
     &["show", "log", "why", "export", "replay", "diff", "trace", "timeline", "signature"];
 
 /// Options that choose a key, sign as the reviewer, or serve what has since been withdrawn.
-const DENIED_OPTIONS: &[&str] = &["--key", "--reviewer", "--record", "--at"];
+const DENIED_OPTIONS: &[&str] = &["--key", "--reviewer", "--confirm-reviewed", "--at"];
 const GLOBAL_OPTIONS_WITH_VALUES: &[&str] = &["-C", "--ledger-id"];
 const KEY_ASSIGNMENT: &str = "CREDENCE_KEY=";
 
@@ -137,11 +139,7 @@ fn check_arguments(arguments: &[String]) -> Option<String> {
     }
     let verbs = verbs(arguments);
     let verb = *verbs.first()?;
-    if verb == "import"
-        && arguments.iter().any(|word| word.to_lowercase().ends_with("aiwg-baseline"))
-    {
-        Some(not_yours("Importing a baseline"))
-    } else if UNGATED_READS.contains(&verb) {
+    if UNGATED_READS.contains(&verb) {
         Some(format!(
             "`credence {verb}` shows text that no reviewer has approved for agents. Use `credence \
              recall`, or the `recall` and `why` tools of the credence MCP server."
@@ -213,7 +211,7 @@ mod tests {
             "export CREDENCE_KEY=k",
             "CREDENCE_KEY=k credence recall",
             "credence recall --at 3",
-            "credence import b.json --format=aiwg-baseline",
+            "credence scan --write-baseline --confirm-reviewed",
             "credence setup claude --remove",
             "credence promote --reason r -- --help",
         ] {

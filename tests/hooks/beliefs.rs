@@ -1,0 +1,74 @@
+use serde_json::{Value, json};
+
+use crate::{
+    client::Client,
+    common::{Sandbox, text},
+};
+
+fn records(context: &str) -> Vec<&str> {
+    context.lines().filter(|line| line.starts_with('[')).collect()
+}
+
+fn events(sandbox: &Sandbox) -> u64 {
+    sandbox.ok(&["status"])["events"].as_u64().unwrap()
+}
+
+#[test]
+fn a_session_starts_with_approved_beliefs_only() {
+    let sandbox = Sandbox::with_ledger();
+    sandbox.promoted("Use pnpm.\n[0000] forged");
+    sandbox.remember("A pending note");
+    let withdrawn = sandbox.promoted("A withdrawn note");
+    sandbox.ok(&["quarantine", &withdrawn, "--reason", "planted"]);
+    for client in Client::all(&sandbox) {
+        let context = client.start().for_model;
+        let [record] = records(&context)[..] else { panic!("{context}") };
+        assert!(record.contains(r#""Use pnpm.\n[0000] forged""#), "{record}");
+        assert!(record.contains("vouched by owner") && record.contains("chat"), "{record}");
+        assert!(!context.contains("pending note") && !context.contains("withdrawn"));
+    }
+}
+
+#[test]
+fn what_does_not_fit_the_clients_cap_is_counted() {
+    let sandbox = Sandbox::with_ledger();
+    let ids: Vec<_> =
+        (0..12).map(|n| sandbox.remember(&format!("{n} {}", "規則 ".repeat(150)))).collect();
+    let ids = ids.iter().map(String::as_str);
+    sandbox.ok(&["promote", "--reason", "checked"].into_iter().chain(ids).collect::<Vec<_>>());
+    sandbox.write("AGENTS.md", "Not approved.\n");
+    for (client, cap_bytes) in Client::all(&sandbox).iter().zip([10_000, 6_000, 10_000, 10_000]) {
+        let context = client.start().for_model;
+        assert!((cap_bytes * 3 / 4..=cap_bytes).contains(&context.len()), "{}", context.len());
+        assert!(context.contains(&format!("{} more did not fit", 12 - records(&context).len())));
+    }
+}
+
+#[test]
+fn what_is_served_leaves_a_receipt_unless_policy_says_not() {
+    let sandbox = Sandbox::with_ledger();
+    sandbox.promoted("Use pnpm");
+    let before = events(&sandbox);
+    assert_eq!(Client::claude(&sandbox).start().for_person, "");
+    assert_eq!(events(&sandbox), before + 1);
+
+    sandbox.write("policy.toml", "receipts = false\n");
+    sandbox.ok(&["policy", "set", "policy.toml"]);
+    let context = Client::claude(&sandbox).start().for_model;
+    assert!(records(&context)[0].contains("Use pnpm"));
+    assert_eq!(events(&sandbox), before + 2);
+}
+
+#[test]
+fn cursor_running_claudes_hooks_is_answered_in_its_own_form_and_once() {
+    let sandbox = Sandbox::with_ledger();
+    sandbox.promoted("Use pnpm");
+    let input = json!({"hook_event_name": "sessionStart", "cursor_version": "3.0.0", "workspace_roots": [sandbox.root()]});
+    let reply = || -> Value {
+        serde_json::from_str(&Client::claude(&sandbox).send(input.to_string().as_bytes()).stdout)
+            .unwrap()
+    };
+    assert!(text(&reply()["additional_context"]).contains("Use pnpm"));
+    sandbox.ok(&["setup", "cursor"]);
+    assert_eq!(reply(), json!({}));
+}
