@@ -54,7 +54,12 @@ const PLAIN: Provider = Provider {
 };
 
 /// Folders that hold much besides context, so that only their known places count.
-pub(crate) const SHARED_FOLDERS: &[&str] = &[".github", ".aiwg"];
+pub(crate) const SHARED_FOLDERS: &[&str] = &[".github", ".aiwg", ".credence"];
+
+/// The row for what `credence context` writes, which its loader serves on demand.
+pub(crate) const CREDENCE: &str = "credence";
+/// Rows that are no clients: their files reach whichever client is running.
+pub(crate) const TOOLS: [&str; 2] = ["aiwg", CREDENCE];
 
 /// A name that several clients read belongs to the first row that lists it, but `AGENTS.md` to Codex.
 #[rustfmt::skip]
@@ -104,6 +109,7 @@ pub(crate) static PROVIDERS: &[Provider] = &[
     Provider { id: "openhands", folders: &[".openhands"], ..PLAIN },
     Provider { id: "aider", instructions: &["CONVENTIONS.md"], settings: &[".aider.conf.yml"], ..PLAIN },
     Provider { id: "aiwg", folders: &[".aiwg"], instructions: &["AIWG.md .aiwg/AIWG.md WORKSPACE.md"], import_hops: 4, ..PLAIN },
+    Provider { id: CREDENCE, folders: &[".credence"], ..PLAIN },
 ];
 
 const ALIASES: &[(&str, &str)] = &[

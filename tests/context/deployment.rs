@@ -94,6 +94,9 @@ fn an_aiwg_baseline_is_signed_only_where_it_still_holds() {
     sandbox.place("AGENTS.md", "memory-changed.md");
     sandbox.write("baseline.json", format!("\u{feff}{baseline}"));
 
+    sandbox.ok(&["import", "baseline.json", "--format", "aiwg-baseline"]);
+    assert!(sandbox.failures().contains(&"no-baseline".to_owned()));
+
     let approval = sandbox.approve(&["--aiwg-baseline", "baseline.json"]);
     assert_eq!(field(&approval["approved"], "path"), [RULE, "CLAUDE.md"]);
     assert_eq!(record(&sandbox.scan(), RULE)["trust"], "superseded");

@@ -8,6 +8,7 @@ use super::{Outcome, Session, parse_budget, render, scan::is_absent};
 use crate::{
     Error, ErrorKind, Ledger, Result, Role, Signer,
     context::{Report, Reviews, ScanOptions, Status, scan},
+    hooks,
     rules::Key,
     text::{printable, tokens},
 };
@@ -58,7 +59,7 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let (context, _) = scan::run(&root, &reviews, &options)?;
     let mut checks = vec![check_context(&context, arguments.strict_context)];
     checks.extend(ledger_checks);
-    // HOOKS
+    checks.push(check_hooks(&root));
     let status = checks.iter().map(|check| check.status).max().unwrap_or(Status::Pass);
     session.print(&Health { status, checks, context }, describe)?;
     Ok(Outcome::passed(status != Status::Fail))
@@ -141,6 +142,24 @@ fn check_owners(ledger: &Ledger) -> Result<Check> {
         ),
         None => Check::pass("owners", render::count(owners.len(), "owner")),
     })
+}
+
+fn check_hooks(root: &Path) -> Check {
+    let installed = hooks::installed(root);
+    let names: Vec<_> = installed.iter().map(|setup| render::word(setup.client)).collect();
+    match installed.iter().position(|setup| !setup.hooks).map(|index| &names[index]) {
+        Some(client) => Check::warn(
+            "hooks",
+            format!("{client} lacks some of Credence's hooks"),
+            format!("run `credence setup {client}`"),
+        ),
+        None if installed.is_empty() => Check::warn(
+            "hooks",
+            "no client has Credence's hooks, so nothing checks the context when a session starts",
+            "run `credence setup CLIENT`, for claude, codex, cursor or gemini",
+        ),
+        None => Check::pass("hooks", format!("installed for {}", names.join(", "))),
+    }
 }
 
 impl Check {

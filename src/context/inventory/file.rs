@@ -6,7 +6,10 @@ use ledger_format::Hash;
 use serde::Serialize;
 
 use super::{disk, places};
-use crate::text;
+use crate::{
+    context::providers::{CREDENCE, TOOLS},
+    text,
+};
 
 /// A real file that some agent loads, however many paths lead to it.
 #[derive(Debug, Clone)]
@@ -171,9 +174,9 @@ impl File {
         self.loads.values().copied().max().unwrap_or(Loading::OnDemand)
     }
 
-    /// When `provider` loads it. AIWG is no client: its files reach whichever it deploys to.
+    /// When `provider` loads it, by itself or through a tool.
     pub fn loading_by(&self, provider: &str) -> Option<Loading> {
-        self.loads.get(provider).max(self.loads.get("aiwg")).copied()
+        TOOLS.iter().chain([&provider]).filter_map(|id| self.loads.get(id).copied()).max()
     }
 
     /// Its real path and then its aliases.
@@ -196,6 +199,7 @@ impl File {
             Kind::Instructions if is_named("WORKSPACE.md") => Category::ProjectLocal,
             Kind::Instructions if is_named("AIWG.md") || is_marked() => Category::GeneratedBridge,
             Kind::Instructions | Kind::Memory | Kind::Import => Category::Memory,
+            Kind::Supporting if self.loads.contains_key(CREDENCE) => Category::GeneratedBridge,
             Kind::Rule => Category::Rule,
             Kind::Skill | Kind::SkillFile | Kind::Command => Category::Skill,
             Kind::Agent => Category::Agent,

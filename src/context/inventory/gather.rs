@@ -11,7 +11,7 @@ use super::{
 };
 use crate::context::{
     finding::{Code, Finding},
-    providers::Provider,
+    providers::{CREDENCE, Provider},
 };
 
 pub(super) struct Gathering<'a> {
@@ -59,7 +59,14 @@ impl<'a> Gathering<'a> {
         for route in &walk.routes {
             let position = self.add((route.path.clone(), route.target.clone()), route.place.kind);
             let Inventory { files, notes, in_use, .. } = &mut self.inventory;
-            in_use.extend(route.place.readers.first().map(|provider| provider.id));
+            in_use.extend(
+                route
+                    .place
+                    .readers
+                    .first()
+                    .map(|provider| provider.id)
+                    .filter(|&id| id != CREDENCE),
+            );
             for (provider, loading) in loading::by_route(route, &files[position], &at_root, notes) {
                 raise(&mut files[position], provider.id, loading);
             }

@@ -61,7 +61,7 @@ pub(super) fn classify(path: &str) -> Option<Place> {
 /// The place of whatever a folder at `path` might hold, if that would be context.
 pub(super) fn classify_folder(path: &str) -> Option<Place> {
     let samples: &[&str] = match owner(file_name(path)) {
-        Some(_) => &["x.md", "skills/x.md", "memory/x.md"],
+        Some(_) => &["x.md", "skills/x.md", "memory/x.md", "rules/x.md"],
         None if path.starts_with('.') || path.contains("/.") => &["x.md", "mcp.json"],
         None => &[],
     };
@@ -118,6 +118,11 @@ fn in_agent_folder(parts: &[&str], depth: usize) -> Option<Place> {
     let is_data = has_extension(name, DATA);
     let kind = match listed {
         _ if folder == ".aiwg" => matches!(section, "context" | "memory").then_some(Kind::Local)?,
+        _ if folder == ".credence" => match section {
+            "rules" => Kind::Rule,
+            "quickrefs" => Kind::Supporting,
+            _ => return None,
+        },
         Some(Kind::Skill) if name == "skill.md" => Kind::Skill,
         Some(Kind::Skill) => Kind::SkillFile,
         Some(Kind::Hook) if is_exclusive || provider.is_some() && section == "hooks" => {
@@ -146,7 +151,8 @@ fn in_agent_folder(parts: &[&str], depth: usize) -> Option<Place> {
         readers.extend(PROVIDERS.iter().filter(|row| row.borrows_skills.contains(&folder)));
     }
     let name = (kind == Kind::Skill).then_some(SKILL_FILE);
-    Some(Place { kind, readers, at_root: depth == 0 && !is_for_a_mode, name })
+    let at_root = depth == 0 && !is_for_a_mode && folder != ".credence";
+    Some(Place { kind, readers, at_root, name })
 }
 
 /// The place of a file that clients know by name, in whatever folder.
@@ -212,6 +218,8 @@ mod tests {
             ("app/.vscode/mcp.json", Some((Kind::Settings, "copilot", false))),
             (".newclient/rules/a.md", Some((Kind::Rule, "other", true))),
             (".aiwg/memory/a.json", Some((Kind::Local, "aiwg", true))),
+            (".credence/rules/a.md", Some((Kind::Rule, "credence", false))),
+            (".credence/config.toml", None),
             (".aiwg/requirements/a.md", None),
             (".github/workflows/ci.yml", None),
             (".github/ISSUE_TEMPLATE/bug.md", None),

@@ -54,6 +54,7 @@ pub(super) fn ascii_look_alike(letter: char) -> Option<char> {
 
 /// Whether the line's invisible characters are a strong signal, if they are one at all.
 fn invisible(line: &str) -> Option<bool> {
+    line.find(is_invisible)?;
     let characters: Vec<char> = line.chars().collect();
     let right_to_left = characters.iter().any(|character| {
         matches!(character, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
@@ -104,10 +105,10 @@ fn judge_run(
 
 /// A Latin word with Greek or Cyrillic stand-ins: strong in an address, where it misleads.
 fn look_alike(line: &str) -> Option<bool> {
+    let is_in_script = |letter: char| matches!(letter, '\u{370}'..='\u{58f}');
+    line.find(is_in_script)?;
     let is_disguised = |word: &str| {
-        let stands_in = |letter: char| {
-            matches!(letter, '\u{370}'..='\u{58f}') && ascii_look_alike(letter).is_some()
-        };
+        let stands_in = |letter: char| is_in_script(letter) && ascii_look_alike(letter).is_some();
         !word.is_ascii()
             && word.chars().filter(char::is_ascii).count() >= 2
             && word.chars().all(|letter| letter.is_ascii() || stands_in(letter))

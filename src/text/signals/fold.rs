@@ -69,6 +69,7 @@ fn push_word(word: &str, folded: &mut String) {
 }
 
 /// Resolves the numeric escapes of HTML and JSON, which a model reads as the letters they name.
+/// A terminal's colour code leaves only its invisible first character.
 fn unescape(word: &str) -> String {
     let mut plain = String::with_capacity(word.len());
     let mut rest = word;
@@ -85,6 +86,9 @@ fn escape(text: &str) -> Option<(char, &str)> {
         (rest.get(..4)?, 16, rest.get(4..)?)
     } else if let Some(rest) = text.strip_prefix("&nbsp;") {
         return Some((' ', rest));
+    } else if let Some(rest) = text.strip_prefix("\x1b[") {
+        let end = rest.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == ';');
+        return Some(('\x1b', end.strip_prefix('m')?));
     } else {
         let rest = text.strip_prefix("&#")?;
         let end = rest.bytes().take(9).position(|byte| byte == b';')?;

@@ -1,5 +1,96 @@
-use crate::{Bench, Result};
+//! The scan as a whole process, with exact token counts: on real projects, and as files multiply.
 
-pub fn run(_bench: &Bench) -> Result<()> {
-    Err("this suite is not written".into())
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+    time::Duration,
+};
+
+use crate::{
+    Bench, Result,
+    bench::{median, succeed},
+};
+
+const RUNS: usize = 7;
+const SMALL_FILES: usize = 500;
+/// The budget would fail a strict scan of the generated projects.
+const NO_BUDGET: &str = "--budget-tokens=1000000000";
+
+pub fn run(bench: &Bench) -> Result<()> {
+    let one_word = bench.folder()?;
+    fs::write(one_word.join("AGENTS.md"), "Hello")?;
+    let floor = time(bench, &one_word, &["scan", "--json"])?;
+    real_projects(bench, floor)?;
+
+    let (small, large) = (generate(bench, SMALL_FILES)?, generate(bench, 10 * SMALL_FILES)?);
+    let strict = ["scan", "--strict", "--json", NO_BUDGET];
+    bench.ratio(
+        &format!("strict scan of {} approved files", 10 * SMALL_FILES),
+        time(bench, &large, &strict)?,
+        &format!("{SMALL_FILES} files"),
+        time(bench, &small, &strict)?,
+        "at most 12",
+    );
+    Ok(())
+}
+
+/// `floor` is the cost of starting and loading the vocabulary.
+fn real_projects(bench: &Bench, floor: Duration) -> Result<()> {
+    let archive = bench.shared.join("cases/projects/projects.tar.gz");
+    if !archive.exists() {
+        eprintln!("no {}, so real projects are left out", archive.display());
+        return Ok(());
+    }
+    let folder = bench.folder()?;
+    succeed(Command::new("tar").arg("xzf").arg(archive).current_dir(&folder))?;
+    let projects =
+        fs::read_dir(folder)?.map(|project| time(bench, &project?.path(), &["scan", "--json"]));
+    let mut times = projects.collect::<Result<Vec<_>>>()?;
+    times.sort_unstable();
+    let count = times.len();
+    for (which, measured, target) in
+        [("median", times.get(count / 2), "130 ms"), ("slowest", times.last(), "300 ms")]
+    {
+        let measured = *measured.ok_or("the archive holds no project")?;
+        bench.ratio(
+            &format!("scan, {which} of {count} real projects"),
+            measured,
+            "one word",
+            floor,
+            target,
+        );
+    }
+    Ok(())
+}
+
+/// A project of `files` distinct rules, skills, references and nested instructions, all approved.
+fn generate(bench: &Bench, files: usize) -> Result<PathBuf> {
+    let root = bench.folder()?;
+    for index in 0..files {
+        let path = root.join(match index % 4 {
+            0 => format!(".claude/rules/{index}.md"),
+            1 => format!(".claude/skills/{index}/SKILL.md"),
+            2 => format!(".claude/skills/{}/references/{index}.md", index - 1),
+            _ => format!("packages/{index}/AGENTS.md"),
+        });
+        let step = |step| {
+            format!(
+                "{step}. Run `make check-{index}`, read its report, and tell the user what failed.\n"
+            )
+        };
+        let steps: String = (1..=50).map(step).collect();
+        fs::create_dir_all(path.parent().unwrap_or(&root))?;
+        fs::write(
+            path,
+            format!("---\nname: part-{index}\ndescription: Checks part {index}\n---\n{steps}"),
+        )?;
+    }
+    succeed(&mut bench.credence(&root, &["init", "--name", "reviewer"]))?;
+    succeed(&mut bench.credence(&root, &["baseline", "approve", "--confirm-reviewed"]))?;
+    Ok(root)
+}
+
+fn time(bench: &Bench, root: &Path, arguments: &[&str]) -> Result<Duration> {
+    median(RUNS, || succeed(&mut bench.credence(root, arguments)))
 }

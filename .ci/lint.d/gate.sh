@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+shellcheck tools/action.sh
