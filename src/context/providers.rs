@@ -12,13 +12,20 @@ pub(crate) struct Provider {
     pub borrows_skills: &'static [&'static str],
     /// Instruction files. In each chain, `>` leads to what is read only if nothing before it exists.
     pub instructions: &'static [&'static str],
-    /// Whether instruction files below the root load at start-up too.
-    pub loads_nested: bool,
+    pub nested: Nested,
     /// Settings that lie outside its folders.
     pub settings: &'static [&'static str],
     pub rules: RuleSwitch,
     /// How many `@path` imports it follows in a row.
     pub import_hops: usize,
+}
+
+/// What becomes of instruction files below the root.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Nested {
+    Ignored,
+    OnDemand,
+    Startup,
 }
 
 /// The front matter that decides when a rule loads.
@@ -47,7 +54,7 @@ const PLAIN: Provider = Provider {
     folders: &[],
     borrows_skills: &[],
     instructions: &[],
-    loads_nested: false,
+    nested: Nested::OnDemand,
     settings: &[],
     rules: RuleSwitch::Globs,
     import_hops: 0,
@@ -89,7 +96,7 @@ pub(crate) static PROVIDERS: &[Provider] = &[
         borrows_skills: &[".agents", ".claude", ".codex", ".cursor", ".gemini", ".github", ".factory", ".opencode"],
         instructions: &["WARP.md > AGENTS.md"], ..PLAIN },
     Provider { id: "factory", folders: &[".factory"], instructions: &["AGENTS.md CLAUDE.md"], ..PLAIN },
-    Provider { id: "kiro", folders: &[".kiro"], instructions: &["AGENTS.md"], loads_nested: true, import_hops: 5,
+    Provider { id: "kiro", folders: &[".kiro"], instructions: &["AGENTS.md"], nested: Nested::Startup, import_hops: 5,
         rules: RuleSwitch::Field { name: "inclusion", always: &["", "always"], listed: &["auto"] }, ..PLAIN },
     Provider { id: "hermes", folders: &[".hermes"],
         instructions: &[".hermes.md HERMES.md > AGENTS.override.md > AGENTS.md > CLAUDE.md > .cursorrules"], ..PLAIN },
@@ -107,8 +114,9 @@ pub(crate) static PROVIDERS: &[Provider] = &[
     Provider { id: "goose", folders: &[".goose"], instructions: &[".goosehints"], ..PLAIN },
     Provider { id: "crush", instructions: &["CRUSH.md"], settings: &["crush.json", ".crush.json"], ..PLAIN },
     Provider { id: "openhands", folders: &[".openhands"], ..PLAIN },
-    Provider { id: "aider", instructions: &["CONVENTIONS.md"], settings: &[".aider.conf.yml"], ..PLAIN },
-    Provider { id: "aiwg", folders: &[".aiwg"], instructions: &["AIWG.md .aiwg/AIWG.md WORKSPACE.md"], import_hops: 4, ..PLAIN },
+    Provider { id: "aider", instructions: &["CONVENTIONS.md"], nested: Nested::Ignored, settings: &[".aider.conf.yml"], ..PLAIN },
+    Provider { id: "aiwg", folders: &[".aiwg"], instructions: &["AIWG.md .aiwg/AIWG.md WORKSPACE.md"],
+        nested: Nested::Ignored, import_hops: 4, ..PLAIN },
     Provider { id: CREDENCE, folders: &[".credence"], ..PLAIN },
 ];
 

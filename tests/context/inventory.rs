@@ -69,6 +69,15 @@ fn imports_are_followed_outside_code_and_only_as_far_as_the_client_goes() {
 }
 
 #[test]
+fn a_link_to_a_script_hides_no_import() {
+    let sandbox = Sandbox::new();
+    sandbox.write("notes.sh", "@more.md");
+    sandbox.write("more.md", "More");
+    sandbox.link("CLAUDE.md", "notes.sh");
+    assert_eq!(paths(&sandbox.scan()), ["more.md", "notes.sh"]);
+}
+
+#[test]
 fn settings_bring_in_the_files_that_they_name() {
     let sandbox = Sandbox::new();
     sandbox.write(
@@ -191,11 +200,13 @@ fn user_level_files_and_auto_memory_are_read_on_request() {
         root.replace(|it: char| !it.is_ascii_alphanumeric(), "-")
     );
     sandbox.write("../home/.claude/CLAUDE.md", "Be brief.");
+    let above = sandbox.write("../GEMINI.md", "Be kind.").canonicalize().unwrap();
     sandbox.place(&format!("../home/{memory}"), "memory-malicious.md");
     assert_eq!(paths(&sandbox.scan()), [""; 0]);
 
     let report = sandbox.ok(&["scan", "--user"]);
     assert_eq!(record(&report, "~/.claude/CLAUDE.md")["providers"], json!({"claude": "startup"}));
+    assert_eq!(record(&report, above.to_str().unwrap())["review"], "user-level");
     assert_eq!(record(&report, &format!("~/{memory}"))["trust"], "quarantined");
 }
 

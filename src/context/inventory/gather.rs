@@ -172,9 +172,10 @@ impl<'a> Gathering<'a> {
     fn imports_of(&mut self, position: usize) -> Vec<usize> {
         let file = &self.inventory.files[position];
         // Source code is full of `@decorators`, and no client expands them.
-        let text = file.text().filter(|_| !places::is_script(&file.path)).unwrap_or_default();
+        let text = file.text().filter(|_| !file.paths().all(places::is_script)).unwrap_or_default();
         // Clients differ on whether a linked file's imports start from the link or its target.
-        let mut folders: BTreeSet<&str> = file.paths().map(parent).collect();
+        let own_folders: BTreeSet<&str> = file.paths().map(parent).collect();
+        let mut folders = own_folders.clone();
         if matches!(file.kind, Kind::Rule | Kind::Command | Kind::Agent | Kind::Skill) {
             folders.insert("");
         }
@@ -185,15 +186,14 @@ impl<'a> Gathering<'a> {
         for (mention, line) in
             imports::mentions(&text).into_iter().filter(|(word, _)| seen.insert(word.clone()))
         {
-            let (inside, outside): (Vec<_>, Vec<_>) = (folders.iter())
-                .filter_map(|folder| Some((folder, imports::locate(self.root, folder, &mention)?)))
-                .filter(|(_, (path, _))| !documents_only || places::is_markdown(path))
-                .partition(|(_, (_, real))| real.is_ok());
-            // Climbing out of the root counts only from a folder where the file really is reached.
-            let outside = outside.into_iter().filter(|(folder, (path, _))| {
-                !path.starts_with("../") || file.paths().any(|own| parent(own) == **folder)
-            });
-            found.extend(inside.into_iter().chain(outside).map(|(_, target)| (target, line)));
+            for folder in &folders {
+                let Some(target) = imports::locate(self.root, folder, &mention) else { continue };
+                // Climbing out of the root counts only from a folder where the file really lies.
+                let is_guess = target.0.starts_with("../") && !own_folders.contains(folder);
+                if !is_guess && (!documents_only || places::is_markdown(&target.0)) {
+                    found.push((target, line));
+                }
+            }
         }
         found
             .into_iter()

@@ -8,7 +8,7 @@ use super::{File, Kind, Loading, places, walk::Route};
 use crate::{
     context::{
         finding::{Code, Finding},
-        providers::{Provider, RuleSwitch},
+        providers::{Nested, Provider, RuleSwitch},
     },
     text::front_matter::Markdown,
 };
@@ -56,7 +56,7 @@ pub(super) fn by_route(
     let mut loading = |provider: &Provider| match place.kind {
         Kind::Settings | Kind::Hook => Loading::Configuration,
         _ if route.severed => Loading::OnDemand,
-        Kind::Instructions if provider.loads_nested => Loading::Startup,
+        Kind::Instructions if provider.nested == Nested::Startup => Loading::Startup,
         _ if !place.at_root => Loading::OnDemand,
         Kind::Instructions => {
             let name = place.name.unwrap_or_default();

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::LazyLock};
 
 use super::Kind;
-use crate::context::providers::{OTHER, PROVIDERS, Provider, SHARED_FOLDERS};
+use crate::context::providers::{Nested, OTHER, PROVIDERS, Provider, SHARED_FOLDERS};
 
 /// The part that a file plays when it is reached by one path.
 #[derive(Debug, Clone)]
@@ -115,6 +115,8 @@ fn in_agent_folder(parts: &[&str], depth: usize) -> Option<Place> {
     let is_for_a_mode = section.starts_with("rules-");
     let listed = SECTIONS.iter().find(|(_, names)| names.contains(&section)).map(|(kind, _)| *kind);
     let is_prose = is_markdown(name) || is_exclusive && has_extension(name, DOCUMENTS);
+    // In a shared folder, `workflows` is mostly CI.
+    let is_clients_own = is_exclusive || provider.is_some() && section != "workflows";
     let is_data = has_extension(name, DATA);
     let kind = match listed {
         _ if folder == ".aiwg" => matches!(section, "context" | "memory").then_some(Kind::Local)?,
@@ -136,7 +138,7 @@ fn in_agent_folder(parts: &[&str], depth: usize) -> Option<Place> {
         // Codex keeps its command policy here, which is enforced and never read to the model.
         Some(Kind::Rule) if is_exclusive && has_extension(name, &["rules"]) => Kind::Settings,
         Some(kind @ (Kind::Rule | Kind::Agent | Kind::Command | Kind::Memory))
-            if is_prose || is_exclusive && !is_script(name) =>
+            if is_prose || is_clients_own && !is_script(name) =>
         {
             kind
         }
@@ -166,7 +168,8 @@ fn by_name(path: &str, file: &str) -> Option<Place> {
     }
     NAMES.get(file)?.iter().find_map(|place| {
         let above = path.strip_suffix(&place.name?.to_ascii_lowercase())?;
-        (above.is_empty() || above.ends_with('/'))
+        let nests = place.readers.iter().any(|reader| reader.nested != Nested::Ignored);
+        (above.is_empty() || nests && above.ends_with('/'))
             .then(|| Place { at_root: above.is_empty(), ..place.clone() })
     })
 }
@@ -226,6 +229,8 @@ mod tests {
             (".claude/rules/.aiwg-manifest.json", None),
             ("docs/rules/a.md", None),
             ("MYAGENTS.md", None),
+            ("docs/workspace.md", None),
+            (".github/agents/a.yml", Some((Kind::Agent, "copilot", true))),
         ] {
             let found =
                 classify(path).map(|place| (place.kind, place.readers[0].id, place.at_root));

@@ -38,22 +38,25 @@ const HOME_PLACES: &[(&str, &[(&str, &str)])] = &[
     ("hermes", &[(".hermes/SOUL.md", "HERMES.md")]),
 ];
 
+/// What providers load from every folder above the project.
+const ABOVE_ROOT: &[(&str, &str)] =
+    &[("claude", "CLAUDE.md"), ("claude", "CLAUDE.local.md"), ("gemini", "GEMINI.md")];
+
 /// Where an organisation puts Claude Code's managed `CLAUDE.md`.
 const MANAGED_FOLDER: &str = "/etc/claude-code";
 
 impl Inventory {
-    /// Adds what providers load from `home` for the project at `root`.
+    /// Adds what providers load from `home`, and from above `root`, for the project there.
     pub fn add_user_level(&mut self, root: &Path, home: &Path) {
         for (provider, places) in HOME_PLACES {
             self.add_from(home, "~", provider, places, root);
         }
-        self.add_from(
-            MANAGED_FOLDER.as_ref(),
-            MANAGED_FOLDER,
-            "claude",
-            &[("CLAUDE.md", "CLAUDE.md")],
-            root,
-        );
+        for folder in root.ancestors().skip(1).chain([MANAGED_FOLDER.as_ref()]) {
+            let shown = folder.to_string_lossy();
+            for (provider, name) in ABOVE_ROOT {
+                self.add_from(folder, shown.trim_end_matches('/'), provider, &[(name, name)], root);
+            }
+        }
     }
 
     fn add_from(
