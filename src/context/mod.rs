@@ -28,6 +28,7 @@ mod reviews;
 mod sarif;
 pub(crate) mod scan;
 mod survey;
+pub(crate) mod tiers;
 mod verdict;
 
 pub use baseline::{Approval, Need, Plan, PlanEntry, Selection, Vote};

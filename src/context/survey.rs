@@ -9,7 +9,8 @@ use super::{
     Reviews,
     deployment::{self, Package},
     finding::{Code, Finding},
-    inventory::{self, File, Inventory},
+    inventory::{self, File, Inventory, Provenance},
+    tiers,
     verdict::{self, Verdict},
 };
 use crate::{Error, Result};
@@ -51,16 +52,16 @@ impl Survey {
         }
         let judge = |file| Verdict::of(file, verdict::screen(file), reviews);
         let verdicts = inventory.files.par_iter().map(judge).collect();
-        Ok(Self { inventory, verdicts, general })
+        let mut survey = Self { inventory, verdicts, general };
+        for (position, provenance) in tiers::provenances(survey.files()) {
+            survey.judge(position, provenance, reviews);
+        }
+        Ok(survey)
     }
 
-    /// Judges the file at `position` again, after its `provenance` was set.
-    ///
-    /// This is how a generator labels its output. At the end of [`Survey::take`], for each file that
-    /// it wrote, it works out what it would write now (the other verdicts are ready), sets
-    /// `provenance` to the default for `generated` or to one with a `drift` for `stale`, and calls
-    /// this. Neither label stands in for an approval.
-    pub fn judge(&mut self, position: usize, reviews: &Reviews) {
+    /// Judges the file at `position` again, as generated or stale. Neither stands in for an approval.
+    fn judge(&mut self, position: usize, provenance: Provenance, reviews: &Reviews) {
+        self.inventory.files[position].provenance = Some(provenance);
         let signals = std::mem::take(&mut self.verdicts[position].signals);
         self.verdicts[position] = Verdict::of(&self.inventory.files[position], signals, reviews);
     }

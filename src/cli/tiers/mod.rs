@@ -1,9 +1,70 @@
+//! `credence context`: the three tiers.
+
+mod build;
+mod check;
+mod demote;
+mod find;
+mod load;
+
+use std::path::PathBuf;
+
 use super::{Outcome, Session};
-use crate::Result;
+use crate::{Ledger, Result, context::Reviews};
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// Keep start-up context small, and load the detail only as a reviewer signed it
+    #[command(subcommand)]
+    Context(Context),
+}
 
-pub(super) fn run(command: Command, _session: &Session) -> Result<Outcome> {
-    match command {}
+#[derive(clap::Subcommand)]
+pub(super) enum Context {
+    /// Write the bridge (Tier 1) and the quickrefs (Tier 2) from the approved assets
+    Build(build::Arguments),
+    /// Rank the approved skills, rules, agents, commands and references for a task
+    Find(find::Arguments),
+    /// Print an asset (Tier 3), if a reviewer's signature covers its bytes
+    Load(load::Arguments),
+    /// Find what does not belong in the first two tiers, and what is worth moving down
+    Check(check::Arguments),
+    /// Move an always-loaded file or section to Tier 3, and leave a route to it
+    Demote(demote::Arguments),
+}
+
+/// Where approvals come from, for a checkout that has no store.
+#[derive(clap::Args)]
+struct Approvals {
+    /// Read approvals from this export rather than the store
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+    /// Refuse a ledger that does not extend this checkpoint
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+}
+
+pub(super) fn run(Command::Context(command): Command, session: &Session) -> Result<Outcome> {
+    match command {
+        Context::Build(arguments) => build::run(&arguments, session),
+        Context::Find(arguments) => find::run(&arguments, session),
+        Context::Load(arguments) => load::run(&arguments, session),
+        Context::Check(arguments) => check::run(&arguments, session),
+        Context::Demote(arguments) => demote::run(arguments, session),
+    }
+}
+
+impl Approvals {
+    /// By verified events. The ledger is let go before any file is read.
+    fn read(&self, session: &Session) -> Result<Reviews> {
+        let pins = session.pins(self.checkpoint.as_deref(), None)?;
+        match &self.from {
+            Some(export) => Ledger::from_export(export, &session.root()?, &pins)?.reviews(),
+            None => session.ledger()?.verified_reviews(&pins),
+        }
+    }
+}
+
+/// As in `1 file` or `3 files`.
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -28,8 +28,7 @@ pub(crate) struct File {
     /// Whether it lies outside the project and was asked for. The ledger has no say over it.
     pub user_level: bool,
     pub content: Result<Content, Unread>,
-    /// How it compares with what should have produced it, if anything did. See
-    /// [`Survey::judge`](crate::context::Survey::judge) for how a generator sets this.
+    /// How it compares with what should have produced it, if anything did.
     pub provenance: Option<Provenance>,
 }
 
