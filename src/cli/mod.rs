@@ -3,6 +3,7 @@
 mod agent;
 mod beliefs;
 mod context;
+mod demo;
 mod forensics;
 mod hooks;
 mod import;
@@ -44,6 +45,8 @@ struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Show all four uses, end to end, in a temporary folder
+    Demo,
     #[command(flatten)]
     Ledger(ledger::Command),
     #[command(flatten)]
@@ -85,6 +88,7 @@ pub fn run_command_line() -> ExitCode {
 
 fn run(command: Command, session: &Session) -> Result<Outcome> {
     match command {
+        Command::Demo => demo::run(session),
         Command::Ledger(command) => ledger::run(command, session),
         Command::Beliefs(command) => beliefs::run(command, session),
         Command::Agent(command) => agent::run(command, session),

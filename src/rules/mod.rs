@@ -4,6 +4,8 @@
 
 mod beliefs;
 mod evidence;
+#[cfg(test)]
+mod exhaustive;
 mod files;
 pub(crate) mod gate;
 mod governance;
@@ -16,7 +18,6 @@ mod rows;
 mod state;
 
 use ledger_format::{Body, Envelope, Role};
-pub(crate) use moves::permits;
 pub(crate) use quorum::{Ballot, Proposal};
 pub(crate) use refusal::{Refusal, Rule};
 pub(crate) use rows::*;

@@ -50,10 +50,6 @@ pub(super) fn roles(from: Status, to: Status) -> &'static [Role] {
     MOVES.iter().find(|row| (row.0, row.1) == (from, to)).map_or(&[], |row| row.2)
 }
 
-pub(crate) fn permits(from: Status, to: Status, role: Role) -> bool {
-    roles(from, to).contains(&role)
-}
-
 /// Whether a move makes a belief more trusted or more visible.
 pub(super) fn raises(from: Status, to: Status) -> bool {
     is_promotion(to)

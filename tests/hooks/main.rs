@@ -1,10 +1,10 @@
 //! `setup` and `hook`, run as each client runs them.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "tests")]
 
-#[path = "../common/mod.rs"]
-mod common;
 mod beliefs;
 mod client;
+#[path = "../common/mod.rs"]
+mod common;
 mod context;
 mod input;
 mod setup;

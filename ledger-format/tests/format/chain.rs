@@ -5,7 +5,9 @@ use super::*;
 /// The chain over `log`, and each event's fork; or the first flaw.
 fn follow(log: &[Verified]) -> Result<(Chain, Vec<u64>), (usize, &'static str)> {
     let mut chain = Chain::default();
-    let placed = log.iter().enumerate().map(|(at, record)| chain.push(record, &NothingEarlier).map(|it| it.fork).map_err(|flaw| (at, flaw.id())));
+    let placed = log.iter().enumerate().map(|(at, record)| {
+        chain.push(record, &NothingEarlier).map(|it| it.fork).map_err(|flaw| (at, flaw.id()))
+    });
     let forks = placed.collect::<Result<_, _>>()?;
     if chain.is_whole() { Ok((chain, forks)) } else { Err((log.len(), "incomplete")) }
 }
@@ -16,7 +18,10 @@ fn flaw_of(log: &[Verified]) -> Option<(usize, &'static str)> {
 
 /// `log`, a merge that names `view` from `base` on, and those of its events that `log` lacks.
 fn merged(log: &[Verified], number: u8, base: usize, view: &[Verified]) -> Vec<Verified> {
-    let merge = Merge { base: base as u64, leaves: view[base..].iter().map(|record| record.leaf()).collect() };
+    let merge = Merge {
+        base: base as u64,
+        leaves: view[base..].iter().map(|record| record.leaf()).collect(),
+    };
     let new = view[base..].iter().filter(|record| !log.contains(record)).cloned();
     log.iter().cloned().chain([sign(&envelope(log, number, merge))]).chain(new).collect()
 }
@@ -44,7 +49,10 @@ fn a_group_counts_down_without_a_break() {
     let grouped = |counts: &[u32]| {
         let mut log = founded();
         for (number, following) in (1..).zip(counts) {
-            log.push(sign(&Envelope { following: *following, ..envelope(&log, number, receipt()) }));
+            log.push(sign(&Envelope {
+                following: *following,
+                ..envelope(&log, number, receipt())
+            }));
         }
         flaw_of(&log)
     };
@@ -58,10 +66,17 @@ fn a_carried_event_has_seen_only_what_its_root_covers() {
     let shared = extended(&founded(), &[1]);
     let (published, local) = (extended(&shared, &[2]), extended(&shared, &[3]));
     // The carrier may choose a low base, and pad the view with events that the signer never saw.
-    for (base, view) in [(2, local.clone()), (1, local.clone()), (2, [local.clone(), vec![published[2].clone()]].concat())] {
+    for (base, view) in [
+        (2, local.clone()),
+        (1, local.clone()),
+        (2, [local.clone(), vec![published[2].clone()]].concat()),
+    ] {
         let (chain, forks) = follow(&merged(&published, 4, base, &view)).unwrap();
         assert_eq!(forks, [0, 1, 2, 3, 2]);
-        assert_eq!([0, 1, 2, 3].map(|position| chain.newest_has_seen(position)), [true, true, false, false]);
+        assert_eq!(
+            [0, 1, 2, 3].map(|position| chain.newest_has_seen(position)),
+            [true, true, false, false]
+        );
     }
 }
 
@@ -73,7 +88,9 @@ fn merges_nest_and_drop_nothing() {
     let twice = merged(&published, 6, 2, &once);
     assert_eq!(follow(&twice).unwrap().1, [0, 1, 2, 3, 2, 1, 1]);
     assert_eq!(flaw_of(&twice[..6]), Some((6, "incomplete")));
-    let without = |dropped: usize| merged(&published, 6, 2, &[&once[..dropped], &once[dropped + 1..]].concat());
+    let without = |dropped: usize| {
+        merged(&published, 6, 2, &[&once[..dropped], &once[dropped + 1..]].concat())
+    };
     assert_eq!(flaw_of(&without(3)), Some((5, "merge")));
     assert_eq!(flaw_of(&without(4)), Some((5, "merge")));
     assert_eq!(flaw_of(&[&once[..3], &once[4..]].concat()), Some((3, "merge")));

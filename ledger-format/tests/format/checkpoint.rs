@@ -5,7 +5,8 @@ use ed25519_dalek::Signer;
 use super::*;
 
 fn note() -> String {
-    let checkpoint = Checkpoint { ledger: Hash([1; 32]), head: Head { size: 12, root: Hash([2; 32]) } };
+    let checkpoint =
+        Checkpoint { ledger: Hash([1; 32]), head: Head { size: 12, root: Hash([2; 32]) } };
     checkpoint.note(&public_key(), &signing_key().sign(checkpoint.text().as_bytes()).to_vec())
 }
 
@@ -16,17 +17,32 @@ fn signer_of(note: &str) -> Option<PublicKey> {
 #[test]
 fn a_note_survives_editors_and_other_signers() {
     let cosigned = format!("{}\u{2014} witness.example AAAA\n", note());
-    for text in [note(), note().replace('\n', "\r\n"), format!("\u{feff}{}\n\n", note()), note().trim().to_owned(), cosigned] {
+    for text in [
+        note(),
+        note().replace('\n', "\r\n"),
+        format!("\u{feff}{}\n\n", note()),
+        note().trim().to_owned(),
+        cosigned,
+    ] {
         assert_eq!(signer_of(&text), Some(public_key()), "{text:?}");
     }
 }
 
 #[test]
 fn an_altered_note_has_no_signer() {
-    for (from, to) in [("\n12\n", "\n11\n"), ("\n12\n", "\n012\n"), ("AgIC", "AgID"), ("\n\n", "\n"), ("\u{2014}", "-")] {
+    for (from, to) in [
+        ("\n12\n", "\n11\n"),
+        ("\n12\n", "\n012\n"),
+        ("AgIC", "AgID"),
+        ("\n\n", "\n"),
+        ("\u{2014}", "-"),
+    ] {
         assert_eq!(signer_of(&note().replacen(from, to, 1)), None, "{to:?}");
     }
-    assert_eq!(note().parse::<SignedCheckpoint>().unwrap().signer([PublicKey::Ed25519([3; 32])]), None);
+    assert_eq!(
+        note().parse::<SignedCheckpoint>().unwrap().signer([PublicKey::Ed25519([3; 32])]),
+        None
+    );
 }
 
 #[test]

@@ -32,15 +32,35 @@ fn bodies() -> Vec<Body> {
         Locator::JsonPath { path: second },
         Locator::StackSignature { signature: second },
     ];
-    let grant = AutoPromotion { role: Role::Observer, scope: scope.clone(), max_sensitivity: Sensitivity::Public, min_net_support: 2 };
-    let probe = Probe { belief: id, command: vec!["make".into(), "check".into()], timeout_seconds: 60 };
+    let grant = AutoPromotion {
+        role: Role::Observer,
+        scope: scope.clone(),
+        max_sensitivity: Sensitivity::Public,
+        min_net_support: 2,
+    };
+    let probe =
+        Probe { belief: id, command: vec!["make".into(), "check".into()], timeout_seconds: 60 };
     let mut bodies: Vec<Body> = vec![
         Genesis { format: 1, rules: 1, principal: "owner".into() }.into(),
         Upgrade { format: 2, rules: 3 }.into(),
-        Enrol { key: public_key(), principal: "zoë".into(), roles: vec![Role::Reviewer, Role::System] }.into(),
+        Enrol {
+            key: public_key(),
+            principal: "zoë".into(),
+            roles: vec![Role::Reviewer, Role::System],
+        }
+        .into(),
         Revoke { key: public_key(), since: Some(258), reason }.into(),
         Policy { replaces: None, terms: Terms::default() }.into(),
-        Policy { replaces: Some(id), terms: Terms { quorum: 2, auto_promotion: vec![grant], probes: vec![probe], ..Terms::default() } }.into(),
+        Policy {
+            replaces: Some(id),
+            terms: Terms {
+                quorum: 2,
+                auto_promotion: vec![grant],
+                probes: vec![probe],
+                ..Terms::default()
+            },
+        }
+        .into(),
         Claim {
             statement: reason,
             predicate: Some(Predicate { subject: second, relation: third, object: reason }),
@@ -51,18 +71,67 @@ fn bodies() -> Vec<Body> {
             session: Some("s1".into()),
         }
         .into(),
-        Adopt { claim: id, truth: Truth::Supported, retrieval: Retrieval::PrivilegedOnly, evidence: vec![id, other], signals: signals.clone() }.into(),
-        Transition { belief: id, from: Status::Truth(Truth::Supported), to: Status::Truth(Truth::Superseded), evidence: vec![], successor: Some(other), reason }.into(),
-        Transition { belief: id, from: Status::Freshness(Freshness::Expired), to: Status::Freshness(Freshness::Fresh), evidence: vec![other], successor: None, reason }.into(),
+        Adopt {
+            claim: id,
+            truth: Truth::Supported,
+            retrieval: Retrieval::PrivilegedOnly,
+            evidence: vec![id, other],
+            signals: signals.clone(),
+        }
+        .into(),
+        Transition {
+            belief: id,
+            from: Status::Truth(Truth::Supported),
+            to: Status::Truth(Truth::Superseded),
+            evidence: vec![],
+            successor: Some(other),
+            reason,
+        }
+        .into(),
+        Transition {
+            belief: id,
+            from: Status::Freshness(Freshness::Expired),
+            to: Status::Freshness(Freshness::Fresh),
+            evidence: vec![other],
+            successor: None,
+            reason,
+        }
+        .into(),
         Report { belief: id, reason }.into(),
         Dismiss { belief: id, reports: vec![other], reason }.into(),
         Quarantine { target: Target::Belief(id), reason }.into(),
-        Clear { target: Target::File(file.clone()), lifts: vec![other], signals: signals.clone(), reason }.into(),
-        Approve { entries: vec![Reviewed { file: file.clone(), label: Label::Generated, signals: signals.clone() }] }.into(),
+        Clear {
+            target: Target::File(file.clone()),
+            lifts: vec![other],
+            signals: signals.clone(),
+            reason,
+        }
+        .into(),
+        Approve {
+            entries: vec![Reviewed {
+                file: file.clone(),
+                label: Label::Generated,
+                signals: signals.clone(),
+            }],
+        }
+        .into(),
         Retire { file: file.clone(), reason: None }.into(),
         Withdraw { path: file.path.clone(), digest: Some(digest), reason: Some(second) }.into(),
-        Labels { entries: vec![Sighting { path: file.path.clone(), digest: None, label: Some(Label::Stale), signals }] }.into(),
-        Refusal { rule: "quorum".into(), attempted: Kind::Approve, target: Some(Target::Belief(id)) }.into(),
+        Labels {
+            entries: vec![Sighting {
+                path: file.path.clone(),
+                digest: None,
+                label: Some(Label::Stale),
+                signals,
+            }],
+        }
+        .into(),
+        Refusal {
+            rule: "quorum".into(),
+            attempted: Kind::Approve,
+            target: Some(Target::Belief(id)),
+        }
+        .into(),
         Erase { events: vec![other, id], reason }.into(),
         Acknowledge { event: id, reason }.into(),
         Merge { base: 5, leaves: vec![digest] }.into(),
@@ -79,16 +148,24 @@ fn bodies() -> Vec<Body> {
         }
         .into(),
     ];
-    bodies.extend([Source::Url(reason), Source::Label(second), Source::Belief(other)].map(|source| evidence(source, None).into()));
-    bodies.extend(locators.map(|locator| evidence(Source::File(file.path.clone()), Some(locator)).into()));
+    bodies.extend(
+        [Source::Url(reason), Source::Label(second), Source::Belief(other)]
+            .map(|source| evidence(source, None).into()),
+    );
+    bodies.extend(
+        locators.map(|locator| evidence(Source::File(file.path.clone()), Some(locator)).into()),
+    );
     bodies
 }
 
 fn vectors() -> Value {
     let mut log = founded();
     let content = Content { salt: [9; 16], text: "Tests run with \"make\" ✓".into() };
-    let mut second = envelope(&log, 1, Report { belief: EventId([0xa1; 16]), reason: Slot { slot: 0 } });
-    second.content = [Sensitivity::Internal, Sensitivity::Secret].map(|sensitivity| ContentRef { sensitivity, digest: content.digest() }).into();
+    let mut second =
+        envelope(&log, 1, Report { belief: EventId([0xa1; 16]), reason: Slot { slot: 0 } });
+    second.content = [Sensitivity::Internal, Sensitivity::Secret]
+        .map(|sensitivity| ContentRef { sensitivity, digest: content.digest() })
+        .into();
     log.push(Verified::sign(&second, vec![Some(content), None], &signing_key()).unwrap());
     let checkpoint = Checkpoint { ledger: log[0].leaf(), head: envelope(&log, 2, receipt()).prior };
     let events = log.iter().map(|record| {
@@ -111,7 +188,10 @@ fn vectors() -> Value {
 
 #[test]
 fn the_bytes_are_those_of_the_golden_vectors() {
-    let golden: Value = serde_json::from_slice(&std::fs::read(repository("fixtures/format-1/vectors.json")).unwrap()).unwrap();
+    let golden: Value = serde_json::from_slice(
+        &std::fs::read(repository("fixtures/format-1/vectors.json")).unwrap(),
+    )
+    .unwrap();
     assert_eq!(vectors(), golden);
 }
 
@@ -150,4 +230,3 @@ proptest! {
         }
     }
 }
-

@@ -7,13 +7,18 @@ use super::*;
 
 fn with_text() -> Verified {
     let content = Content { salt: [1; 16], text: "because".into() };
-    let mut envelope = envelope(&founded(), 1, Report { belief: EventId([1; 16]), reason: Slot { slot: 0 } });
-    envelope.content.push(ContentRef { sensitivity: Sensitivity::Secret, digest: content.digest() });
+    let mut envelope =
+        envelope(&founded(), 1, Report { belief: EventId([1; 16]), reason: Slot { slot: 0 } });
+    envelope
+        .content
+        .push(ContentRef { sensitivity: Sensitivity::Secret, digest: content.digest() });
     Verified::sign(&envelope, vec![Some(content)], &signing_key()).unwrap()
 }
 
 fn read(bytes: &[u8]) -> Vec<Result<Hash, &'static str>> {
-    Reader::new(bytes).map(|item| item.map(|record| record.leaf()).map_err(|flaw| flaw.id())).collect()
+    Reader::new(bytes)
+        .map(|item| item.map(|record| record.leaf()).map_err(|flaw| flaw.id()))
+        .collect()
 }
 
 #[test]
@@ -44,14 +49,19 @@ fn each_way_of_altering_a_line_is_named() {
         altered[field] = value;
         assert_eq!(read(altered.to_string().as_bytes()), [Err(flaw)], "{altered}");
     }
-    assert_eq!(read(json!([line["event"], line["signature"], line["content"]]).to_string().as_bytes()), [Err("encoding")]);
+    assert_eq!(
+        read(json!([line["event"], line["signature"], line["content"]]).to_string().as_bytes()),
+        [Err("encoding")]
+    );
     assert_eq!(read(&vec![b'x'; MAX_LINE_BYTES + 9]), [Err("encoding")]);
 }
 
 #[test]
 fn a_file_as_windows_saves_it_reads_the_same() {
-    let clean: Vec<u8> = extended(&founded(), &[1, 2]).iter().flat_map(|record| record.to_line()).collect();
-    let saved = format!("\u{feff}{}", String::from_utf8(clean.clone()).unwrap().replace('\n', "\r\n\r\n"));
+    let clean: Vec<u8> =
+        extended(&founded(), &[1, 2]).iter().flat_map(|record| record.to_line()).collect();
+    let saved =
+        format!("\u{feff}{}", String::from_utf8(clean.clone()).unwrap().replace('\n', "\r\n\r\n"));
     assert_eq!(read(saved.trim_end().as_bytes()), read(&clean));
     assert_eq!(read(&clean).len(), 3);
 }
@@ -59,19 +69,36 @@ fn a_file_as_windows_saves_it_reads_the_same() {
 #[test]
 fn the_reader_stops_at_a_bad_signature_in_a_later_batch() {
     let (good, first) = (with_text(), &founded()[0]);
-    let forged = Record::new(first.signed_bytes().to_vec(), good.signature().clone(), Vec::new()).unwrap();
-    let results = read(&[good.to_line().repeat(2_100), forged.to_line(), good.to_line().repeat(9)].concat());
-    assert_eq!((results.len(), results[2_099], results[2_100]), (2_101, Ok(good.leaf()), Err("signature")));
+    let forged =
+        Record::new(first.signed_bytes().to_vec(), good.signature().clone(), Vec::new()).unwrap();
+    let results =
+        read(&[good.to_line().repeat(2_100), forged.to_line(), good.to_line().repeat(9)].concat());
+    assert_eq!(
+        (results.len(), results[2_099], results[2_100]),
+        (2_101, Ok(good.leaf()), Err("signature"))
+    );
 }
 
 #[test]
 fn single_and_batch_checks_agree_on_small_order_points() {
-    let point = |first: u8, rest: u8, last: u8| std::array::from_fn::<u8, 32, _>(|at| [first, rest, last][at.min(1) + at / 31]);
-    let small_order = [point(1, 0, 0), point(0, 0, 0), point(0, 0, 0x80), point(0xec, 0xff, 0x7f), point(0xee, 0xff, 0x7f)];
-    for (key, commitment) in small_order.iter().flat_map(|key| small_order.map(|commitment| (*key, commitment))) {
+    let point = |first: u8, rest: u8, last: u8| {
+        std::array::from_fn::<u8, 32, _>(|at| [first, rest, last][at.min(1) + at / 31])
+    };
+    let small_order = [
+        point(1, 0, 0),
+        point(0, 0, 0),
+        point(0, 0, 0x80),
+        point(0xec, 0xff, 0x7f),
+        point(0xee, 0xff, 0x7f),
+    ];
+    for (key, commitment) in
+        small_order.iter().flat_map(|key| small_order.map(|commitment| (*key, commitment)))
+    {
         let signer = PublicKey::Ed25519(key);
         let signed = Envelope { signer, ..envelope(&[], 0, receipt()) }.to_bytes().unwrap();
-        let record = Record::new(signed, Signature::SshEd25519([commitment, [0; 32]].concat()), Vec::new()).unwrap();
+        let record =
+            Record::new(signed, Signature::SshEd25519([commitment, [0; 32]].concat()), Vec::new())
+                .unwrap();
         // ZIP-215 accepts these, which is why such keys are never enrolled.
         assert!(signer.is_weak() && Verified::check(record.clone()).is_ok());
         assert!(Verified::check_all(vec![record, with_text().into()]).iter().all(Result::is_ok));
@@ -82,7 +109,15 @@ fn single_and_batch_checks_agree_on_small_order_points() {
 #[test]
 fn a_signature_of_the_wrong_length_or_key_is_refused() {
     let good = with_text();
-    let short = Record::new(good.signed_bytes().to_vec(), Signature::SshEd25519(vec![0; 63]), vec![None]).unwrap();
-    assert_eq!(Verified::check_all(vec![good.clone().into(), short]), [Ok(good.clone()), Err(Flaw::Signature)]);
-    assert_eq!(Verified::sign(good.envelope(), vec![None], &SigningKey::from_bytes(&[8; 32])), Err(Flaw::Signature));
+    let short =
+        Record::new(good.signed_bytes().to_vec(), Signature::SshEd25519(vec![0; 63]), vec![None])
+            .unwrap();
+    assert_eq!(
+        Verified::check_all(vec![good.clone().into(), short]),
+        [Ok(good.clone()), Err(Flaw::Signature)]
+    );
+    assert_eq!(
+        Verified::sign(good.envelope(), vec![None], &SigningKey::from_bytes(&[8; 32])),
+        Err(Flaw::Signature)
+    );
 }

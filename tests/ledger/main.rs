@@ -1,0 +1,17 @@
+//! The ledger, through its library and its binary.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "tests")]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod bad_input;
+mod firewall;
+mod forger;
+mod histories;
+mod keys;
+mod lodestar;
+mod quorum;
+mod recovery;
+mod team;
+mod uses;
+mod verify;
