@@ -71,6 +71,11 @@ impl Error {
         Self { kind: ErrorKind::Unavailable, code, message: message.into(), hint: hint.into() }
     }
 
+    /// The same failure, as a caller that knows more would put it.
+    pub(crate) fn reworded(self, message: impl FnOnce(&str) -> String, hint: &str) -> Self {
+        Self { message: message(&self.message), hint: hint.to_owned(), ..self }
+    }
+
     /// A file that the user named could not be read.
     pub(crate) fn unreadable(path: &Path, cause: impl fmt::Display) -> Self {
         Self::input(

@@ -201,7 +201,7 @@ impl Audit {
     }
 }
 
-pub(super) fn open_export(
+pub(crate) fn open_export(
     path: &Path,
 ) -> Result<impl Iterator<Item = Result<Verified, Flaw>> + use<>> {
     let file = File::open(path).map_err(|cause| Error::unreadable(path, cause))?;

@@ -1,11 +1,14 @@
 //! The ledger: one write path, one replay path, and the projections that they keep.
 
 mod audit;
+mod group;
 mod index;
+mod merge;
 mod projections;
 mod recovery;
 mod replay;
 mod transfer;
+mod upstream;
 mod view;
 mod write;
 
@@ -14,14 +17,17 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub(crate) use audit::open_export;
 pub use audit::{Audit, Finding, Invariant, Pins};
+pub(crate) use group::{Group, require_reason};
 pub(crate) use index::{Outcome, Topic};
 use ledger_format::{Hash, Head, Reader};
 use recovery::Opened;
 use replay::Replay;
+pub(crate) use replay::flaw_error;
 pub use transfer::Exported;
+pub(crate) use upstream::Upstream;
 pub(crate) use view::View;
-pub(crate) use write::{Group, require_reason};
 
 use crate::{
     Error, Result, progress,
@@ -34,6 +40,8 @@ use crate::{
 /// It holds the store's lock until it is dropped, and other processes wait their turn. So keep it
 /// briefly, or let go when [`Ledger::is_wanted`]. Opening it twice in one thread never returns.
 pub struct Ledger {
+    /// Set in write-through mode. It is dropped first, so it notes its place under the lock.
+    upstream: Option<Box<dyn Upstream>>,
     // Dropped in this order: the state lets go of sled, the store seals it, and the turn passes on.
     replay: Replay,
     store: Option<Store>,
@@ -100,6 +108,10 @@ impl Ledger {
     /// What opening found and mended. Show these to the user.
     pub fn notices(&self) -> &[String] {
         &self.notices
+    }
+
+    pub(crate) fn add_notice(&mut self, notice: String) {
+        self.notices.push(notice);
     }
 
     pub(crate) fn head(&self) -> Head {
@@ -175,6 +187,7 @@ impl Ledger {
 
     fn unopened(root: &Path, folder: Option<Folder>) -> Self {
         Self {
+            upstream: None,
             replay: Replay::default(),
             store: None,
             lock: None,

@@ -168,7 +168,7 @@ impl Replay {
     }
 }
 
-pub(super) fn flaw_error(position: u64, flaw: &Flaw) -> Error {
+pub(crate) fn flaw_error(position: u64, flaw: &Flaw) -> Error {
     match flaw {
         Flaw::NewerRelease => {
             Error::unavailable(flaw.id(), flaw.to_string(), "install a newer release of Credence")

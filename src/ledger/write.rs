@@ -1,150 +1,33 @@
 //! The one write path: decide, sign, sync to the journal, project, and only then answer.
 
 use ledger_format::{
-    self as format, Body, Content, ContentRef, Envelope, EventId, Flaw, Hash, MAX_CONTENT_BYTES,
-    MAX_LINE_BYTES, PublicKey, Role, Sensitivity, Slot, Target, Timestamp, Verified,
+    self as format, Body, Envelope, Flaw, MAX_LINE_BYTES, PublicKey, Role, Target, Verified,
 };
 
 use super::{
-    Ledger, Topic,
+    Group, Ledger, Topic,
+    group::too_large,
     replay::{Replay, flaw_error},
 };
 use crate::{
     Error, Result, Signer,
-    rules::{self, Ask, Refusal, Rule, State},
+    rules::{Refusal, Rule},
     time,
 };
 
-/// Unsigned events that take effect together or not at all.
-#[derive(Default)]
-pub(crate) struct Group {
-    drafts: Vec<Draft>,
-    role: Option<Role>,
-}
-
-struct Draft {
-    id: EventId,
-    body: Body,
-    texts: Texts,
-}
-
-/// The text of one event.
-#[derive(Default)]
-pub(crate) struct Texts(Vec<(ContentRef, Content)>);
-
-impl Group {
-    /// A group of one event.
-    pub fn of<B: Into<Body>>(build: impl FnOnce(&mut Texts) -> B) -> Self {
-        let mut group = Self::default();
-        group.push(build);
-        group
-    }
-
-    /// Adds an event, and gives the id that it will have.
-    pub fn push<B: Into<Body>>(&mut self, build: impl FnOnce(&mut Texts) -> B) -> EventId {
-        let (id, mut texts) = (EventId(uuid::Uuid::now_v7().into_bytes()), Texts::default());
-        self.drafts.push(Draft { id, body: build(&mut texts).into(), texts });
-        id
-    }
-
-    /// Signs in this role. Otherwise the first of the key's roles that the rules accept is used.
-    pub fn acting_as(self, role: Role) -> Self {
-        Self { role: Some(role), ..self }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.drafts.is_empty()
-    }
-
-    /// Refuses a group that no ledger could hold.
-    pub fn check_limits(&self) -> Result<()> {
-        let mut lengths = self
-            .drafts
-            .iter()
-            .flat_map(|draft| &draft.texts.0)
-            .map(|(_, content)| content.text.len());
-        match lengths.find(|length| *length > MAX_CONTENT_BYTES) {
-            Some(length) => Err(too_large(format!(
-                "a text of {length} bytes is over the limit of {MAX_CONTENT_BYTES}"
-            ))),
-            None if self
-                .drafts
-                .iter()
-                .all(|draft| draft.body.is_well_formed(draft.texts.0.len())) =>
-            {
-                Ok(())
-            }
-            None => Err(Error::input(
-                Rule::Malformed.id(),
-                "a name, path or range is not valid",
-                Rule::Malformed.next_step(),
-            )),
-        }
-    }
-
-    /// The envelopes of the events, but for the head that each will be signed over.
-    fn envelopes(
-        &self,
-        replay: &Replay,
-        signer: PublicKey,
-        role: Role,
-        time: Timestamp,
-    ) -> Vec<Envelope> {
-        let prior = format::Head { size: 0, root: Hash::default() };
-        let envelope = |(index, draft): (usize, &Draft)| Envelope {
-            ledger: replay.ledger_id(),
-            id: draft.id,
-            signer,
-            role,
-            time,
-            prior,
-            following: u32::try_from(self.drafts.len() - 1 - index).unwrap_or(u32::MAX),
-            content: draft.texts.0.iter().map(|(signed, _)| *signed).collect(),
-            body: draft.body.to_bytes(),
-        };
-        self.drafts.iter().enumerate().map(envelope).collect()
-    }
-
-    /// Judges the group as replay will, and leaves the state as it was. A refusal comes with its event.
-    fn rehearse(
-        &self,
-        state: &mut State,
-        envelopes: &[Envelope],
-        first: u64,
-    ) -> Result<(), (Refusal, &Body)> {
-        let judged = self.drafts.iter().zip(envelopes).zip(first..).try_for_each(
-            |((draft, envelope), position)| {
-                let ask = Ask {
-                    envelope,
-                    body: &draft.body,
-                    position,
-                    fork: position,
-                    has_seen: &|_| true,
-                };
-                rules::decide(state, &ask).map_err(|refusal| (refusal, &draft.body))?;
-                if envelope.following > 0 {
-                    rules::apply(state, &ask);
-                }
-                Ok(())
-            },
-        );
-        state.roll_back();
-        judged
-    }
-}
-
-impl Texts {
-    pub fn add(&mut self, text: &str, sensitivity: Sensitivity) -> Slot {
-        let content = Content { salt: rand::random(), text: text.to_owned() };
-        self.0.push((ContentRef { sensitivity, digest: content.digest() }, content));
-        Slot { slot: self.0.len() as u32 - 1 }
-    }
-}
-
 /// Why a write did not happen.
-enum Stopped {
+pub(super) enum Stopped {
     Refused(Refusal, format::Refusal),
     Failed(Error),
+}
+
+impl From<Stopped> for Error {
+    fn from(stopped: Stopped) -> Self {
+        match stopped {
+            Stopped::Refused(refusal, _) => refused(refusal),
+            Stopped::Failed(error) => error,
+        }
+    }
 }
 
 impl From<Error> for Stopped {
@@ -176,34 +59,18 @@ impl Ledger {
         &mut self,
         records: impl IntoIterator<Item = Result<Verified, Flaw>>,
     ) -> Result<()> {
-        self.transact(|replay, lines| {
-            replay.take_all(records, |_, record| {
-                lines.extend(record.to_line());
-                Ok(())
-            })
-        })
+        self.transact(|replay, lines| take_all(replay, records, lines))
     }
 
     fn append(&mut self, signer: &Signer, groups: &[Group]) -> Result<(), Stopped> {
-        self.transact(|replay, lines| {
-            for group in groups {
-                for record in sign(replay, signer, group)? {
-                    let line = record.to_line();
-                    if line.len() > MAX_LINE_BYTES {
-                        return Err(too_large(
-                            "the event's text is over the limit of 16 MiB".to_owned(),
-                        )
-                        .into());
-                    }
-                    lines.extend(line);
-                }
-            }
-            Ok(())
-        })
+        if self.upstream.is_some() && !groups.iter().all(Group::is_empty) {
+            return self.append_through(signer, groups);
+        }
+        self.transact(|replay, lines| sign_all(replay, signer, groups, lines, drop))
     }
 
     /// Makes the events that `advance` replays, and whose lines it gives, durable; or undoes them.
-    fn transact<E: From<Error>>(
+    pub(super) fn transact<E: From<Error>>(
         &mut self,
         advance: impl FnOnce(&mut Replay, &mut Vec<u8>) -> Result<(), E>,
     ) -> Result<(), E> {
@@ -252,26 +119,56 @@ pub(super) fn found(signer: &Signer, genesis: Group, then: &Group) -> Result<Vec
     let mut replay = Replay::default();
     let signed =
         [&genesis.acting_as(Role::Owner), then].map(|group| sign(&mut replay, signer, group));
-    let signed =
-        signed.into_iter().collect::<Result<Vec<_>, _>>().map_err(|stopped| match stopped {
-            Stopped::Refused(refusal, _) => refused(refusal),
-            Stopped::Failed(error) => error,
-        });
-    Ok(signed?.concat())
+    Ok(signed.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+/// Advances `replay` over events that others signed, and adds their lines.
+pub(super) fn take_all(
+    replay: &mut Replay,
+    records: impl IntoIterator<Item = Result<Verified, Flaw>>,
+    lines: &mut Vec<u8>,
+) -> Result<()> {
+    replay.take_all(records, |_, record| {
+        lines.extend(record.to_line());
+        Ok(())
+    })
+}
+
+/// Signs the groups, adds their lines, and hands each event to `also`.
+pub(super) fn sign_all(
+    replay: &mut Replay,
+    signer: &Signer,
+    groups: &[Group],
+    lines: &mut Vec<u8>,
+    mut also: impl FnMut(Verified),
+) -> Result<(), Stopped> {
+    for group in groups {
+        for record in sign(replay, signer, group)? {
+            let line = record.to_line();
+            if line.len() > MAX_LINE_BYTES {
+                let message = "the event's text is over the limit of 16 MiB";
+                return Err(too_large(message.to_owned()).into());
+            }
+            lines.extend(line);
+            also(record);
+        }
+    }
+    Ok(())
 }
 
 /// Signs the group if the rules allow it, and advances `replay` over it.
-fn sign(replay: &mut Replay, signer: &Signer, group: &Group) -> Result<Vec<Verified>, Stopped> {
+pub(super) fn sign(
+    replay: &mut Replay,
+    signer: &Signer,
+    group: &Group,
+) -> Result<Vec<Verified>, Stopped> {
     group.check_limits()?;
     let mut signed = Vec::new();
     for (mut envelope, draft) in
         decide(replay, signer.public_key(), group)?.into_iter().zip(&group.drafts)
     {
         envelope.prior = replay.head();
-        let record = signer.sign_event(
-            &envelope,
-            draft.texts.0.iter().map(|(_, content)| Some(content.clone())).collect(),
-        )?;
+        let record = signer.sign_event(&envelope, draft.content())?;
         replay.take(&record).map_err(|flaw| flaw_error(envelope.prior.size, &flaw))?;
         signed.push(record);
     }
@@ -305,18 +202,6 @@ fn decide(replay: &mut Replay, signer: PublicKey, group: &Group) -> Result<Vec<E
     })
 }
 
-/// History is read by people who were not there, so a decision says why.
-pub(crate) fn require_reason(reason: &str) -> Result<()> {
-    if reason.trim().is_empty() {
-        return Err(Error::input(
-            "no-reason",
-            "the reason is empty",
-            "say why, for whoever reads the history later",
-        ));
-    }
-    Ok(())
-}
-
 fn target_of(body: &Body) -> Option<Target> {
     match body {
         Body::Transition(format::Transition { belief, .. })
@@ -333,8 +218,4 @@ fn target_of(body: &Body) -> Option<Target> {
 
 fn refused(refusal: Refusal) -> Error {
     Error::refused(refusal.rule.id(), refusal.message, refusal.rule.next_step())
-}
-
-fn too_large(message: String) -> Error {
-    Error::input("too-large", message, "keep the text short, and cite a file for the detail")
 }

@@ -1,1 +1,27 @@
-//! Reserved.
+//! Teams: one history on many machines, ordered by a git branch or a PostgreSQL database.
+//!
+//! A remote is trusted for order and nothing else. All that it sends is verified and replayed.
+
+mod address;
+mod backend;
+mod clone;
+mod compare;
+mod exchange;
+mod git;
+mod link;
+mod merge_file;
+mod postgres;
+mod report;
+mod settings;
+mod sync;
+#[cfg(test)]
+mod tests;
+mod write_through;
+
+pub(crate) use address::resolve_url;
+pub use link::RemoteSettings;
+pub(crate) use link::proposed_settings;
+pub use report::{Ineffective, Synced};
+pub use settings::RemoteStatus;
+pub(crate) use sync::Prefetched;
+pub use sync::SyncOptions;

@@ -1,19 +1,36 @@
 //! `credence status`
 
+use serde::Serialize;
+
 use crate::{
-    LedgerStatus, Result, Tally,
-    cli::{Outcome, Session},
+    LedgerStatus, RemoteStatus, Result, Tally,
+    cli::{Outcome, Session, output::warn, teams},
 };
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {}
 
+#[derive(Serialize)]
+struct Status {
+    #[serde(flatten)]
+    ledger: LedgerStatus,
+    #[serde(flatten)]
+    team: RemoteStatus,
+}
+
 pub(super) fn run(Arguments {}: Arguments, session: &Session) -> Result<Outcome> {
-    let status = session.ledger()?.status()?;
+    let mut ledger = teams::local_ledger(session)?;
+    // This is the command that people reach for when the database is down.
+    if let Err(error) = ledger.attach_write_through().and_then(|()| ledger.catch_up()) {
+        warn(&format!("{error}; this is what was last known"));
+    }
+    ledger.set_upstream(None);
+    let status = Status { ledger: ledger.status()?, team: ledger.remote_status()? };
+    drop(ledger);
     session.print(&status, describe)
 }
 
-fn describe(status: &LedgerStatus) -> String {
+fn describe(Status { ledger: status, team }: &Status) -> String {
     let LedgerStatus { beliefs, supported, review_pending, quarantined, .. } = status;
     let mut lines = vec![
         format!("Ledger   {}", status.ledger_id),
@@ -25,6 +42,7 @@ fn describe(status: &LedgerStatus) -> String {
         format!("Reports  {} open", status.reports),
         format!("Files    {} approved", status.approved_files),
         format!("Journal  {}", status.paths.journal.display()),
+        teams::describe_status(team),
     ];
     lines.extend(status.waiting_for_votes.iter().map(Tally::describe));
     lines.extend(

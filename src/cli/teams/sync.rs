@@ -1,0 +1,55 @@
+//! `credence sync`
+
+use super::{clone, local_ledger, remote::Terms, report, with_merge_key};
+use crate::{
+    Result, SyncOptions,
+    cli::{Outcome, Session, output::warn},
+    remote::{Prefetched, proposed_settings},
+};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Arguments {
+    /// Use this remote instead of the accepted one; with no store here, clone it
+    #[arg(long, value_name = "URL")]
+    remote: Option<String>,
+    /// Read and compare the whole remote, not only what is new
+    #[arg(long)]
+    full: bool,
+    /// Go on from a remote that was rolled back or rewritten, and publish again what it lost
+    #[arg(long)]
+    accept_rewrite: bool,
+    /// Move this node's unpublished events out of the log, to a file, instead of pushing them
+    #[arg(long, conflicts_with = "remote")]
+    discard_unpublished: bool,
+}
+
+pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
+    let (project, Arguments { remote, full, accept_rewrite, discard_unpublished }) =
+        (session.project()?, arguments);
+    let has_store = project.ledger_id()?.is_some_and(|id| project.has_store(id));
+    if let Some(url) = remote.clone().filter(|_| !has_store) {
+        return clone::run(clone::Arguments { url, terms: Terms::default() }, session);
+    }
+    session.pins(None, None)?.check_ledger(project.existing_store()?.0)?;
+    let options = SyncOptions { remote, full, accept_rewrite, discard_unpublished };
+    let prefetched = Prefetched::new(project.clone(), options.clone())?;
+    let settings = prefetched.settings().clone();
+    if let Some(proposed) =
+        proposed_settings(&project).filter(|it| it.url != settings.url && options.remote.is_none())
+    {
+        warn(&format!(
+            "`.credence/config.toml` now names the remote `{}`, which is not used until you accept it with `credence remote set`",
+            proposed.url
+        ));
+    }
+    let mut prefetched = Some(prefetched);
+    let synced = with_merge_key(session, |signer| {
+        let mut ledger = local_ledger(session)?;
+        match prefetched.take() {
+            Some(prefetched) => prefetched.finish(&mut ledger, signer),
+            None => ledger.sync(signer, &options),
+        }
+    })?;
+    report::warn_of_violations(&synced);
+    session.print(&synced, |synced| report::describe_sync(synced, &settings))
+}

@@ -1,0 +1,100 @@
+//! Setting a ledger up from its remote. It needs no key.
+
+use std::path::Path;
+
+use super::{
+    RemoteSettings, Synced,
+    address::Address,
+    backend::Fetched,
+    compare,
+    exchange::{Exchange, blame},
+    link,
+    postgres::Postgres,
+    report::Watch,
+    settings::checked,
+};
+use crate::{Error, Hash, Ledger, Pins, Result, Signer, project::Project, store::durable};
+
+impl Ledger {
+    /// Fetches and verifies a ledger for the project that holds `directory`, accepts its remote, and
+    /// makes an agent key, which is not yet enrolled. It sends nothing.
+    ///
+    /// The ledger must be the one in `pins` and the one that the project names, if they name one.
+    /// Over an existing store it only ever adds.
+    pub fn clone_remote(
+        directory: impl AsRef<Path>,
+        settings: &RemoteSettings,
+        pins: &Pins,
+    ) -> Result<(Self, Synced)> {
+        let project = Project::find(directory.as_ref())?;
+        let (settings, named) = (checked(settings, project.root())?, project.ledger_id()?);
+        named.map_or(Ok(()), |named| pins.check_ledger(named))?;
+        let pinned =
+            pins.ledger_id.or(pins.checkpoint.as_ref().map(|note| note.checkpoint().ledger));
+        // The store's folder is named after the ledger, which may not be known until it has arrived.
+        let stores = project.store_of(Hash::default()).0.with_file_name("");
+        durable::make_folder(&stores)?;
+        let mirror =
+            tempfile::tempdir_in(&stores).map_err(|cause| Error::io("write in", &stores, cause))?;
+        let Fetched { end, events, texts, .. } =
+            fetch(&settings.url, pinned.or(named), &project, mirror.path())?;
+
+        let held = named
+            .filter(|id| project.has_store(*id))
+            .map(|_| Self::open_local(&project).map(|it| it.size()));
+        let (held, texts) = (held.transpose()?.unwrap_or(0), compare::late_texts(texts)?);
+        let events = compare::verified(events)?.map(|event| {
+            let mut event = event?;
+            texts.get(&event.leaf()).iter().for_each(|fuller| _ = event.attach_from(fuller));
+            Ok(event)
+        });
+        let mut ledger = Self::create(&project, events, pins).map_err(|error| match error.code() {
+            "would-lose-events" => error.reworded(str::to_owned, "this ledger is already here: use `credence remote set URL` and `credence sync`"),
+            _ => blame(&settings.url, error),
+        })?;
+
+        let folder = ledger.store_folder()?;
+        // This fails if there is a mirror already, which then serves as well.
+        _ = std::fs::rename(mirror.path(), link::mirror_in(&folder));
+        if !folder.agent_key().exists() {
+            Signer::generate().save(&folder.agent_key(), None)?;
+        }
+        if named.is_none() {
+            link::propose(&project, Some(&settings))?;
+        }
+        let mut exchange = Exchange::new(ledger.id(), project.root(), &folder, settings.clone())?;
+        let is_alike = held == 0 && end.events == ledger.size();
+        exchange.note(
+            super::backend::Mark { events: ledger.size(), ..end },
+            ledger.head(),
+            is_alike.then_some(settings.up_to),
+            0,
+        );
+        exchange.link.accepted = Some(settings);
+        exchange.save()?;
+        ledger.attach_write_through()?;
+
+        let mut report = Synced { pulled: ledger.size().saturating_sub(held), ..Synced::default() };
+        Watch::whole_log().finish(&ledger, &mut report)?;
+        Ok((ledger, report))
+    }
+}
+
+fn fetch(url: &str, wanted: Option<Hash>, project: &Project, mirror: &Path) -> Result<Fetched> {
+    let address = Address::parse(url)?;
+    let id = match (&address, wanted) {
+        (Address::Postgres(server), None) => Postgres::only_ledger(server)?,
+        _ => wanted,
+    };
+    let is_database = matches!(address, Address::Postgres(_));
+    let fetched =
+        address.remote(id.unwrap_or_default(), project.root(), mirror)?.read(&Default::default())?;
+    let hint = "check the URL, and that someone has run `credence sync` to it";
+    match wanted {
+        _ if fetched.end.events > 0 => Ok(fetched),
+        Some(id) if is_database => {
+            Err(Error::refused("ledger-id", format!("`{url}` does not hold ledger {id}"), hint))
+        }
+        _ => Err(Error::input("no-ledger", format!("`{url}` holds no ledger"), hint)),
+    }
+}

@@ -1,0 +1,193 @@
+//! A git branch as a remote: each push adds segment files, and only ever fast-forwards.
+//!
+//! The work is done in a bare mirror inside the store, so the project's repository is never touched
+//! and may be shallow.
+
+mod mirror;
+
+use std::{
+    io::{BufRead, BufReader, Read, Write},
+    path::Path,
+};
+
+use mirror::Mirror;
+pub(super) use mirror::url_of_remote;
+
+use super::backend::{Batch, Fetched, Line, Mark, Remote, runs};
+use crate::Result;
+
+const BRANCH: &str = "refs/heads/credence-ledger";
+const FETCHED: &str = "refs/credence/fetched";
+const OUTGOING: &str = "refs/credence/outgoing";
+const EVENTS: &str = "events";
+const TEXTS: &str = "texts";
+
+pub(super) struct Git {
+    url: String,
+    mirror: Mirror,
+}
+
+struct Segment {
+    path: String,
+    blob: String,
+}
+
+impl Git {
+    pub fn new(url: String, project: &Path, mirror: &Path) -> Result<Self> {
+        Ok(Self { url, mirror: Mirror::new(project, mirror)? })
+    }
+
+    /// The commit that the branch is at; empty if there is no branch.
+    fn fetch(&self) -> Result<String> {
+        // As a pattern, it is no error for the branch to be missing.
+        let refspec = format!("+{BRANCH}*:{FETCHED}*");
+        let options = ["fetch", "--progress", "--prune", "--no-tags", "--no-recurse-submodules"];
+        self.mirror.talk(&options, &self.url, &refspec)?;
+        self.mirror.run(&["for-each-ref", "--format=%(objectname)", FETCHED])
+    }
+
+    /// The segments that `tip` adds to `since`. None if it does anything else to the log.
+    fn added(&self, since: &Mark, tip: &str) -> Option<Vec<Segment>> {
+        if since.version.is_empty() || !since.version.bytes().all(|it| it.is_ascii_hexdigit()) {
+            return None;
+        }
+        let diff = ["diff-tree", "-r", "--no-renames", &since.version, tip, "--", EVENTS, TEXTS];
+        let changes = self.mirror.run(&diff).ok()?;
+        let segment = |change: &str| {
+            let (about, path) = change.split_once('\t')?;
+            let (_, blob) = about.strip_suffix(" A")?.rsplit_once(' ')?;
+            let next = if is_text(path) {
+                segment_path(TEXTS, since.texts)
+            } else {
+                segment_path(EVENTS, since.events)
+            };
+            (path >= next.as_str())
+                .then(|| Segment { path: path.to_owned(), blob: blob.to_owned() })
+        };
+        changes.lines().map(segment).collect()
+    }
+
+    fn all(&self, tip: &str) -> Result<Vec<Segment>> {
+        let entries = self.mirror.run(&["ls-tree", "-r", tip, "--", EVENTS, TEXTS])?;
+        let segment = |entry: &str| {
+            let (about, path) = entry.split_once('\t')?;
+            Some(Segment { path: path.to_owned(), blob: about.split_once(" blob ")?.1.to_owned() })
+        };
+        Ok(entries.lines().filter_map(segment).collect())
+    }
+
+    fn load(&self, segments: &[Segment], fetched: &mut Fetched) -> Result<()> {
+        let list = |input: &mut dyn Write| {
+            segments.iter().try_for_each(|it| writeln!(input, "{}", it.blob))
+        };
+        self.mirror.filter(&["cat-file", "--batch=%(objectsize)", "--buffer"], list, |output| {
+            let mut output = BufReader::with_capacity(256 << 10, output);
+            for segment in segments {
+                // A line break follows each blob, and so comes before the next one's size.
+                let size =
+                    output.by_ref().lines().map_while(Result::ok).find(|line| !line.is_empty());
+                let size = size.and_then(|size| size.parse().ok());
+                let size = size.ok_or_else(|| self.mirror.broken("a segment is missing"))?;
+                let spool =
+                    if is_text(&segment.path) { &mut fetched.texts } else { &mut fetched.events };
+                spool.extend(output.by_ref().take(size))?;
+            }
+            _ = output.read_to_end(&mut Vec::new());
+            Ok(())
+        })
+    }
+
+    fn commit(&self, at: &Mark, batch: &Batch) -> Result<String> {
+        let committer = self.mirror.committer();
+        let message = match batch.events.len() {
+            0 => format!("Add text to {} events\n", batch.texts.len()),
+            added => format!(
+                "Add events {} to {}\n\nRoot: {}\n",
+                at.events,
+                at.events + added as u64 - 1,
+                batch.root
+            ),
+        };
+        let script = |input: &mut dyn Write| {
+            write!(input, "reset {OUTGOING}\ncommit {OUTGOING}\nmark :1\ncommitter {committer}\n")?;
+            writeln!(input, "data {}\n{message}", message.len())?;
+            if !at.version.is_empty() {
+                writeln!(input, "from {}", at.version)?;
+            }
+            write_segments(input, EVENTS, at.events, &batch.events)?;
+            write_segments(input, TEXTS, at.texts, &batch.texts)?;
+            writeln!(input, "\nget-mark :1\ndone")
+        };
+        self.mirror.filter(
+            &["fast-import", "--quiet", "--force", "--done", "--depth=0"],
+            script,
+            |output| {
+                let commit =
+                    std::io::read_to_string(output).map_err(|cause| self.mirror.broken(cause))?;
+                Ok(commit.trim().to_owned())
+            },
+        )
+    }
+}
+
+impl Remote for Git {
+    fn read(&mut self, since: &Mark) -> Result<Fetched> {
+        let _turn = self.mirror.take_turn()?;
+        let tip = self.fetch()?;
+        if tip == since.version {
+            return Ok(Fetched::nothing_after(since));
+        } else if tip.is_empty() {
+            return Ok(Fetched::nothing_after(&Mark::default()));
+        }
+        let (mut fetched, segments) = match self.added(since, &tip) {
+            Some(segments) => (Fetched::nothing_after(since), segments),
+            None => (Fetched::nothing_after(&Mark::default()), self.all(&tip)?),
+        };
+        self.load(&segments, &mut fetched)?;
+        self.mirror.tidy();
+        Ok(fetched.ending_in(tip))
+    }
+
+    fn append(&mut self, at: &Mark, batch: &Batch) -> Result<Option<Mark>> {
+        let _turn = self.mirror.take_turn()?;
+        let commit = self.commit(at, batch)?;
+        let options =
+            ["push", "--progress", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
+        match self.mirror.talk(&options, &self.url, &format!("{commit}:{BRANCH}")) {
+            Ok(()) => self.mirror.tidy(),
+            Err(error) if error.code() == "remote-unreachable" => return Err(error),
+            // Hosts word a lost race in many ways, so the branch itself is asked.
+            Err(error) => match self.fetch() {
+                Ok(tip) if tip == commit => {}
+                Ok(tip) if tip != at.version => return Ok(None),
+                _ => return Err(error),
+            },
+        }
+        Ok(Some(at.after(batch, commit)))
+    }
+}
+
+/// Names sort in the order of the log. Folders stay small, so a push rewrites only short trees.
+fn segment_path(list: &str, first: u64) -> String {
+    let folders = (first / 1_000_000, first / 10_000 % 100, first / 100 % 100);
+    format!("{list}/{:06}/{:02}/{:02}/{first:012}.jsonl", folders.0, folders.1, folders.2)
+}
+
+fn is_text(path: &str) -> bool {
+    path.starts_with(TEXTS)
+}
+
+fn write_segments(
+    input: &mut dyn Write,
+    list: &str,
+    mut first: u64,
+    lines: &[Line],
+) -> std::io::Result<()> {
+    for run in runs(lines) {
+        let bytes: usize = run.iter().map(|line| line.text.len() + 1).sum();
+        writeln!(input, "M 100644 inline {}\ndata {bytes}", segment_path(list, first))?;
+        run.iter().try_for_each(|line| writeln!(input, "{}", line.text))?;
+        first += run.len() as u64;
+    }
+    Ok(())
+}

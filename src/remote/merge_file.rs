@@ -1,0 +1,62 @@
+//! `merge FILE`: the same ledger, from someone who cannot reach the remote.
+
+use std::path::Path;
+
+use super::{
+    Synced,
+    compare::{Comparison, Standing, Texts},
+    exchange::blame,
+    link::Link,
+    report::Watch,
+};
+use crate::{Ledger, Result, Sensitivity, Signer, ledger::open_export};
+
+impl Ledger {
+    /// Takes in the events and text of an export that this copy lacks. If both have new events,
+    /// `signer` signs a merge that carries the export's in; any enrolled key will do.
+    pub fn merge_file(
+        &mut self,
+        signer: Option<&Signer>,
+        export: impl AsRef<Path>,
+    ) -> Result<Synced> {
+        self.require_undamaged()?;
+        self.catch_up()?;
+        let export = export.as_ref();
+        let merged = self.without_write_through(|ledger| merge(ledger, signer, export));
+        let report = merged.map_err(|error| {
+            let hint = error.hint().to_owned();
+            blame(&export.display().to_string(), error).reworded(str::to_owned, &hint)
+        })?;
+        // In write-through mode this publishes what came in.
+        self.catch_up().map(|()| report)
+    }
+}
+
+fn merge(ledger: &mut Ledger, signer: Option<&Signer>, export: &Path) -> Result<Synced> {
+    let folder = ledger.store_folder()?;
+    let mut link = Link::read(&folder)?;
+    let mut compared =
+        Comparison::of(ledger, 0, open_export(export)?, Texts::new(), Sensitivity::Secret)?;
+    if !compared.gained.is_empty() && link.seen.is_some() {
+        link.doubt_shared_text();
+        link.write(&folder)?;
+    }
+    let mut report = Synced {
+        pulled: compared.new,
+        texts_pulled: compared.gained.len() as u64,
+        ..Synced::default()
+    };
+    let watch = Watch::start(ledger, compared.fork)?;
+    let keeps_published = link.seen.is_none_or(|seen| seen.mark.events <= compared.fork);
+    match compared.standing(ledger)? {
+        _ if compared.new == 0 => compared.adopt_text(ledger)?,
+        Standing::Behind => compared.adopt(ledger)?,
+        Standing::Carried if keeps_published => compared.adopt(ledger)?,
+        _ => {
+            ledger.carry_in(signer, compared.fork, std::mem::take(&mut compared.theirs))?;
+            compared.adopt_text(ledger)?;
+            report.merged = true;
+        }
+    }
+    watch.finish(ledger, &mut report).map(|()| report)
+}

@@ -1,0 +1,235 @@
+//! The SQL, for one ledger over one connection.
+
+use ledger_format::Hash;
+use postgres::types::Type;
+
+use super::connection::{Connection, Fault};
+use crate::remote::backend::{Batch, Fetched, Line, Mark, runs};
+
+const SCHEMA: &str = include_str!("schema.sql");
+const PAGE_ROWS: u64 = 4_096;
+
+/// Each list from the last row that the reader has, which shows that the list still leads there.
+const READ: &str = "
+    (SELECT false, position, CASE WHEN position >= $2 THEN line ELSE '' END, root FROM credence.events
+        WHERE ledger = $1 AND position >= $2 - 1 ORDER BY position LIMIT $4)
+    UNION ALL
+    (SELECT true, number, CASE WHEN number >= $3 THEN line ELSE '' END, '' FROM credence.texts
+        WHERE ledger = $1 AND number >= $3 - 1 ORDER BY number LIMIT $4)
+    ORDER BY 1, 2";
+
+pub(super) struct Queries {
+    connection: Connection,
+    ledger: String,
+    has_schema: bool,
+    is_in_turn: bool,
+}
+
+impl Queries {
+    pub fn new(connection: Connection, ledger: Hash) -> Self {
+        Self { connection, ledger: ledger.to_string(), has_schema: false, is_in_turn: false }
+    }
+
+    /// A few of the database's ledgers: enough to tell none, one and many.
+    pub fn ledgers(&mut self) -> Result<Vec<String>, Fault> {
+        if !self.has_schema()? {
+            return Ok(Vec::new());
+        }
+        self.connection.call(|client| {
+            let rows = client
+                .query_typed("SELECT ledger FROM credence.ledgers ORDER BY created LIMIT 5", &[])?;
+            rows.iter().map(|row| row.try_get(0)).collect()
+        })
+    }
+
+    /// Begins a transaction that has the ledger to itself. The server ends it if this side stalls.
+    pub fn begin_turn(&mut self) -> Result<(), Fault> {
+        if !self.is_in_turn {
+            // The id is hex digits.
+            self.execute(format!(
+                "BEGIN ISOLATION LEVEL READ COMMITTED;
+                 SET LOCAL idle_in_transaction_session_timeout = '5s';
+                 SELECT pg_advisory_xact_lock(hashtextextended('{}', 0))",
+                self.ledger
+            ))?;
+            self.is_in_turn = true;
+        }
+        Ok(())
+    }
+
+    pub fn abandon_turn(&mut self) -> Result<(), Fault> {
+        if std::mem::take(&mut self.is_in_turn) { self.execute("ROLLBACK") } else { Ok(()) }
+    }
+
+    pub fn read(&mut self, since: &Mark) -> Result<Fetched, Fault> {
+        if !self.has_schema()? {
+            return Ok(Fetched::nothing_after(&Mark::default()));
+        }
+        let (mut fetched, mut next) = (Fetched::nothing_after(since), since.clone());
+        loop {
+            let (from, rows) = (next.clone(), self.page(&next)?);
+            let (mut events_lead_here, mut texts_lead_here) = (from.events == 0, from.texts == 0);
+            for (is_text, number, line, root) in rows {
+                match is_text {
+                    true if number < from.texts => texts_lead_here = true,
+                    false if number < from.events => events_lead_here = root == from.version,
+                    true => {
+                        fetched.texts.extend(line.as_bytes())?;
+                        next.texts = number + 1;
+                    }
+                    false => {
+                        fetched.events.extend(line.as_bytes())?;
+                        (next.events, next.version) = (number + 1, root);
+                    }
+                }
+            }
+            if !(events_lead_here && texts_lead_here) {
+                return self.read(&Mark::default());
+            }
+            if (next.events - from.events).max(next.texts - from.texts) < PAGE_ROWS - 1 {
+                fetched.end = next;
+                return Ok(fetched);
+            }
+        }
+    }
+
+    /// One transaction, however many statements the batch takes.
+    pub fn append(&mut self, at: &Mark, batch: &Batch) -> Result<Option<Mark>, Fault> {
+        self.begin_turn()?;
+        self.make_schema()?;
+        let end = at.after(
+            batch,
+            if batch.events.is_empty() { at.version.clone() } else { batch.root.to_string() },
+        );
+        let event_runs = runs(&batch.events).map(|run| (run, &[][..]));
+        let mut reached = at.clone();
+        for (events, texts) in event_runs.chain(runs(&batch.texts).map(|run| (&[][..], run))) {
+            let size = reached.events + events.len() as u64;
+            let version = if size == end.events { end.version.clone() } else { String::new() };
+            let next = Mark { events: size, texts: reached.texts + texts.len() as u64, version };
+            if !self.append_run(&reached, &next, events, texts)? {
+                // An earlier try, whose reply was lost, may be what moved it.
+                let is_there =
+                    !batch.events.is_empty() && batch.texts.is_empty() && self.has_root(&end)?;
+                return self.abandon_turn().map(|()| is_there.then_some(end));
+            }
+            reached = next;
+        }
+        self.is_in_turn = false;
+        self.execute("COMMIT").map(|()| Some(end))
+    }
+
+    pub fn blank(&mut self, erased: &[Line]) -> Result<u64, Fault> {
+        let (ledger, (positions, lines)) = (self.ledger.clone(), columns(erased));
+        self.connection.call(move |client| {
+            let values = [
+                (&ledger as _, Type::TEXT),
+                (&positions as _, Type::INT8_ARRAY),
+                (&lines as _, Type::TEXT_ARRAY),
+            ];
+            let bare = "unnest($2, $3) AS bare (position, line)";
+            let differs =
+                "held.ledger = $1 AND held.position = bare.position AND held.line <> bare.line";
+            let tables = ["credence.events", "credence.texts"];
+            for table in tables {
+                let may = format!("SELECT has_column_privilege('{table}', 'line', 'UPDATE')");
+                if client.query_typed_one(&may, &[])?.try_get(0)? {
+                    client.execute_typed(
+                        &format!(
+                            "UPDATE {table} held SET line = bare.line FROM {bare} WHERE {differs}"
+                        ),
+                        &values,
+                    )?;
+                }
+            }
+            let left = tables.map(|table| {
+                format!("SELECT held.position FROM {table} held, {bare} WHERE {differs}")
+            });
+            Ok(client.query_typed(&left.join(" UNION "), &values)?.len() as u64)
+        })
+    }
+
+    fn page(&self, from: &Mark) -> Result<Vec<(bool, u64, String, String)>, Fault> {
+        let (ledger, numbers) =
+            (self.ledger.clone(), [from.events, from.texts, PAGE_ROWS].map(|it| it as i64));
+        self.connection.call(move |client| {
+            let [events, texts, limit] = numbers.each_ref().map(|number| (number as _, Type::INT8));
+            let rows = client.query_typed(READ, &[(&ledger, Type::TEXT), events, texts, limit])?;
+            let fields = |row: &postgres::Row| {
+                Ok((
+                    row.try_get(0)?,
+                    row.try_get::<_, i64>(1)?.max(0) as u64,
+                    row.try_get(2)?,
+                    row.try_get(3)?,
+                ))
+            };
+            rows.iter().map(fields).collect()
+        })
+    }
+
+    fn append_run(
+        &self,
+        old: &Mark,
+        new: &Mark,
+        events: &[Line],
+        texts: &[Line],
+    ) -> Result<bool, Fault> {
+        let (ledger, old, root) = (self.ledger.clone(), old.clone(), new.version.clone());
+        let ((_, events), (positions, texts)) = (columns(events), columns(texts));
+        self.connection.call(move |client| {
+            let row = client.query_typed_one(
+                "SELECT credence.append($1, $2, $3, $4, $5, $6, $7, $8)",
+                &[
+                    (&ledger, Type::TEXT),
+                    (&(old.events as i64), Type::INT8),
+                    (&(old.texts as i64), Type::INT8),
+                    (&old.version, Type::TEXT),
+                    (&root, Type::TEXT),
+                    (&events, Type::TEXT_ARRAY),
+                    (&positions, Type::INT8_ARRAY),
+                    (&texts, Type::TEXT_ARRAY),
+                ],
+            );
+            row?.try_get(0)
+        })
+    }
+
+    fn has_root(&self, mark: &Mark) -> Result<bool, Fault> {
+        let (ledger, size, root) = (self.ledger.clone(), mark.events as i64, mark.version.clone());
+        self.connection.call(move |client| {
+            let query =
+                "SELECT FROM credence.events WHERE ledger = $1 AND position = $2 - 1 AND root = $3";
+            Ok(!client
+                .query_typed(
+                    query,
+                    &[(&ledger, Type::TEXT), (&size, Type::INT8), (&root, Type::TEXT)],
+                )?
+                .is_empty())
+        })
+    }
+
+    fn has_schema(&mut self) -> Result<bool, Fault> {
+        let query = "SELECT FROM pg_catalog.pg_tables WHERE schemaname = 'credence' AND tablename = 'events'";
+        self.has_schema = self.has_schema
+            || !self.connection.call(|client| client.query_typed(query, &[]))?.is_empty();
+        Ok(self.has_schema)
+    }
+
+    fn make_schema(&mut self) -> Result<(), Fault> {
+        if self.has_schema()? {
+            return Ok(());
+        }
+        // Two ledgers may come to an empty database at once.
+        self.execute("SELECT pg_advisory_xact_lock(hashtextextended('credence', 0))")?;
+        if self.has_schema()? { Ok(()) } else { self.execute(SCHEMA) }
+    }
+
+    fn execute(&self, statements: impl Into<String>) -> Result<(), Fault> {
+        let statements = statements.into();
+        self.connection.call(move |client| client.batch_execute(&statements))
+    }
+}
+
+fn columns(lines: &[Line]) -> (Vec<i64>, Vec<String>) {
+    lines.iter().map(|line| (line.position as i64, line.text.clone())).unzip()
+}

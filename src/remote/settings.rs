@@ -1,0 +1,105 @@
+//! Choosing a remote, and saying how this node stands with it.
+
+use serde::Serialize;
+
+use super::{
+    RemoteSettings,
+    address::Address,
+    exchange::Exchange,
+    link::{self, Link},
+    proposed_settings, resolve_url,
+};
+use crate::{Error, Ledger, Result, Timestamp, project::Project, store::Folder, time};
+
+/// How this node stands with its remote, as far as it knows without asking.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct RemoteStatus {
+    /// What the user has accepted on this machine.
+    pub remote: Option<RemoteSettings>,
+    /// What `config.toml` names, if that differs. It has no effect.
+    pub proposed_remote: Option<RemoteSettings>,
+    /// The events that the remote is not known to have.
+    pub unpublished: u64,
+    /// The pieces of text of published events that stay on this machine for their sensitivity.
+    pub withheld: u64,
+    /// When the remote's head was last noted, in RFC 3339.
+    pub last_sync: Option<String>,
+}
+
+impl Ledger {
+    /// Accepts a remote for this machine, and proposes it to the team in `config.toml`.
+    ///
+    /// It makes no connection, unless write-through is asked for: that begins only after a sync.
+    pub fn set_remote(&mut self, settings: &RemoteSettings) -> Result<()> {
+        let (project, settings) = (Project::find(self.root())?, checked(settings, self.root())?);
+        self.without_write_through(|ledger| {
+            let folder = ledger.store_folder()?;
+            if settings.write_through {
+                let mut exchange =
+                    Exchange::new(ledger.id(), ledger.root(), &folder, settings.clone())?;
+                exchange.run(ledger, ledger.agent_signer().as_ref(), None)?;
+            }
+            link::propose(&project, Some(&settings))?;
+            Link { accepted: Some(settings), ..Link::read(&folder)? }.write(&folder)
+        })
+    }
+
+    /// Stops using the remote, and takes it out of `config.toml`. The published head is remembered.
+    pub fn unset_remote(&mut self) -> Result<()> {
+        self.without_write_through(|ledger| {
+            let folder = ledger.store_folder()?;
+            link::propose(&Project::find(ledger.root())?, None)?;
+            Link { accepted: None, ..Link::read(&folder)? }.write(&folder)
+        })
+    }
+
+    /// Says what is unpublished, and when this node last synced. It makes no connection.
+    pub fn remote_status(&self) -> Result<RemoteStatus> {
+        let link = Link::read(&self.store_folder()?)?;
+        let seen = link
+            .accepted
+            .as_ref()
+            .map_or(link.seen.as_ref(), |accepted| link.seen_at(&accepted.url));
+        let proposed = proposed_settings(&Project::find(self.root())?);
+        Ok(RemoteStatus {
+            proposed_remote: proposed.filter(|proposed| Some(proposed) != link.accepted.as_ref()),
+            unpublished: self.size().saturating_sub(seen.map_or(0, |seen| seen.mark.events)),
+            withheld: seen.map_or(0, |seen| seen.withheld),
+            last_sync: seen.map(|seen| time::format(Timestamp(seen.time))),
+            remote: link.accepted,
+        })
+    }
+
+    pub(super) fn store_folder(&self) -> Result<Folder> {
+        self.folder().cloned().ok_or_else(|| {
+            Error::input(
+                "no-store",
+                "an export has no remote",
+                "set the ledger up with `credence restore FILE`",
+            )
+        })
+    }
+
+    /// The project's agent key, which can sign a merge if it is enrolled.
+    pub(crate) fn agent_signer(&self) -> Option<crate::Signer> {
+        crate::Signer::open(self.agent_key_path()?).ok()
+    }
+}
+
+/// The settings with their URL resolved, if they can be used.
+pub(super) fn checked(
+    settings: &RemoteSettings,
+    project: &std::path::Path,
+) -> Result<RemoteSettings> {
+    let url = resolve_url(&settings.url, project)?;
+    if settings.write_through && matches!(Address::parse(&url)?, Address::Git(_)) {
+        let message = "write-through needs a PostgreSQL remote";
+        return Err(Error::input(
+            "bad-remote",
+            message,
+            "with git, run `credence sync` after writing",
+        ));
+    }
+    Ok(RemoteSettings { url, ..settings.clone() })
+}
