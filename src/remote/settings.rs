@@ -41,7 +41,11 @@ impl Ledger {
                 exchange.run(ledger, ledger.agent_signer().as_ref(), None)?;
             }
             link::propose(&project, Some(&settings))?;
-            Link { accepted: Some(settings), ..Link::read(&folder)? }.write(&folder)
+            let mut link = Link::read(&folder)?;
+            if link.seen.as_ref().is_some_and(|seen| seen.shared_up_to != Some(settings.up_to)) {
+                link.doubt_shared_text();
+            }
+            Link { accepted: Some(settings), ..link }.write(&folder)
         })
     }
 
@@ -65,7 +69,9 @@ impl Ledger {
         Ok(RemoteStatus {
             proposed_remote: proposed.filter(|proposed| Some(proposed) != link.accepted.as_ref()),
             unpublished: self.size().saturating_sub(seen.map_or(0, |seen| seen.mark.events)),
-            withheld: seen.map_or(0, |seen| seen.withheld),
+            withheld: seen
+                .filter(|seen| seen.shared_up_to.is_some())
+                .map_or(0, |seen| seen.withheld),
             last_sync: seen.map(|seen| time::format(Timestamp(seen.time))),
             remote: link.accepted,
         })

@@ -77,10 +77,16 @@ impl Server {
     }
 
     /// None where the connection is plain.
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but is the provider that this build has"
+    )]
     pub fn tls(&self) -> Result<Option<MakeRustlsConnect>> {
         if self.config.get_ssl_mode() == SslMode::Disable {
             return Ok(None);
         }
+        // Without this, rustls panics in a program that links a second provider and has chosen neither.
+        _ = rustls::crypto::ring::default_provider().install_default();
         let failed = |cause: String| {
             let hint = "set PGSSLROOTCERT to a PEM file with the authority that signed the server's certificate";
             Error::unavailable(

@@ -1,5 +1,188 @@
-use crate::{Bench, Result};
+//! Clones, small pulls and write-through, against a bare git repository and a PostgreSQL server.
 
-pub fn run(_bench: &Bench) -> Result<()> {
-    Err("this suite is not written".into())
+#[path = "../../../../tests/teams/cluster.rs"]
+mod cluster;
+
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+    thread,
+    time::{Duration, Instant},
+};
+
+use cluster::Cluster;
+use credence::{
+    Citation, Ledger, NewClaim, Pins, Quality, RemoteSettings, Role, Sensitivity, Signer,
+    SyncOptions,
+};
+
+use crate::{
+    Bench, Result,
+    bench::{Project, median, succeed},
+};
+
+const SMALL: u64 = 1_000;
+const LARGE: u64 = 100_000;
+const PULLED_EVENTS: u64 = 10;
+const WRITERS: usize = 4;
+const WRITING_TIME: Duration = Duration::from_secs(4);
+
+pub fn run(bench: &Bench) -> Result<()> {
+    let cluster = Cluster::start()?;
+    let (small, large) = (bench.project(SMALL)?, bench.project(LARGE)?);
+    for name in ["git", "PostgreSQL"] {
+        let url = || if name == "git" { bare_repository(bench) } else { Ok(cluster.url()) };
+        let (small_remote, large_remote) = (publish(&small, url()?)?, publish(&large, url()?)?);
+        let large_clone = time_clone(bench, name, &large, &large_remote)?;
+        let small_clone = clone(bench, &small, &small_remote)?;
+        let (at_small, at_large) =
+            (time_pull(&small, &small_clone)?, time_pull(&large, &large_clone)?);
+        bench.ratio(
+            &format!("Pull 10 events onto 100,000, {name}"),
+            at_large,
+            "onto 1,000",
+            at_small,
+            "about 1",
+        );
+    }
+    time_write_through(bench, &small, cluster.url())
+}
+
+fn bare_repository(bench: &Bench) -> Result<String> {
+    let folder = bench.folder()?;
+    succeed(Command::new("git").args(["init", "--bare"]).arg(&folder))?;
+    Ok(folder.display().to_string())
+}
+
+fn publish(project: &Project, url: String) -> Result<RemoteSettings> {
+    let mut remote = RemoteSettings::new(url);
+    remote.up_to = Sensitivity::Secret;
+    let mut ledger = Ledger::open(&project.root)?;
+    ledger.set_remote(&remote)?;
+    ledger.sync(None, &SyncOptions::default())?;
+    Ok(remote)
+}
+
+fn clone(bench: &Bench, project: &Project, remote: &RemoteSettings) -> Result<PathBuf> {
+    let (folder, mut pins) = (bench.folder()?, Pins::default());
+    pins.ledger_id = Some(Ledger::open(&project.root)?.id());
+    Ledger::clone_remote(&folder, remote, &pins)?;
+    Ok(folder)
+}
+
+/// Gives the folder of one of the clones.
+fn time_clone(
+    bench: &Bench,
+    name: &str,
+    project: &Project,
+    remote: &RemoteSettings,
+) -> Result<PathBuf> {
+    let (id, export) =
+        (Ledger::open(&project.root)?.id().to_string(), project.export.display().to_string());
+    let in_new_folder = |arguments: &[&str]| -> Result<(Duration, PathBuf)> {
+        let folder = bench.folder()?;
+        Ok((median(1, || succeed(&mut bench.credence(&folder, arguments)))?, folder))
+    };
+    // Taking turns gives both the same machine.
+    let pair = |_| {
+        Ok((
+            in_new_folder(&["restore", &export])?.0,
+            in_new_folder(&["clone", &remote.url, "--ledger-id", &id])?,
+        ))
+    };
+    let (mut restores, mut clones): (Vec<_>, Vec<_>) = (0..3).map(pair).collect::<Result<_>>()?;
+    restores.sort();
+    clones.sort();
+    bench.ratio(
+        &format!("Clone 100,000 events, {name}"),
+        clones[1].0,
+        "`restore`",
+        restores[1],
+        "at most 1.5",
+    );
+    Ok(clones.swap_remove(1).1)
+}
+
+/// The median time of a sync that finds ten new events, with the store already open.
+fn time_pull(project: &Project, clone: &Path) -> Result<Duration> {
+    let (mut source, mut copy) = (Ledger::open(&project.root)?, Ledger::open(clone)?);
+    let (reviewer, options) = (Signer::open(&project.reviewer_key)?, SyncOptions::default());
+    let mut times = Vec::new();
+    for _ in 0..9 {
+        let goal = source.size() + PULLED_EVENTS;
+        while source.size() < goal {
+            let statement = format!("Build {} passed", source.size());
+            source.remember(
+                &reviewer,
+                &cited(statement)
+                    .citing(Citation::new(Quality::ToolResult, "lint"))
+                    .citing(Citation::new(Quality::ToolResult, "tests")),
+            )?;
+        }
+        source.sync(None, &options)?;
+        let start = Instant::now();
+        let pulled = copy.sync(None, &options)?.pulled;
+        times.push(start.elapsed());
+        if pulled != PULLED_EVENTS {
+            return Err(format!("{pulled} events were pulled").into());
+        }
+    }
+    times.sort();
+    Ok(times[times.len() / 2])
+}
+
+/// Each writer has its own store, key and connection, and waits for each `remember` of three events.
+fn time_write_through(bench: &Bench, project: &Project, url: String) -> Result<()> {
+    let mut remote = publish(project, url)?;
+    remote.write_through = true;
+    let reviewer = Signer::open(&project.reviewer_key)?;
+    let mut nodes = Vec::new();
+    for number in 0..WRITERS {
+        let mut ledger = Ledger::open(clone(bench, project, &remote)?)?;
+        let agent = Signer::open(ledger.status()?.paths.agent_key)?;
+        ledger.enrol(&reviewer, agent.public_key(), &format!("writer-{number}"), &[Role::Agent])?;
+        nodes.push((ledger, agent));
+    }
+    for writers in [1, WRITERS] {
+        nodes.iter_mut().try_for_each(|(ledger, _)| ledger.catch_up())?;
+        let (before, start) = (nodes[0].0.size(), Instant::now());
+        let write = |(ledger, agent): &mut (Ledger, Signer)| {
+            let mut slowest = Duration::ZERO;
+            while start.elapsed() < WRITING_TIME {
+                let began = Instant::now();
+                ledger.remember(
+                    agent,
+                    &cited(format!("Job {} of {} passed", ledger.size(), agent.public_key())),
+                )?;
+                slowest = slowest.max(began.elapsed());
+            }
+            Ok::<_, credence::Error>(slowest)
+        };
+        let waits = thread::scope(|scope| {
+            let running: Vec<_> =
+                nodes[..writers].iter_mut().map(|node| scope.spawn(|| write(node))).collect();
+            running
+                .into_iter()
+                .map(|writer| Ok(writer.join().map_err(|_| "a writer panicked")??))
+                .collect::<Result<Vec<_>>>()
+        })?;
+        let seconds = start.elapsed().as_secs_f64();
+        nodes[0].0.catch_up()?;
+        let rate = (nodes[0].0.size() - before) as f64 / seconds;
+        let measured = format!(
+            "{rate:.0} events/s; slowest write {:.0?}",
+            waits.into_iter().max().unwrap_or_default()
+        );
+        let (work, target) = if writers == 1 {
+            ("Write-through, 1 writer", "")
+        } else {
+            ("Write-through, 4 writers", "at least 1")
+        };
+        bench.row(work, measured, "1,000 events/s", rate / 1_000.0, target);
+    }
+    Ok(())
+}
+
+fn cited(statement: String) -> NewClaim {
+    NewClaim::new(statement).citing(Citation::new(Quality::ToolResult, "build"))
 }
