@@ -83,19 +83,54 @@ mod tests {
     use super::*;
     use crate::evidence::{RunOptions, TaskSpec, Verdict, VerifyOptions, run, verify};
 
+    fn spec(input: serde_json::Value) -> TaskSpec {
+        let spec = json!({
+            "version": "TaskSpec.v1", "task_id": "t", "objective": "o", "questions": ["timeout"],
+            "constraints": {}, "inputs": [input], "output_schema": "SubResult.v1", "risk_level": "low",
+        });
+        TaskSpec::parse(&spec.to_string()).unwrap()
+    }
+
+    #[test]
+    fn an_agent_gets_no_diff_of_an_unrelated_branch() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("events"), "timeout\n").unwrap();
+        let commit = "commit --allow-empty --no-gpg-sign --no-verify -m m";
+        let steps = [
+            "init -b ledger",
+            commit,
+            "add events",
+            commit,
+            "switch --orphan work",
+            &format!("{commit} -m other"),
+        ];
+        for step in steps {
+            let mut git = std::process::Command::new("git");
+            git.current_dir(&folder).args([
+                "-c",
+                "user.name=test",
+                "-c",
+                "user.email=test@example.invalid",
+            ]);
+            assert!(git.args(step.split(' ')).output().unwrap().status.success(), "{step}");
+        }
+        let spec = spec(json!({"type": "git_diff", "base": "ledger~", "head": "ledger"}));
+        let claims = [Project::open, Project::confined].map(|open| {
+            run(&open(folder.path()).unwrap(), &spec, &RunOptions::default())
+                .unwrap()
+                .claims()
+                .count()
+        });
+        assert_eq!(claims, [1, 0]);
+    }
+
     #[test]
     fn an_agent_reads_nothing_outside_the_root_even_if_a_spec_named_it() {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().join("project");
         std::fs::create_dir(&root).unwrap();
         std::fs::write(folder.path().join("outside.log"), "timeout\n").unwrap();
-        let spec = |path: &str| {
-            let spec = json!({
-                "version": "TaskSpec.v1", "task_id": "t", "objective": "o", "questions": ["timeout"], "constraints": {},
-                "inputs": [{"type": "file", "path": path}], "output_schema": "SubResult.v1", "risk_level": "low",
-            });
-            TaskSpec::parse(&spec.to_string()).unwrap()
-        };
+        let spec = |path: &str| spec(json!({"type": "file", "path": path}));
         let (person, agent) = (Project::open(&root).unwrap(), Project::confined(&root).unwrap());
         for path in ["../outside.log", "../*.log", "..", ".git/config", "a/../.credence"] {
             let refusal = run(&agent, &spec(path), &RunOptions::default()).unwrap_err();

@@ -210,6 +210,7 @@ fn a_bad_document_is_refused_with_its_cause() {
     for (field, value, named) in [
         ("version", json!("TaskSpec.v2"), "TaskSpec.v1"),
         ("questions", json!([]), "one question"),
+        ("task_id", json!("\u{e0041}".repeat(128)), "task_id"),
         ("constraints", json!({"max_output_tokens": 5}), "max_output_tokens"),
         ("inputs", json!([{"type": "file", "pth": "a"}]), "pth"),
     ] {

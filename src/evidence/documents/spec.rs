@@ -7,7 +7,6 @@ use serde_json::{Map, Value};
 use super::{ResultVersion, filled, parse, within};
 use crate::{Error, Result};
 
-/// A longer id could crowd the claims out of the smallest token budget.
 const TASK_ID_LIMIT_CHARS: usize = 128;
 
 /// What to read, what to ask, and how much may come back.

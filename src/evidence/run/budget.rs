@@ -2,6 +2,7 @@
 
 use super::merge::{Kept, Merged};
 use crate::{
+    Result,
     evidence::{
         Worker,
         documents::{
@@ -50,9 +51,24 @@ const FRAMES: [Frame; 9] = [
 ];
 
 impl<'a> Draft<'a> {
-    pub fn new(spec: &'a TaskSpec, worker: &'a Worker) -> Self {
+    /// The id is the one text that cannot be shortened, so one that would crowd out the rest is refused.
+    pub fn new(spec: &'a TaskSpec, worker: &'a Worker) -> Result<Self> {
+        let (id, room) = (compact_json(&spec.task_id), spec.constraints.max_output_tokens / 4);
+        if id.len() > room && tokens::count(&id) > room {
+            return Err(TaskSpec::invalid(
+                "`task_id` takes over a quarter of `max_output_tokens`".into(),
+            ));
+        }
         let (scanned, gaps, followups) = Default::default();
-        Self { spec, worker, claims: Merged::default(), scanned, gaps, followups, broken: false }
+        Ok(Self {
+            spec,
+            worker,
+            claims: Merged::default(),
+            scanned,
+            gaps,
+            followups,
+            broken: false,
+        })
     }
 
     /// The fullest frame that leaves room for every claim, or for claims that fill half the budget.

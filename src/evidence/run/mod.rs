@@ -30,7 +30,7 @@ pub(crate) struct RunOptions {
 /// Runs a task. Whatever could not be read is a known gap of the result, not an error.
 pub(crate) fn run(project: &Project, spec: &TaskSpec, options: &RunOptions) -> Result<SubResult> {
     spec.check().map_err(TaskSpec::invalid)?;
-    let mut draft = Draft::new(spec, &options.worker);
+    let mut draft = Draft::new(spec, &options.worker)?;
     if !project.settings.enabled {
         draft.gaps.push(format!("nothing was read: `enabled` is false in {SETTINGS_FILE}"));
         return Ok(draft.fit());

@@ -89,7 +89,7 @@ impl Sieve {
             if first_term.is_some() {
                 term = self.terms.find(&lowered, end);
             }
-            let time = Moment::find(&bytes[start..end], self.windows.first());
+            let time = self.time(&bytes[start..end]);
             let in_a_window = |time| {
                 self.windows.is_empty() || self.windows.iter().any(|window| window.contains(time))
             };
@@ -98,11 +98,11 @@ impl Sieve {
             }
             let (mut in_line, whole_line) = (0, end - start <= WHOLE_LINE_BYTES);
             let mut report = |passage: Range<usize>, focus: usize| {
-                let terms = if first_term.is_some() {
-                    self.terms.all_in(&lowered[passage.clone()])
-                } else {
-                    0
-                };
+                // No term starts before the first, unless passages overlap.
+                let from = if whole_line { focus } else { passage.start };
+                let terms = first_term
+                    .as_ref()
+                    .map_or(0, |_| self.terms.all_in(&lowered[from..passage.end]));
                 in_line |= terms;
                 found(Hit { line, focus: focus - passage.start, passage, whole_line, terms, time });
             };
@@ -120,6 +120,10 @@ impl Sieve {
                 .for_each(|(bit, count)| *count += (in_line >> bit & 1) as u64);
         }
         tally
+    }
+
+    fn time(&self, line: &[u8]) -> Option<Moment> {
+        Moment::find(line, self.windows.first())
     }
 
     /// The passages around the terms of the line that runs from `start` to the end of `lowered`.
@@ -145,7 +149,7 @@ impl Sieve {
 
     /// The earliest and latest time near the ends of a block. Logs are close enough to sorted.
     fn span(&self, bytes: &[u8]) -> Option<(Moment, Moment)> {
-        let time = |line| Moment::find(line, self.windows.first());
+        let time = |line| self.time(line);
         let first = bytes.split(|&byte| byte == b'\n').take(EDGE_LINES).find_map(time);
         let last = bytes.rsplit(|&byte| byte == b'\n').take(EDGE_LINES).find_map(time);
         first.into_iter().chain(last).fold(None, |span, time| widen(span, Some((time, time))))
@@ -169,5 +173,8 @@ pub(super) fn widen(
     one: Option<(Moment, Moment)>,
     other: Option<(Moment, Moment)>,
 ) -> Option<(Moment, Moment)> {
-    one.into_iter().chain(other).reduce(|one, other| (one.0.min(other.0), one.1.max(other.1)))
+    match (one, other) {
+        (Some(one), Some(other)) => Some((one.0.min(other.0), one.1.max(other.1))),
+        _ => one.or(other),
+    }
 }

@@ -5,39 +5,61 @@ use super::time::MONTHS;
 const MASK: u8 = b'#';
 const WEEKDAYS: [&[u8]; 7] = [b"Mon", b"Tue", b"Wed", b"Thu", b"Fri", b"Sat", b"Sun"];
 
+const LETTER: u8 = 1;
+const DIGIT: u8 = 2;
+const HYPHEN: u8 = 4;
+/// Looked up, because testing each byte of a hexadecimal id defeats the branch predictor.
+const CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([0; 256], 0);
+    while byte < classes.len() {
+        classes[byte] = match byte as u8 {
+            b'a'..=b'z' | b'A'..=b'Z' => LETTER,
+            b'0'..=b'9' => DIGIT,
+            b'-' => HYPHEN,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
 /// Appends `line`, with `#` for each month, weekday or word that holds a digit, and single spaces.
 /// Masks that only punctuation separates become one, as in a time or an address.
 pub(in crate::evidence) fn append_template(line: &[u8], template: &mut Vec<u8>) {
-    let start = template.len();
-    let mut rest = line.trim_ascii();
-    while let Some(&first) = rest.first() {
-        let (mut length, mut has_digit) = (0, false);
-        while let Some(byte) = rest
-            .get(length)
-            .filter(|&&byte| byte.is_ascii_alphanumeric() || byte == b'-' && length > 0)
-        {
-            has_digit |= byte.is_ascii_digit();
-            length += 1;
+    let (line, start) = (line.trim_ascii(), template.len());
+    // A template is never longer than its line.
+    template.resize(start + line.len(), 0);
+    let (out, mut read, mut written) = (&mut template[start..], 0, 0);
+    while let Some(&first) = line.get(read) {
+        if CLASSES[usize::from(first)] & (LETTER | DIGIT) == 0 {
+            let is_space = first.is_ascii_whitespace();
+            out[written] = if is_space { b' ' } else { first };
+            written += usize::from(!is_space || out[..written].last() != Some(&b' '));
+            read += 1;
+            continue;
         }
-        let word = &rest[..length];
-        if has_digit
-            || length == 3
-                && first.is_ascii_uppercase()
-                && (MONTHS.contains(&word) || WEEKDAYS.contains(&word))
-        {
-            match template[start..] {
-                [.., MASK, b' ' | b'.' | b':' | b',' | b'/' | b'+'] => _ = template.pop(),
-                _ => template.push(MASK),
-            }
-        } else if length > 0 {
-            template.extend_from_slice(word);
-        } else if !first.is_ascii_whitespace() {
-            template.push(first);
-        } else if template.last() != Some(&b' ') {
-            template.push(b' ');
+        let (mut length, mut classes) = (0, 0);
+        for (&byte, copy) in line[read..].iter().zip(&mut out[written..]) {
+            let class @ 1.. = CLASSES[usize::from(byte)] else { break };
+            (*copy, length, classes) = (byte, length + 1, classes | class);
         }
-        rest = &rest[length.max(1)..];
+        let word = &line[read..read + length];
+        read += length;
+        if classes & DIGIT == 0 && !is_date_word(word) {
+            written += length;
+        } else if let [.., MASK, b' ' | b'.' | b':' | b',' | b'/' | b'+'] = out[..written] {
+            written -= 1;
+        } else {
+            out[written] = MASK;
+            written += 1;
+        }
     }
+    template.truncate(start + written);
+}
+
+fn is_date_word(word: &[u8]) -> bool {
+    matches!(word, [b'A'..=b'Z', b'a'..=b'z', _])
+        && (MONTHS.contains(&word) || WEEKDAYS.contains(&word))
 }
 
 #[cfg(test)]

@@ -27,6 +27,12 @@ pub(super) fn source(
     paths: &[String],
 ) -> Result<Source, Unread> {
     let (from, to) = (commit(project, base)?, commit(project, head)?);
+    // The ledger may be published on a branch of its own, and an agent reads it through the gate only.
+    if project.confined && git(project, &["merge-base", "HEAD", &to]).is_err() {
+        return Err(Unread::Because(format!(
+            "`{head}` shares no history with the checked-out commit"
+        )));
+    }
     let range = format!("{from}...{to}");
     // A repository's own settings could otherwise run programs or change the text.
     let mut arguments =

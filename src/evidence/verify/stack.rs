@@ -11,8 +11,9 @@ use crate::evidence::{
     sources::{Blocks, Unread, open_text},
 };
 
-/// A trace of up to this many lines, or of up to a block's bytes, is always seen whole.
+/// The longest trace that is looked for.
 const TRACE_LINES: usize = 200;
+const TRACE_BYTES: usize = 1 << 20;
 const SEPARATORS: [&str; 5] = [" > ", " < ", " -> ", " <- ", " | "];
 
 /// A trace that has the signature's frames in order, innermost first or last, and holds what is
@@ -45,7 +46,7 @@ pub(super) fn find(file: &Path, signature: &str, wanted: &Wanted) -> Result<Vec<
             // Go leaves a blank line between a panic's message and its frames.
             let is_new = Moment::find(line, None).is_some()
                 || after_blank && !line.starts_with(b"goroutine ");
-            if is_new || starts.len() == 2 * TRACE_LINES || trace.len() > 64 * BLOCK_BYTES {
+            if is_new || starts.len() == 2 * TRACE_LINES || trace.len() > 4 * TRACE_BYTES {
                 if let Some(span) = examine(&trace) {
                     return Ok(span);
                 }

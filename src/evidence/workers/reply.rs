@@ -80,7 +80,12 @@ pub(super) fn question(job: Job<'_>, parts: &[Part]) -> Question {
     claim["claim"]["maxLength"] = CLAIM_LIMIT_CHARS.into();
     claim["evidence"]["minItems"] = constraints.evidence_per_claim_min.into();
     claim["evidence"]["maxItems"] = (constraints.evidence_per_claim_min + 2).into();
-    claim["evidence"]["items"]["properties"]["source"]["enum"] = parts.iter().map(name).collect();
+    let citation = &mut claim["evidence"]["items"]["properties"];
+    citation["source"]["enum"] = parts.iter().map(name).collect();
+    for end in ["start", "end"] {
+        citation[end]["minimum"] = parts.iter().map(|part| part.block.first_line).min().into();
+        citation[end]["maximum"] = parts.iter().map(|part| part.block.last_line()).max().into();
+    }
     schema["properties"]["gaps"]["maxItems"] = GAPS_PER_SHARD.into();
     Question {
         instructions: INSTRUCTIONS,
