@@ -2,6 +2,7 @@
 
 mod agent;
 mod beliefs;
+mod completions;
 mod context;
 mod demo;
 mod forensics;
@@ -10,6 +11,8 @@ mod import;
 mod ledger;
 mod output;
 mod passphrase;
+#[cfg(test)]
+mod reference;
 mod session;
 mod task;
 mod teams;
@@ -67,6 +70,8 @@ enum Command {
     Tiers(tiers::Command),
     #[command(flatten)]
     Teams(teams::Command),
+    /// Print a script that completes commands in your shell
+    Completions(completions::Arguments),
 }
 
 /// Runs the `credence` binary. Not part of the library's interface.
@@ -88,6 +93,7 @@ pub fn run_command_line() -> ExitCode {
 
 fn run(command: Command, session: &Session) -> Result<Outcome> {
     match command {
+        Command::Completions(arguments) => completions::run(arguments, session),
         Command::Demo => demo::run(session),
         Command::Ledger(command) => ledger::run(command, session),
         Command::Beliefs(command) => beliefs::run(command, session),

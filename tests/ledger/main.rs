@@ -5,6 +5,7 @@
 mod common;
 
 mod bad_input;
+mod faults;
 mod firewall;
 mod forger;
 mod histories;
@@ -12,6 +13,7 @@ mod keys;
 mod lodestar;
 mod quorum;
 mod recovery;
+mod released;
 mod team;
 mod uses;
 mod verify;
