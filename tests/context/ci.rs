@@ -100,6 +100,25 @@ fn the_action_holds_a_pull_request_to_its_pins() {
 }
 
 #[test]
+fn the_action_takes_the_ledger_from_its_remote_and_not_from_the_checkout() {
+    let (reviewer, id, _) = published();
+    let remote = reviewer.outside("remote.git");
+    reviewer.git(&["init", "--quiet", "--bare", &remote]);
+    reviewer.ok(&["remote", "set", &remote]);
+    reviewer.ok(&["sync"]);
+    // The checkout has a ledger of its own, which approves the file throughout.
+    let (checkout, ..) = published();
+    let run = || action(&checkout, &[("ledger-id", &id), ("remote", &remote), ("token", "unused")]);
+    let passed = run();
+    assert_eq!(passed.code, 0, "{passed:?}");
+
+    reviewer.ok(&["quarantine", "CLAUDE.md", "--reason", "doubtful"]);
+    reviewer.ok(&["sync"]);
+    let failed = run();
+    assert!(failed.code == 1 && failed.stdout.contains("[quarantined]"), "{failed:?}");
+}
+
+#[test]
 fn the_pre_commit_hooks_run_a_strict_scan() {
     let (sandbox, ..) = published();
     for hook in yaml(".pre-commit-hooks.yaml").as_array().unwrap() {
