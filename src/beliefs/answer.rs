@@ -2,7 +2,10 @@
 
 use std::{collections::BTreeMap, fmt::Write};
 
-use ledger_format::{Body, EventId, FULL_CONFIDENCE, Hash, Level, Scope, Sensitivity, Truth};
+use ledger_format::{
+    Body, EventId, FULL_CONFIDENCE, Freshness, Hash, Level, Scope, Sensitivity, Truth,
+};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{BeliefState, describe_source};
@@ -80,7 +83,7 @@ pub struct Served {
     pub own_unverified: bool,
     /// It is a side of one of the [`Answer::conflicts`].
     pub in_conflict: bool,
-    /// In an answer about the past: why the same policy would withhold it today.
+    /// In an answer about the past: why the policy of that name would withhold it today.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub withheld_now: Option<&'static str>,
 }
@@ -109,7 +112,7 @@ pub struct Conflict {
 }
 
 /// Counts of what an answer had no room for.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct LeftOut {
     /// Passed the gate, but came after the limit.
@@ -129,6 +132,20 @@ impl Answer {
         }
         counts.retain(|reason, _| !matches!(*reason, "limit" | "budget"));
         counts
+    }
+
+    /// Takes out of an answer about the past whatever is withheld today.
+    pub(crate) fn withhold_as_today(&mut self) {
+        let withheld = self.accepted.iter().filter_map(|served| {
+            Some(Rejected { belief_id: served.state.belief_id, reason: served.withheld_now? })
+        });
+        self.rejected.extend(withheld);
+        for bucket in [&mut self.accepted, &mut self.uncertainties, &mut self.contradictions] {
+            bucket.retain(|served| served.withheld_now.is_none());
+        }
+        // A conflict's wording comes from one of its sides.
+        let is_served = |id: &EventId| self.accepted.iter().any(|it| it.state.belief_id == *id);
+        self.conflicts.retain(|conflict| conflict.beliefs.iter().all(is_served));
     }
 }
 
@@ -163,6 +180,7 @@ impl Served {
             (self.own_unverified, "your own note, NOT reviewed"),
             (self.state.truth == Truth::Contradicted, "CONTRADICTED"),
             (self.in_conflict, "CONFLICTS with another belief"),
+            (self.state.freshness == Freshness::Stale, "STALE, check it again"),
             (self.confidence < 0.5, "uncertain"),
         ];
         cautions.into_iter().filter_map(|(applies, caution)| applies.then_some(caution)).collect()

@@ -3,14 +3,17 @@
 mod answer;
 mod budget;
 mod citation;
+mod cited_file;
 mod moves;
 mod quarantine;
 mod recall;
 mod remember;
 mod rivals;
+mod roles;
 mod selection;
 mod shelves;
 mod state;
+mod sweep;
 
 pub use answer::{Answer, Conflict, LeftOut, Rejected, Served};
 pub(crate) use answer::{FRAMING, wording};
@@ -22,5 +25,7 @@ pub(crate) use recall::gate_for;
 pub(crate) use remember::adoption;
 pub use remember::{NewClaim, Remembered};
 pub(crate) use rivals::disagreeing;
+pub(crate) use roles::{how_to_make_key, require_role};
 pub(crate) use shelves::Shelves;
 pub use state::BeliefState;
+pub use sweep::{Overtaken, Sweep};

@@ -37,7 +37,8 @@ pub struct Query {
     pub limit: Option<usize>,
     /// The most o200k tokens that the beliefs may take, each as its [`Served::line`].
     pub budget_tokens: Option<usize>,
-    /// Reads the past: the [`Answer::log_size`] and time of the answer to be replayed.
+    /// Reads the past: the [`Answer::log_size`] and time of the answer to be replayed. This is
+    /// the investigator's view: see [`Served::withheld_now`] before showing it to an agent.
     pub at: Option<(u64, Timestamp)>,
 }
 
@@ -66,16 +67,26 @@ impl Ledger {
         };
         // The key is judged as it stands today, so a revoked one cannot read by going back.
         let key = self.read(|view| key_of(view, reader))?;
-        let (mut past, policy, reader) = self.read_at(size, |view| {
-            let gate = gate_of(view, key, query, then)?;
-            let past = answer(view, &gate, query, &mut Shelves::default(), render)?;
-            Ok((past, gate.policy, gate.reader))
+        let mut past = self.read_at(size, |view| {
+            let gate = gate_of(view, key.clone(), query, then)?;
+            answer(view, &gate, query, &mut Shelves::default(), render)
         })?;
         self.read(|view| {
-            let today = Gate { state: view, policy, reader, now: time::now() };
-            for served in past.accepted.iter_mut().chain(&mut past.uncertainties) {
+            let today = gate_of(view, key, query, time::now());
+            let buckets = [&mut past.accepted, &mut past.uncertainties, &mut past.contradictions];
+            for served in buckets.into_iter().flatten() {
                 let belief = view.known_belief(served.state.belief_id)?;
-                served.withheld_now = today.admit(&belief, &view.claim_of(&belief)?).err();
+                let claim = view.claim_of(&belief)?;
+                let was_contradicted = served.state.truth == Truth::Contradicted;
+                served.withheld_now = match &today {
+                    Ok(gate)
+                        if was_contradicted && gate.admits_as_contradiction(&belief, &claim) =>
+                    {
+                        None
+                    }
+                    Ok(gate) => gate.admit(&belief, &claim).err(),
+                    Err(_) => Some("policy"),
+                };
             }
             Ok(past)
         })

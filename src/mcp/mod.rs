@@ -1,1 +1,9 @@
-//! Reserved.
+//! The MCP server: an agent's way to the ledger, with an agent's key and through the gate.
+
+mod context;
+mod keeper;
+mod server;
+mod tools;
+
+pub(crate) use context::Context;
+pub(crate) use server::serve;

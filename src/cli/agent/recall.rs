@@ -48,7 +48,10 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
         budget_tokens: arguments.budget_tokens,
         at: at.map(|at| ledger.read(|view| at.resolve(view))).transpose()?,
     };
-    let answer = ledger.recall(reader.as_ref(), &query)?;
+    let mut answer = ledger.recall(reader.as_ref(), &query)?;
+    if at.is_some() && session.is_agent(&ledger)? {
+        answer.withhold_as_today();
+    }
     drop(ledger);
     session.print(&answer, |answer| describe(answer, &query))
 }

@@ -1,0 +1,128 @@
+//! The tools. Each parses, calls the library, and gives a value that its schema describes.
+
+mod flag;
+mod recall;
+mod remember;
+mod task;
+mod why;
+
+use std::str::FromStr;
+
+use rmcp::model::{self, JsonObject, ToolAnnotations};
+use schemars::{JsonSchema, generate::SchemaSettings};
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use super::Context;
+use crate::{BeliefState, Error, Result};
+
+/// A tool, ready to be listed and called.
+pub(super) struct Entry {
+    pub listing: model::Tool,
+    pub run: fn(&Context, Value) -> Result<Value>,
+}
+
+/// The arguments of a tool. Their type's doc comment is the tool's description.
+trait Tool: DeserializeOwned + JsonSchema {
+    const NAME: &str;
+    const TITLE: &str;
+    const EFFECT: Effect;
+    type Output: Serialize + JsonSchema;
+
+    fn call(self, context: &Context) -> Result<Self::Output>;
+
+    /// Fits the listing to this server.
+    fn adapt(_listing: &mut model::Tool, _context: &Context) {}
+}
+
+/// What a client's approval rules want to know. A receipt does not count as a write.
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    Reads,
+    /// Repeating the call adds nothing more.
+    AddsOnce,
+    Adds,
+    Hides,
+}
+
+/// Where a belief stands.
+#[derive(Serialize, JsonSchema)]
+struct Standing {
+    belief_id: String,
+    truth: &'static str,
+    retrieval: &'static str,
+    security: &'static str,
+    freshness: &'static str,
+}
+
+pub(super) fn all(context: &Context) -> Vec<Entry> {
+    vec![
+        entry::<remember::Remember>(context),
+        entry::<recall::Recall>(context),
+        entry::<why::Why>(context),
+        entry::<flag::Report>(context),
+        entry::<flag::Retract>(context),
+        entry::<task::Run>(context),
+        entry::<task::Verify>(context),
+        entry::<task::Ingest>(context),
+    ]
+}
+
+fn entry<T: Tool>(context: &Context) -> Entry {
+    let (input, description) = schema::<T>(SchemaSettings::draft2020_12());
+    let (output, _) = schema::<T::Output>(SchemaSettings::draft2020_12().for_serialize());
+    let annotations = ToolAnnotations::with_title(T::TITLE)
+        .read_only(T::EFFECT == Effect::Reads)
+        .destructive(T::EFFECT == Effect::Hides)
+        .idempotent(T::EFFECT != Effect::Adds)
+        .open_world(false);
+    let mut listing = model::Tool::new(T::NAME, description, input)
+        .with_title(T::TITLE)
+        .with_raw_output_schema(output.into())
+        .with_annotations(annotations);
+    T::adapt(&mut listing, context);
+    let run = |context: &Context, arguments| {
+        let arguments: T = serde_json::from_value(arguments).map_err(bad_arguments)?;
+        // The outputs have string keys only, so this cannot fail.
+        Ok(serde_json::to_value(arguments.call(context)?).unwrap_or_default())
+    };
+    Entry { listing, run }
+}
+
+/// The schema, with no `$ref` since not every client follows one, and its description.
+fn schema<T: JsonSchema>(settings: SchemaSettings) -> (JsonObject, String) {
+    let generator = settings.with(|settings| settings.inline_subschemas = true).into_generator();
+    let mut schema = std::mem::take(generator.into_root_schema_for::<T>().ensure_object());
+    schema.remove("title");
+    // Without it the dialect is 2020-12 all the same, and older validators do not balk.
+    schema.remove("$schema");
+    let description = schema.remove("description");
+    (schema, description.as_ref().and_then(Value::as_str).unwrap_or_default().replace('\n', " "))
+}
+
+/// Models often send an empty string for an argument that they mean to leave out.
+fn given(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.trim().is_empty())
+}
+
+fn parsed<T: FromStr<Err = String>>(name: &str, text: Option<String>) -> Result<Option<T>> {
+    let parsed = given(text).map(|text| text.parse()).transpose();
+    parsed.map_err(|cause| bad_arguments(format!("`{name}`: {cause}")))
+}
+
+fn bad_arguments(cause: impl std::fmt::Display) -> Error {
+    let message = format!("the arguments are not valid: {cause}");
+    Error::input("usage", message, "follow the tool's input schema")
+}
+
+impl From<BeliefState> for Standing {
+    fn from(state: BeliefState) -> Self {
+        Self {
+            belief_id: state.belief_id.to_string(),
+            truth: state.truth.as_str(),
+            retrieval: state.retrieval.as_str(),
+            security: state.security.as_str(),
+            freshness: state.freshness.as_str(),
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! What waits for a reviewer, and deciding on exactly what was shown.
+
+use ledger_format::{EventId, Target};
+use serde::Serialize;
+
+use super::{
+    Choice, Page,
+    belief::{self, BeliefItem},
+    conflict::{self, ConflictItem},
+    file::{self, FileItem},
+};
+use crate::{Ledger, Result, Signer, Tally};
+
+/// An entry of the inbox. It carries no text of the belief or file.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Waiting {
+    #[serde(flatten)]
+    pub subject: Subject,
+    /// `new`, `changed`, `flagged`, `reported`, `quarantined`, `pending`, `stale` or `conflict`.
+    pub reason: &'static str,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum Subject {
+    File { path: String },
+    Belief { belief_id: EventId },
+    Conflict { beliefs: Vec<EventId> },
+}
+
+/// A subject as it stood when it was read.
+pub(crate) struct Item {
+    pub page: Page,
+    matter: Matter,
+}
+
+enum Matter {
+    File(FileItem),
+    Belief(BeliefItem),
+    Conflict(ConflictItem),
+}
+
+impl Ledger {
+    /// Files first, since they gate CI. Those that `reviewer` has voted for are left out.
+    pub(crate) fn inbox(&self, reviewer: Option<&str>) -> Result<Vec<Waiting>> {
+        self.require_undamaged()?;
+        let files = file::waiting(self, reviewer)?;
+        self.read(|view| Ok([files, belief::waiting(view), conflict::waiting(view)].concat()))
+    }
+
+    /// None if it has been settled meanwhile.
+    pub(crate) fn review_item(&self, subject: &Subject, reviewer: &str) -> Result<Option<Item>> {
+        let read = match subject {
+            Subject::File { path } => {
+                FileItem::read(self, path, reviewer)?.map(|(page, it)| (page, Matter::File(it)))
+            }
+            Subject::Belief { belief_id } => self
+                .read(|view| BeliefItem::read(view, *belief_id))?
+                .map(|(page, it)| (page, Matter::Belief(it))),
+            Subject::Conflict { beliefs } => self
+                .read(|view| Ok(ConflictItem::read(view, beliefs)))?
+                .map(|(page, it)| (page, Matter::Conflict(it))),
+        };
+        Ok(read.map(|(page, matter)| Item { page, matter }))
+    }
+
+    /// Signs `choice` and says what came of it. Gives none, and signs nothing, unless the subject
+    /// would still be shown as `shown`: a page names a file's digest and all of a belief's evidence.
+    pub(crate) fn decide(
+        &mut self,
+        signer: &Signer,
+        subject: &Subject,
+        shown: &Page,
+        choice: Choice,
+    ) -> Result<Option<String>> {
+        let reviewer = self.read(|view| view.active_key(&signer.public_key()))?.principal;
+        let Some(item) = self.review_item(subject, &reviewer)?.filter(|it| it.page == *shown)
+        else {
+            return Ok(None);
+        };
+        let outcome = match item.matter {
+            Matter::File(file) => file.decide(self, signer, choice),
+            Matter::Belief(belief) => belief.decide(self, signer, choice),
+            Matter::Conflict(conflict) => conflict.decide(self, signer, choice),
+        };
+        outcome.map(Some)
+    }
+}
+
+/// Votes to clear `target`, and says how far that got.
+pub(super) fn clear(
+    ledger: &mut Ledger,
+    signer: &Signer,
+    target: Target,
+    signals: Vec<String>,
+) -> Result<String> {
+    let proposals = ledger.clear_targets(signer, &[(target, signals)], "cleared in review")?;
+    let waiting = ledger.read(|view| {
+        Ok(proposals.iter().map(|it| Tally::of(view, it)).find(|tally| !tally.effective))
+    })?;
+    Ok(waiting.map_or("Cleared.".to_owned(), |it| short_of_quorum(it.votes.len(), it.needed)))
+}
+
+pub(super) fn short_of_quorum(votes: usize, needed: usize) -> String {
+    format!("Signed. It has {votes} of the {needed} votes that it needs.")
+}

@@ -1,0 +1,243 @@
+//! Runs the commands that signed policy binds to a belief, and logs what they showed.
+//!
+//! It takes three steps, so that the ledger need not be held while a command runs.
+
+use std::{path::Path, process::Command, time::Duration};
+
+use ledger_format::{
+    EventId, Evidence, Freshness, Hash, Locator, Probe, Quality, Relation, Retrieval, Role, Source,
+    Status, Transition, Truth,
+};
+use serde::Serialize;
+
+use crate::{
+    BeliefState, Error, ErrorKind, Ledger, Pins, Result, Signer,
+    beliefs::{reason_sensitivity, require_role},
+    evidence::process::{self, Failure, Limits},
+    ledger::{Group, View},
+    rules::Belief,
+};
+
+const MAX_OUTPUT_BYTES: u64 = 64 << 20;
+const MAX_COMPLAINT_CHARS: usize = 200;
+
+/// What shells exit with when they cannot run a program. That says nothing of the belief.
+const COULD_NOT_RUN: [i32; 2] = [126, 127];
+
+/// A belief and all of the commands that are bound to it.
+pub(crate) struct Binding {
+    belief: EventId,
+    probes: Vec<Probe>,
+}
+
+/// In rising order of weight: a belief's result is the highest of its commands'.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Finding {
+    Passed,
+    Inconclusive,
+    Failed,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Run {
+    pub command: Vec<String>,
+    pub result: Finding,
+    /// How it ended. This is all of it that the ledger keeps.
+    pub ending: String,
+    /// The last line of its standard error, if it did not pass.
+    pub complaint: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Probed {
+    #[serde(flatten)]
+    pub state: BeliefState,
+    pub result: Finding,
+    pub runs: Vec<Run>,
+    /// Why a pass did not raise the belief.
+    pub held_back: Option<String>,
+}
+
+impl Ledger {
+    /// The commands for these beliefs or, with none named, for all. They come from the signed
+    /// events, since whoever can write the store could put any command into a projection.
+    pub(crate) fn bindings(
+        &self,
+        signer: &Signer,
+        beliefs: &[String],
+        pins: &Pins,
+    ) -> Result<Vec<Binding>> {
+        let mut ids = self.read(|view| {
+            let ids = beliefs.iter().map(|typed| Ok(view.find_belief(typed)?.0.id));
+            ids.collect::<Result<Vec<_>>>()
+        })?;
+        let probes = self.read_verified(pins, |view| {
+            require_role(view, &signer.public_key(), Role::Probe)?;
+            Ok(view.policy().terms.probes)
+        })?;
+        if beliefs.is_empty() {
+            ids.extend(probes.iter().map(|probe| probe.belief));
+        }
+        ids.sort_unstable();
+        ids.dedup();
+        let bind = |belief: EventId| {
+            let probes: Vec<_> = probes.iter().filter(|it| it.belief == belief).cloned().collect();
+            (!probes.is_empty())
+                .then_some(Binding { belief, probes })
+                .ok_or_else(|| unbound(belief))
+        };
+        ids.into_iter().map(bind).collect()
+    }
+
+    /// Logs the runs as evidence, and then moves the belief as far as they and the rules allow.
+    pub(crate) fn record_probe(
+        &mut self,
+        signer: &Signer,
+        binding: &Binding,
+        runs: Vec<Run>,
+    ) -> Result<Probed> {
+        let result = runs.iter().map(|run| run.result).max().unwrap_or(Finding::Inconclusive);
+        let mut group = Group::default();
+        let (belief, sensitivity, is_overruled) = self.read(|view| {
+            let in_force = view.policy().terms.probes;
+            if !binding.probes.iter().all(|probe| in_force.contains(probe)) {
+                return Err(unbound(binding.belief));
+            }
+            let belief = view.known_belief(binding.belief)?;
+            let sensitivity = reason_sensitivity(&view.claim_of(&belief)?);
+            let is_overruled = is_overruled(view, &belief);
+            Ok((belief, sensitivity, is_overruled))
+        })?;
+        let mut evidence = Vec::new();
+        for run in &runs {
+            // A key's newest verdict replaces its last, so a pass must not follow a failure as one.
+            let relation = match (result, run.result) {
+                (Finding::Passed, _) => Relation::Supports,
+                (_, Finding::Failed) => Relation::Contradicts,
+                _ => Relation::Contextualizes,
+            };
+            evidence.push(group.push(|texts| {
+                let line = run.command.join(" ");
+                let tool = texts.add(run.command.first().map_or("", String::as_str), sensitivity);
+                let args_hash = Hash::of(&[run.command.join("\0").as_bytes()]);
+                Evidence {
+                    claim: belief.claim,
+                    quality: Quality::ToolResult,
+                    relation,
+                    group: None,
+                    source: Source::Label(texts.add(&format!("probe: {line}"), sensitivity)),
+                    source_digest: None,
+                    locator: Some(Locator::ToolCall { tool, args_hash, rerun_hint: None }),
+                    span_digest: None,
+                    quote: Some(texts.add(&run.ending, sensitivity)),
+                }
+            }));
+        }
+        evidence.sort_unstable();
+        self.write(signer, group.acting_as(Role::Probe))?;
+
+        let (steps, mut held_back) = moves(&belief, result, is_overruled);
+        let mut group = Group::default();
+        for to in steps {
+            group.push(|texts| Transition {
+                belief: belief.id,
+                from: belief.status(to.axis()),
+                to,
+                evidence: evidence.clone(),
+                successor: None,
+                reason: texts.add(&format!("its probe {}", result.as_str()), sensitivity),
+            });
+        }
+        match self.write(signer, group.acting_as(Role::Probe)) {
+            Err(error) if error.kind() == ErrorKind::Refused => {
+                held_back = Some(format!("{}: {error}", error.code()));
+            }
+            written => written?,
+        }
+        let state = self.read(|view| view.known_belief(belief.id))?;
+        Ok(Probed { state: BeliefState::of(&state), result, runs, held_back })
+    }
+}
+
+impl Binding {
+    /// Runs each command in `root`, with no shell and nothing on its input.
+    pub fn run(&self, root: &Path) -> Vec<Run> {
+        self.probes.iter().map(|probe| run(probe, root)).collect()
+    }
+}
+
+impl Finding {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Inconclusive => "inconclusive",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+fn run(probe: &Probe, root: &Path) -> Run {
+    let (program, arguments) = probe.command.split_first().unzip();
+    let program = program.map_or("", String::as_str);
+    // Whether a relative program is found from the child's folder or ours differs by system.
+    let mut command =
+        Command::new(if program.contains('/') { root.join(program) } else { program.into() });
+    command.args(arguments.unwrap_or_default()).current_dir(root).env_remove("CREDENCE_KEY");
+    let time = Duration::from_secs(probe.timeout_seconds.into());
+    let limits = Limits { time, output_bytes: MAX_OUTPUT_BYTES };
+    let (result, ending, complaint) = match process::run(&mut command, b"", limits) {
+        Ok(_) => (Finding::Passed, "exit code 0".to_owned(), None),
+        Err(Failure::NotInstalled(_)) => {
+            (Finding::Inconclusive, format!("`{program}` is not installed"), None)
+        }
+        Err(Failure::Failed { cause, complaint, exit_code }) => {
+            let last =
+                complaint.lines().last().map(|it| it.chars().take(MAX_COMPLAINT_CHARS).collect());
+            match exit_code.filter(|code| *code != 0 && !COULD_NOT_RUN.contains(code)) {
+                Some(code) => (Finding::Failed, format!("exit code {code}"), last),
+                None => (Finding::Inconclusive, cause, last),
+            }
+        }
+    };
+    Run { command: probe.command.clone(), result, ending, complaint }
+}
+
+/// Whether the last to take trust from it was anyone but a probe or the sweep. The table would let
+/// a probe undo that, and a nightly job would then overrule a reviewer.
+fn is_overruled(view: &View, belief: &Belief) -> bool {
+    let roles = belief.demotions.iter().filter_map(|position| view.record(*position));
+    let last = roles.map(|record| record.envelope().role).rfind(|role| *role != Role::System);
+    last.is_some_and(|role| role != Role::Probe)
+}
+
+/// The moves that a result calls for, or why there are none.
+fn moves(belief: &Belief, result: Finding, is_overruled: bool) -> (Vec<Status>, Option<String>) {
+    let is_served = belief.truth == Truth::Supported && belief.retrieval != Retrieval::Restricted;
+    let steps = match result {
+        _ if belief.truth == Truth::Superseded => vec![],
+        Finding::Inconclusive => vec![],
+        Finding::Failed => vec![Status::Truth(Truth::Contradicted)],
+        Finding::Passed if belief.is_quarantined() || (is_overruled && !is_served) => {
+            return (
+                vec![],
+                Some("it was demoted or quarantined, so a reviewer decides".to_owned()),
+            );
+        }
+        Finding::Passed => {
+            let release = (belief.retrieval == Retrieval::Restricted)
+                .then_some(Status::Retrieval(Retrieval::Normal));
+            let steps = [Status::Truth(Truth::Supported), Status::Freshness(Freshness::Fresh)];
+            steps.into_iter().chain(release).collect()
+        }
+    };
+    (steps.into_iter().filter(|to| belief.status(to.axis()) != *to).collect(), None)
+}
+
+fn unbound(belief: EventId) -> Error {
+    Error::refused(
+        "no-probe",
+        format!("the signed policy binds no such command to belief {}", belief.short()),
+        "an owner adds `[[probes]]` with `belief` and `command` to the policy, then runs `credence policy set`",
+    )
+}
