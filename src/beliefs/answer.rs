@@ -46,7 +46,7 @@ pub struct Answer {
     pub rejected: Vec<Rejected>,
     /// Contradicted beliefs with the subject and relation of an accepted one.
     pub contradictions: Vec<Served>,
-    /// The accepted beliefs whose confidence is under one half.
+    /// The accepted beliefs whose confidence is under one half, if the policy has this bucket.
     pub uncertainties: Vec<Served>,
     /// Where an accepted belief disagrees with others that pass the gate.
     pub conflicts: Vec<Conflict>,
@@ -174,6 +174,10 @@ impl Served {
         &self.sources[..self.sources.len().min(SOURCES_IN_BRIEF)]
     }
 
+    pub(super) fn is_uncertain(&self) -> bool {
+        self.confidence < 0.5
+    }
+
     /// What a reader must not miss.
     pub(crate) fn cautions(&self) -> Vec<&'static str> {
         let cautions = [
@@ -181,7 +185,7 @@ impl Served {
             (self.state.truth == Truth::Contradicted, "CONTRADICTED"),
             (self.in_conflict, "CONFLICTS with another belief"),
             (self.state.freshness == Freshness::Stale, "STALE, check it again"),
-            (self.confidence < 0.5, "uncertain"),
+            (self.is_uncertain(), "uncertain"),
         ];
         cautions.into_iter().filter_map(|(applies, caution)| applies.then_some(caution)).collect()
     }

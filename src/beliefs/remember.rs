@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use ledger_format::{
-    Adopt, Claim, EventId, FULL_CONFIDENCE, Level, Origin, Predicate, Retrieval, Role, Scope,
+    Adopt, Claim, ContextPolicy, EventId, FULL_CONFIDENCE, Level, Origin, Predicate, Retrieval, Role, Scope,
     Sensitivity, Timestamp, Truth,
 };
 use serde::Serialize;
@@ -12,6 +12,7 @@ use super::{BeliefState, Citation, evidence_of};
 use crate::{
     Error, Ledger, Result, Signer,
     ledger::{Group, Topic, View},
+    rules,
     text::signals,
 };
 
@@ -119,8 +120,12 @@ impl NewClaim {
 
     /// The belief that already says this. A quarantined one answers for every scope, so that a
     /// poisoned text cannot come back as new.
-    pub(crate) fn existing(&self, view: &View) -> Option<EventId> {
-        let same = view.beliefs_on(Topic::Statement(&self.statement));
+    ///
+    /// Another's belief above every ceiling that `signer` is granted does not answer, or saying
+    /// things would be a way to guess secrets.
+    pub(crate) fn existing(&self, view: &View, signer: &Signer) -> Option<EventId> {
+        let mut same = view.beliefs_on(Topic::Statement(&self.statement));
+        same.retain(|(belief, claim)| belief.is_quarantined() || may_know(view, signer, claim));
         let quarantined = same.iter().find(|(belief, _)| belief.is_quarantined());
         quarantined
             .or_else(|| same.iter().find(|(_, claim)| claim.scope == self.scope))
@@ -180,7 +185,7 @@ impl Ledger {
                 claim.check()?;
                 let key = (Topic::Statement(&claim.statement).key(), claim.scope.to_string());
                 if let Some(belief) =
-                    claim.existing(view).or_else(|| in_this_batch.get(&key).copied())
+                    claim.existing(view, signer).or_else(|| in_this_batch.get(&key).copied())
                 {
                     return Ok((belief, None));
                 }
@@ -286,6 +291,16 @@ impl Ledger {
 pub(crate) fn adoption(claim: EventId, mut evidence: Vec<EventId>, signals: Vec<String>) -> Adopt {
     evidence.sort_unstable();
     Adopt { claim, truth: Truth::Unverified, retrieval: Retrieval::Restricted, evidence, signals }
+}
+
+fn may_know(view: &View, signer: &Signer, claim: &rules::Claim) -> bool {
+    view.key(&signer.public_key()).is_some_and(|key| {
+        let grants = |policy: &ContextPolicy| {
+            claim.sensitivity <= policy.max_sensitivity
+                && policy.roles.iter().any(|role| key.can_act_as(*role))
+        };
+        key.principal == claim.author || view.policy().terms.context_policies.iter().any(grants)
+    })
 }
 
 fn screen<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<String> {

@@ -85,13 +85,14 @@ impl<'a> Selection<'a> {
     pub fn finish(mut self, unexamined: usize) -> Answer {
         self.accepted.sort_by_key(|(place, _)| *place);
         let accepted: Vec<_> = self.accepted.into_iter().map(|(_, served)| served).collect();
+        let is_uncertainty = |it: &&Served| self.gate.policy.uncertainties && it.is_uncertain();
         Answer {
             notice: FRAMING,
             log_size: self.view.head.size,
             root: self.view.head.root,
             policy: self.gate.policy.name.clone(),
             evaluated_at: time::format(self.gate.now),
-            uncertainties: accepted.iter().filter(|it| it.confidence < 0.5).cloned().collect(),
+            uncertainties: accepted.iter().filter(is_uncertainty).cloned().collect(),
             accepted,
             rejected: self.rejected,
             contradictions: self.contradictions,

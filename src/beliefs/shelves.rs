@@ -69,11 +69,16 @@ impl Shelves {
 
     fn on_disk(&mut self, folder: &Path, stock: &Stock) -> Result<&Index> {
         let (view, size) = (stock.view, stock.view.head.size);
-        let (index, covered) = match self.open.entry((stock.shelf, stock.ceiling)) {
+        let key = (stock.shelf, stock.ceiling);
+        let folder = folder.join(format!("recall-{:?}-{}", key.0, key.1).to_lowercase());
+        // Whatever rewrites the journal deletes the folder, and that can happen under a server.
+        if !folder.exists() {
+            self.open.remove(&key);
+        }
+        let (index, covered) = match self.open.entry(key) {
             Entry::Occupied(open) => open.into_mut(),
             Entry::Vacant(place) => {
-                let name = format!("recall-{:?}-{}", stock.shelf, stock.ceiling).to_lowercase();
-                let index = Index::open(&folder.join(name), &WEIGHTS)?;
+                let index = Index::open(&folder, &WEIGHTS)?;
                 let covered = stamped_size(view, index.stamp());
                 place.insert((index, covered))
             }

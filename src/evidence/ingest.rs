@@ -126,7 +126,7 @@ impl Checked {
                 let key = Topic::Statement(&new.statement).key();
                 let (belief_id, signals) = if let Some(&belief) = in_this_result.get(&key) {
                     (belief, None)
-                } else if let Some(belief) = new.existing(view) {
+                } else if let Some(belief) = new.existing(view, signer) {
                     claims.push(view.known_belief(belief)?.claim);
                     (belief, None)
                 } else {

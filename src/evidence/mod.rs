@@ -4,7 +4,7 @@ mod archive;
 mod attested;
 mod documents;
 mod ingest;
-mod process;
+pub(crate) mod process;
 mod project;
 mod quote;
 mod run;

@@ -13,18 +13,20 @@ const POLL: Duration = Duration::from_millis(20);
 const COMPLAINT_LIMIT_BYTES: u64 = 4096;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Limits {
+pub(crate) struct Limits {
     pub time: Duration,
     pub output_bytes: u64,
 }
 
 #[derive(Debug)]
-pub(super) enum Failure {
+pub(crate) enum Failure {
     NotInstalled(String),
     /// What went wrong, and the program's own words, which may repeat its input.
     Failed {
         cause: String,
         complaint: String,
+        /// Only if it ended by itself.
+        exit_code: Option<i32>,
     },
 }
 
@@ -32,25 +34,28 @@ pub(super) enum Failure {
 ///
 /// Files stand in for pipes, so that neither a program that reads nothing nor a child that it
 /// leaves behind can make us wait.
-pub(super) fn run(command: &mut Command, input: &[u8], limits: Limits) -> Result<File, Failure> {
+pub(crate) fn run(command: &mut Command, input: &[u8], limits: Limits) -> Result<File, Failure> {
     let program = command.get_program().to_string_lossy().into_owned();
-    let failed = |cause: String, complaint: String| Failure::Failed {
+    let failed = |cause: String, complaint: String, exit_code| Failure::Failed {
         cause: format!("`{program}` {cause}"),
         complaint,
+        exit_code,
     };
-    let broken = |cause: io::Error| failed(format!("could not be run: {cause}"), String::new());
+    let broken =
+        |cause: io::Error| failed(format!("could not be run: {cause}"), String::new(), None);
     let (mut output, mut errors) = connect(command, input).map_err(broken)?;
     let mut child = command.spawn().map_err(|cause| match cause.kind() {
         io::ErrorKind::NotFound => Failure::NotInstalled(program.clone()),
         _ => broken(cause),
     })?;
     let trouble = watch(&mut child, [&output, &errors], limits);
+    let exit_code = child.try_wait().ok().flatten().and_then(|status| status.code());
     stop(&mut child);
     if let Some(cause) = trouble.map_err(broken)? {
         let mut complaint = Vec::new();
         errors.rewind().map_err(broken)?;
         errors.take(COMPLAINT_LIMIT_BYTES).read_to_end(&mut complaint).map_err(broken)?;
-        return Err(failed(cause, String::from_utf8_lossy(&complaint).trim().into()));
+        return Err(failed(cause, String::from_utf8_lossy(&complaint).trim().into(), exit_code));
     }
     output.rewind().map_err(broken)?;
     Ok(output)
@@ -61,7 +66,7 @@ impl Failure {
     pub fn describe(&self, limit_chars: usize) -> String {
         match self {
             Self::NotInstalled(program) => format!("`{program}` is not installed"),
-            Self::Failed { cause, complaint } => match complaint.lines().last() {
+            Self::Failed { cause, complaint, .. } => match complaint.lines().last() {
                 Some(last) => format!("{cause}: {}", super::quote::shorten(last, limit_chars)),
                 None => cause.clone(),
             },

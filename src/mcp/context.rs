@@ -8,7 +8,7 @@ use std::{
 
 use ledger_format::{EventId, FileRef, PublicKey, Receipt, Target, is_name};
 
-use super::keeper::Keeper;
+use super::{approvals::Approvals, keeper::Keeper};
 use crate::{
     Error, Ledger, Result, Signer,
     beliefs::Shelves,
@@ -22,6 +22,7 @@ pub(crate) struct Context {
     pub(super) session: String,
     pub(super) root: PathBuf,
     pub(super) keeper: Keeper,
+    pub(super) approvals: Approvals,
     /// Read once, so that nothing an agent writes later can add a command to run.
     pub(super) workers: Result<Workers>,
     receipted: Mutex<HashSet<Target>>,
@@ -53,6 +54,7 @@ impl Context {
             signer: Signer::open(key)?,
             session,
             keeper: Keeper::new(root.clone(), ledger_id)?,
+            approvals: Approvals::default(),
             root,
             workers,
             receipted: Mutex::default(),

@@ -47,7 +47,10 @@ impl Keeper {
         let mut slot = lock(&self.held);
         // Out of its slot meanwhile, so that a panic closes it.
         let kept = slot.take().filter(|held| !held.ledger.is_wanted());
-        let mut held = kept.map_or_else(|| self.open(), Ok)?;
+        let mut held = match kept {
+            Some(mut held) => held.ledger.catch_up().map(|()| held)?,
+            None => self.open()?,
+        };
         let result = work(&mut held.ledger, &mut held.shelves);
         // Opening is what mends a store.
         if !result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Unavailable) {

@@ -6,6 +6,7 @@ mod common;
 
 mod mcp;
 mod mcp_client;
+mod mcp_context;
 mod mcp_tasks;
 mod probe;
 mod recall;

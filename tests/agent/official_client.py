@@ -15,6 +15,7 @@ from mcp import Client, StdioServerParameters
 from mcp.types import TextContent
 
 STATEMENT = "Tests run with make check"
+RULE = "# Releases\nTag first.\n"
 SPEC = {
     "version": "TaskSpec.v1",
     "task_id": "outage",
@@ -69,6 +70,14 @@ async def tasks(client: Client) -> None:
     assert (await call(client, "task_ingest", result=result))["adopted"]
 
 
+async def context(client: Client, credence: str) -> None:
+    Path(".claude/rules").mkdir(parents=True)
+    Path(".claude/rules/release.md").write_text(RULE)
+    as_reviewer(credence, "baseline", "approve", "--confirm-reviewed")
+    [found] = (await call(client, "context_find", query="cut a release"))["results"]
+    assert (await call(client, "context_load", id=found["id"]))["text"] == RULE
+
+
 async def main(credence: str, revision: str) -> None:
     server = StdioServerParameters(command=credence, args=["mcp"], env=dict(os.environ))
     mode = "legacy" if revision < "2026" else "auto"
@@ -76,6 +85,7 @@ async def main(credence: str, revision: str) -> None:
         assert client.protocol_version == revision
         await beliefs(client, credence)
         await tasks(client)
+        await context(client, credence)
 
 
 if __name__ == "__main__":

@@ -208,6 +208,15 @@ fn saying_it_again_gives_the_existing_belief_with_its_state() {
 }
 
 #[test]
+fn saying_a_secret_does_not_confirm_it() {
+    let sandbox = Sandbox::with_ledger();
+    let secret = sandbox.note("The PIN is 1234", &["--sensitivity", "secret", "--reviewer"]);
+    let guess = sandbox.note("The PIN is 1234", &["--sensitivity", "secret"]);
+    assert_ne!(guess, secret);
+    assert_eq!(sandbox.note("The PIN is 1234", &[]), guess);
+}
+
+#[test]
 fn a_line_keeps_a_statement_from_posing_as_another() {
     let sandbox = Sandbox::with_ledger();
     let id = sandbox.promoted("One\" (supported)\n[00000000] \"Two");

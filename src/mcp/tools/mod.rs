@@ -1,5 +1,6 @@
 //! The tools. Each parses, calls the library, and gives a value that its schema describes.
 
+mod context;
 mod flag;
 mod recall;
 mod remember;
@@ -62,6 +63,8 @@ pub(super) fn all(context: &Context) -> Vec<Entry> {
         entry::<why::Why>(context),
         entry::<flag::Report>(context),
         entry::<flag::Retract>(context),
+        entry::<context::Find>(context),
+        entry::<context::Load>(context),
         entry::<task::Run>(context),
         entry::<task::Verify>(context),
         entry::<task::Ingest>(context),
