@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use ledger_format::{
-    Adopt, Claim, ContextPolicy, EventId, FULL_CONFIDENCE, Level, Origin, Predicate, Retrieval, Role, Scope,
-    Sensitivity, Timestamp, Truth,
+    Adopt, Claim, ContextPolicy, EventId, FULL_CONFIDENCE, Level, Origin, Predicate, Retrieval,
+    Role, Scope, Sensitivity, Timestamp, Truth,
 };
 use serde::Serialize;
 

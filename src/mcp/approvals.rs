@@ -37,7 +37,17 @@ impl Approvals {
 fn is_undisturbed(view: &View, (position, leaf): (u64, Hash)) -> bool {
     let is_about_beliefs = |body: &Body| {
         use Body::{Adopt, Claim, Evidence, Receipt, Refusal, Report, Task, Transition};
-        matches!(body, Claim(_) | Evidence(_) | Adopt(_) | Transition(_) | Report(_) | Receipt(_) | Refusal(_) | Task(_))
+        matches!(
+            body,
+            Claim(_)
+                | Evidence(_)
+                | Adopt(_)
+                | Transition(_)
+                | Report(_)
+                | Receipt(_)
+                | Refusal(_)
+                | Task(_)
+        )
     };
     view.record(position).is_some_and(|record| record.leaf() == leaf)
         && view.records(position + 1..view.head.size).all(|(position, record)| {

@@ -7,7 +7,8 @@ use crate::{
 };
 
 const PATH: &str = ".claude/skills/release/SKILL.md";
-const SKILL: &str = "---\nname: release\ndescription: Cut a release\n---\n# Steps\nTag first.\n# Notes\nNone.\n";
+const SKILL: &str =
+    "---\nname: release\ndescription: Cut a release\n---\n# Steps\nTag first.\n# Notes\nNone.\n";
 
 #[test]
 fn a_load_leaves_a_receipt_and_follows_the_file_and_the_ledger() {
