@@ -47,6 +47,15 @@ impl At {
         }
     }
 
+    /// The first position that is not before this moment.
+    pub(super) fn first_position(self, view: &View) -> Result<u64> {
+        match self {
+            Self::Now => Ok(view.head.size),
+            Self::Position(position) => view.known_record(position).map(|_| position),
+            Self::Time(time) => Ok(size_at(view, Timestamp(time.0.saturating_sub(1)))),
+        }
+    }
+
     /// Whether this moment is before, at or after an event.
     pub(super) fn compare(self, position: u64, stamp: Timestamp) -> Ordering {
         match self {
@@ -100,6 +109,12 @@ pub(crate) fn local_time(time: Timestamp) -> String {
         || time::format(time),
         |date| date.with_timezone(&Local).format("%Y-%m-%d %H:%M:%S UTC%:z").to_string(),
     )
+}
+
+/// The number of events, less a last group that is cut short.
+pub(super) fn whole_groups(view: &View) -> u64 {
+    let ends_group = |at: &u64| view.record(*at).is_some_and(|it| it.envelope().following == 0);
+    (0..view.head.size).rfind(ends_group).map_or(0, |last| last + 1)
 }
 
 /// Stamps need not rise with position, so this cannot be a binary search.

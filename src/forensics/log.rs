@@ -66,7 +66,7 @@ impl Ledger {
         let belief = filter.belief.as_ref().map(|typed| view.find_belief(typed)).transpose()?;
         let of_belief = belief.map(|(belief, claim)| positions_about(view, &belief, &claim));
         let path =
-            filter.path.as_ref().map(|typed| paths::spell(self.root(), typed)).transpose()?;
+            filter.path.as_ref().map(|typed| paths::spell_path(self.root(), typed)).transpose()?;
         let of_path = path.map(|path| BTreeSet::from_iter(view.mentions(Topic::Path(&path))));
         let picked = of_belief.into_iter().chain(of_path).reduce(|first, second| &first & &second);
         Ok(picked.map_or_else(|| (0..view.head.size).collect(), Vec::from_iter))

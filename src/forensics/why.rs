@@ -206,7 +206,7 @@ fn positions_about_file(lens: &Lens, path: &str) -> BTreeSet<u64> {
     revocations.chain(view.mentions(Topic::Path(path))).collect()
 }
 
-fn grounds(lens: &Lens, belief: &Belief) -> Vec<Ground> {
+pub(super) fn grounds(lens: &Lens, belief: &Belief) -> Vec<Ground> {
     let view = lens.view;
     let pieces = evidence_of(view, belief.claim).into_iter().filter_map(|(record, evidence)| {
         let envelope = record.envelope();

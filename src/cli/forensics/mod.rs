@@ -1,12 +1,21 @@
 //! Commands that read history, and those that clean up after what they find.
 
+mod acknowledge;
+mod diff;
+mod erase;
+mod labels;
 mod log;
+mod prove;
+mod replay;
 mod show;
+mod trace;
 mod why;
 mod wording;
 
 use super::{Outcome, Session};
-use crate::{Ledger, Result, forensics::Lens, project::relative_path, read_public_key};
+use crate::{
+    Error, Ledger, PublicKey, Result, forensics::Lens, project::relative_path, read_public_key,
+};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -16,6 +25,21 @@ pub(super) enum Command {
     Show(show::Arguments),
     /// Show where a belief or file came from, and why agents are or are not given it
     Why(why::Arguments),
+    /// List the trust labels of context files, now or in the past
+    Labels(labels::Arguments),
+    /// Show what was believed at a position or time
+    Replay(replay::Arguments),
+    /// Show what changed between two positions or times
+    Diff(diff::Arguments),
+    /// Follow a file, URL, belief, key or session to all that it led to, and contain that
+    Trace(trace::Arguments),
+    /// Remove the text of a belief or an event for good (owner)
+    Erase(erase::Arguments),
+    /// Accept that a violation stays in history (owner)
+    Acknowledge(acknowledge::Arguments),
+    /// Make or check a Merkle proof against a checkpoint
+    #[command(subcommand)]
+    Prove(prove::Command),
 }
 
 pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
@@ -23,14 +47,36 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
         Command::Log(arguments) => log::run(arguments, session),
         Command::Show(arguments) => show::run(arguments, session),
         Command::Why(arguments) => why::run(arguments, session),
+        Command::Labels(arguments) => labels::run(arguments, session),
+        Command::Replay(arguments) => replay::run(arguments, session),
+        Command::Diff(arguments) => diff::run(arguments, session),
+        Command::Trace(arguments) => trace::run(arguments, session),
+        Command::Erase(arguments) => erase::run(arguments, session),
+        Command::Acknowledge(arguments) => acknowledge::run(arguments, session),
+        Command::Prove(command) => prove::run(command, session),
     }
 }
 
 /// Reads through the lens that `--key` calls for. The lock is gone before a pager can hold the output.
 fn inspect<T>(session: &Session, read: impl FnOnce(&Ledger, &Lens) -> Result<T>) -> Result<T> {
     let ledger = session.ledger()?;
-    let agent = if session.is_agent(&ledger)? { session.key.as_ref() } else { None };
-    ledger.inspect(agent.map(read_public_key).transpose()?, |lens| read(&ledger, lens))
+    ledger.inspect(agent(session, &ledger)?, |lens| read(&ledger, lens))
+}
+
+/// The ledger, for a command that has no form which keeps to the gate.
+fn as_investigator(session: &Session, command: &str) -> Result<Ledger> {
+    let ledger = session.ledger()?;
+    if session.is_agent(&ledger)? {
+        let message = format!("`{command}` reads past the gate, so it is not for an agent's key");
+        return Err(Error::refused("authority", message, "use `credence why`, or ask a reviewer"));
+    }
+    Ok(ledger)
+}
+
+/// The key that `--key` names, if it is an agent's.
+fn agent(session: &Session, ledger: &Ledger) -> Result<Option<PublicKey>> {
+    let is_agent = session.is_agent(ledger)?;
+    session.key.as_ref().filter(|_| is_agent).map(read_public_key).transpose()
 }
 
 /// What was typed, respelled from the project's root if it names a file from the working folder.

@@ -1,6 +1,6 @@
 //! The phrases and tables that several of these commands print.
 
-use crate::{Effect, Entry, Standing, cli::output::table, forensics::local_time, time};
+use crate::{Effect, Entry, FileLabel, Standing, cli::output::table, forensics::local_time, time};
 
 pub(super) fn statement(text: Option<&str>) -> String {
     text.unwrap_or("(erased or withheld)").to_owned()
@@ -41,4 +41,39 @@ pub(super) fn events(events: &[Entry]) -> String {
         ]
     };
     table(["POS", "TIME", "WHO", "AS", "KIND", "WHAT"], events.iter().map(row))
+}
+
+/// A file's label, whether it is approved, and the start of its digest.
+pub(super) fn label(file: &FileLabel) -> [String; 3] {
+    [
+        file.trust.map_or("gone", |label| label.as_str()).to_owned(),
+        if file.approved { "approved" } else { "not approved" }.to_owned(),
+        file.digest.map(|digest| format!("{digest:.12}")).unwrap_or_default(),
+    ]
+}
+
+pub(super) fn labels(files: &[FileLabel]) -> String {
+    let row = |file: &FileLabel| {
+        let [trust, review, version] = label(file);
+        [file.path.clone(), trust, review, version]
+    };
+    table(["FILE", "LABEL", "REVIEW", "VERSION"], files.iter().map(row))
+}
+
+/// `1 belief`, `2 beliefs`.
+pub(super) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The paragraphs whose condition holds.
+pub(super) fn paragraphs(parts: impl IntoIterator<Item = (bool, String)>) -> String {
+    parts
+        .into_iter()
+        .filter_map(|(holds, text)| holds.then_some(text))
+        .collect::<Vec<_>>()
+        .join("\n\n")
+}
+
+pub(super) fn positions(positions: &[u64]) -> String {
+    positions.iter().map(u64::to_string).collect::<Vec<_>>().join(", ")
 }

@@ -1,0 +1,67 @@
+//! `credence erase`
+
+use serde::Serialize;
+
+use super::wording;
+use crate::{
+    Erasure, Result,
+    cli::{Outcome, Session},
+    text::printable,
+};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Arguments {
+    /// A belief, for all of its text; or any event's id or position, for that event's
+    id: String,
+    /// Why. It stays in the log, so do not quote the text
+    #[arg(long, required_unless_present = "dry_run")]
+    reason: Option<String>,
+    /// Show what would be erased, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    erasure: Erasure,
+    erased: bool,
+}
+
+pub(super) fn run(
+    Arguments { id, reason, dry_run }: Arguments,
+    session: &Session,
+) -> Result<Outcome> {
+    let erasure = match reason.filter(|_| !dry_run) {
+        None => super::as_investigator(session, "erase")?.plan_erasure(&id)?,
+        Some(reason) => {
+            let (mut ledger, signer) = session.as_reviewer()?;
+            ledger.erase(&signer, &id, &reason)?
+        }
+    };
+    session.print(&Report { erasure, erased: !dry_run }, describe)
+}
+
+fn describe(Report { erasure, erased }: &Report) -> String {
+    let Erasure { positions, repeated_at, unreached, .. } = erasure;
+    let what = format!(
+        "the text of {}, at {}",
+        wording::count(positions.len(), "event"),
+        wording::positions(positions)
+    );
+    let head = match (positions.is_empty(), erased) {
+        (true, _) => "Its text was erased already.".to_owned(),
+        (false, true) => format!("Erased {what}. The signed events stay in the log."),
+        (false, false) => format!("This would erase {what}. Nothing was written."),
+    };
+    let repeats = format!(
+        "Other events repeat the text and keep it, at {}. Erase each by its position.",
+        wording::positions(repeated_at)
+    );
+    let copies: String = unreached.iter().map(|copy| format!("\n- {}", printable(copy))).collect();
+    wording::paragraphs([
+        (true, head),
+        (!repeated_at.is_empty(), repeats),
+        (true, format!("Out of reach:{copies}")),
+    ])
+}

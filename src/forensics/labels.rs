@@ -1,0 +1,144 @@
+//! The trust labels of context files: on disk now, and as the ledger recorded them.
+
+use std::collections::BTreeMap;
+
+use ledger_format::{Body, FileRef, Hash, Label, Target};
+use serde::Serialize;
+
+use super::{At, Moment, at::whole_groups};
+use crate::{
+    Ledger, Result,
+    context::{Reach, Reviews, Survey},
+    ledger::View,
+    rules::State,
+};
+
+/// The label of one version of a file.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct FileLabel {
+    /// From the project's root.
+    pub path: String,
+    /// None if the file was not read.
+    pub digest: Option<Hash>,
+    /// None if the file is gone.
+    pub trust: Option<Label>,
+    /// Whether an approval covers this digest.
+    pub approved: bool,
+}
+
+/// The version of each file that the log named last. The ledger cannot see the disk of the past.
+#[derive(Default)]
+pub(super) struct Versions(BTreeMap<String, Version>);
+
+#[derive(Default)]
+struct Version {
+    digest: Option<Hash>,
+    /// As its signer saw it; none if it was gone.
+    seen_as: Option<Label>,
+    signals: Vec<String>,
+}
+
+impl Ledger {
+    /// The labels of the context files as they are on disk, and the approved files that are gone.
+    pub fn labels(&self) -> Result<Vec<FileLabel>> {
+        let reviews = self.read(|view| Ok(Reviews::of(view)))?;
+        let survey = Survey::take(self.root(), &reviews, &Reach::default())?;
+        let mut labels = BTreeMap::new();
+        for file in reviews.files.values().filter(|file| !file.approvals.is_empty()) {
+            let gone =
+                FileLabel { path: file.path.clone(), digest: None, trust: None, approved: false };
+            labels.insert(&file.path, gone);
+        }
+        for (file, verdict) in survey.files() {
+            let (path, digest) = (file.path.clone(), file.digest());
+            let approved =
+                reviews.files.get(&path).zip(digest).is_some_and(|(row, it)| row.is_approved(it));
+            labels.insert(
+                &file.path,
+                FileLabel { path, digest, trust: Some(verdict.label), approved },
+            );
+        }
+        Ok(labels.into_values().collect())
+    }
+
+    /// The label, at a moment, of the version of each file that the log had named last.
+    pub fn labels_at(&self, at: At) -> Result<(Moment, Vec<FileLabel>)> {
+        let (size, time) = self.read(|view| at.resolve(view))?;
+        let labels = self.read_at(size, |past| Ok(Versions::of(past).labels(past)))?;
+        Ok((Moment::new(size, time), labels))
+    }
+}
+
+impl Versions {
+    pub fn of(view: &View) -> Self {
+        let mut versions = Self::default();
+        for (position, record) in view.records(0..whole_groups(view)) {
+            let named = record.body().map(named_versions).unwrap_or_default();
+            if !named.is_empty() && view.outcome(position).is_none() {
+                named.into_iter().for_each(|(path, version)| versions.note_version(path, version));
+            }
+        }
+        versions
+    }
+
+    pub fn labels(&self, state: &State) -> Vec<FileLabel> {
+        self.0.keys().filter_map(|path| self.label(state, path)).collect()
+    }
+
+    /// Quarantines, approvals and retirements come from the rules, not from what a signer says it saw.
+    pub fn label(&self, state: &State, path: &str) -> Option<FileLabel> {
+        let (Version { digest, seen_as, signals }, file) = (self.0.get(path)?, state.file(path));
+        let approved = digest.is_some_and(|digest| file.is_approved(digest));
+        let judge = |digest| {
+            let is_held = file.quarantines_of(digest).next().is_some()
+                || signals.iter().any(|signal| !file.has_cleared(digest, signal))
+                || !approved && !file.approvals.is_empty();
+            match seen_as {
+                _ if is_held => Label::Quarantined,
+                Some(Label::Stale) => Label::Stale,
+                _ if file.retired.contains(&digest) => Label::Superseded,
+                Some(Label::Generated) => Label::Generated,
+                _ => Label::UserAuthored,
+            }
+        };
+        let trust = digest.map(judge).or(*seen_as);
+        Some(FileLabel { path: file.path, digest: *digest, trust, approved })
+    }
+
+    fn note_version(&mut self, path: &str, version: Version) {
+        let known = self.0.entry(path.to_owned()).or_default();
+        // An event that only names a digest adds nothing to what a scan saw of the same bytes.
+        if version.digest.is_none() || version.digest != known.digest || version.seen_as.is_some() {
+            *known = version;
+        }
+    }
+}
+
+fn named_versions(body: &Body) -> Vec<(&String, Version)> {
+    let bare = |file: &FileRef| Version { digest: Some(file.digest), ..Version::default() };
+    let seen = |digest, seen_as, signals: &[String]| Version {
+        digest,
+        seen_as,
+        signals: signals.to_vec(),
+    };
+    match body {
+        Body::Labels(labels) => labels
+            .entries
+            .iter()
+            .map(|it| (&it.path, seen(it.digest, it.label, &it.signals)))
+            .collect(),
+        Body::Approve(approve) => {
+            let entries = approve.entries.iter();
+            entries
+                .map(|it| (&it.file.path, seen(Some(it.file.digest), Some(it.label), &it.signals)))
+                .collect()
+        }
+        Body::Retire(ledger_format::Retire { file, .. })
+        | Body::Quarantine(ledger_format::Quarantine { target: Target::File(file), .. })
+        | Body::Clear(ledger_format::Clear { target: Target::File(file), .. }) => {
+            vec![(&file.path, bare(file))]
+        }
+        _ => Vec::new(),
+    }
+}
