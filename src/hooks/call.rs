@@ -1,7 +1,7 @@
 //! What a client sends to a hook, in one shape for all of them.
 
 use std::{
-    io::{BufRead, Read},
+    io::BufRead,
     path::{Path, PathBuf},
 };
 

@@ -20,6 +20,8 @@ use crate::{
 
 /// One sync for this many records. It also bounds memory, and how long another command waits.
 const BATCH_RECORDS: usize = 2_000;
+/// Ends a batch of long statements sooner.
+const BATCH_BYTES: usize = 8 << 20;
 
 /// An export to read.
 pub(crate) struct Import<'a> {
@@ -43,6 +45,7 @@ struct Importer<'a> {
     import: &'a Import<'a>,
     destination: Option<Destination<'a>>,
     batch: Vec<NewClaim>,
+    batch_bytes: usize,
     /// Where each claim of the batch was read.
     places: Vec<(PathBuf, usize)>,
     summary: Summary,
@@ -56,7 +59,8 @@ impl Import<'_> {
         let summary =
             Summary { dry_run: destination.is_none().then(Default::default), ..Summary::default() };
         let (batch, places, bar) = (Vec::new(), Vec::new(), progress::bar("importing", 1));
-        let mut importer = Importer { import: self, destination, batch, places, summary, bar };
+        let mut importer =
+            Importer { import: self, destination, batch, batch_bytes: 0, places, summary, bar };
         self.format.read(self.path, &mut importer)?;
         importer.write_batch()?;
         let mut summary = importer.summary;
@@ -116,7 +120,7 @@ impl Importer<'_> {
         }
         let results =
             destination.ledger.remember_all(destination.signer, &mem::take(&mut self.batch))?;
-        self.destination = Some(destination);
+        (self.destination, self.batch_bytes) = (Some(destination), 0);
         for (result, (file, line)) in results.into_iter().zip(self.places.drain(..)) {
             match result {
                 Ok(belief) if belief.existing => {
@@ -141,11 +145,13 @@ impl Sink for Importer<'_> {
             (Err(skip), _) => self.summary.skip(file, line, skip),
             (Ok(claim), Some(dry_run)) => dry_run.add(claim),
             (Ok(claim), None) => {
+                self.batch_bytes += claim.statement.len();
                 self.batch.push(claim);
                 self.places.push((file.to_owned(), line));
             }
         }
-        if self.batch.len() < BATCH_RECORDS { Ok(()) } else { self.write_batch() }
+        let is_full = self.batch.len() >= BATCH_RECORDS || self.batch_bytes >= BATCH_BYTES;
+        if is_full { self.write_batch() } else { Ok(()) }
     }
 
     fn warn(&mut self, message: String) {
