@@ -83,8 +83,10 @@ impl Call {
     /// Where `path`, as the agent wrote it, leads.
     pub fn locate(&self, path: impl AsRef<Path>) -> PathBuf {
         let cwd = self.input.cwd.clone().filter(|folder| folder.is_dir());
-        let path = match (path.as_ref().strip_prefix("~"), std::env::home_dir()) {
-            (Ok(rest), Some(home)) => home.join(rest),
+        let in_home =
+            ["~", "$HOME", "${HOME}"].iter().find_map(|home| path.as_ref().strip_prefix(home).ok());
+        let path = match (in_home, std::env::home_dir()) {
+            (Some(rest), Some(home)) => home.join(rest),
             _ => cwd.unwrap_or_else(|| self.project_folder()).join(path),
         };
         path.canonicalize().unwrap_or(path)

@@ -42,8 +42,18 @@ const AGENT_COMMANDS: &[&[&str]] = &[
 const UNGATED_READS: &[&str] =
     &["show", "log", "why", "export", "replay", "diff", "trace", "timeline", "signature"];
 
-/// Options that choose a key, sign as the reviewer, or serve what has since been withdrawn.
-const DENIED_OPTIONS: &[&str] = &["--key", "--reviewer", "--confirm-reviewed", "--at"];
+const DENIED_OPTIONS: &[&str] = &[
+    // These choose a key, or sign as the reviewer.
+    "--key",
+    "--reviewer",
+    "--confirm-reviewed",
+    // The past holds beliefs that have since been quarantined.
+    "--at",
+    // A task's workers are the operator's to choose.
+    "--command",
+    "--endpoint",
+    "--workers",
+];
 const GLOBAL_OPTIONS_WITH_VALUES: &[&str] = &["-C", "--ledger-id"];
 const KEY_ASSIGNMENT: &str = "CREDENCE_KEY=";
 
@@ -211,6 +221,7 @@ mod tests {
             "export CREDENCE_KEY=k",
             "CREDENCE_KEY=k credence recall",
             "credence recall --at 3",
+            "credence task run t.json --command='credence log'",
             "credence scan --write-baseline --confirm-reviewed",
             "credence setup claude --remove",
             "credence promote --reason r -- --help",
