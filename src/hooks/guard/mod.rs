@@ -18,15 +18,12 @@ const AGENT_COMMANDS: &[&[&str]] = &[
     &["report"],
     &["retract"],
     &["import"],
-    &["sweep"],
     &["task"],
     &["context"],
     &["scan"],
     &["baseline", "plan"],
     &["labels"],
     &["verify"],
-    &["checkpoint"],
-    &["prove"],
     &["status"],
     &["doctor"],
     &["key", "list"],
@@ -40,7 +37,7 @@ const AGENT_COMMANDS: &[&[&str]] = &[
 
 /// Commands that print statements whatever the gate would say.
 const UNGATED_READS: &[&str] =
-    &["show", "log", "why", "export", "replay", "diff", "trace", "timeline", "signature"];
+    &["show", "log", "why", "export", "replay", "diff", "trace", "timeline", "prove"];
 
 const DENIED_OPTIONS: &[&str] = &[
     // These choose a key, or sign as the reviewer.
@@ -220,6 +217,9 @@ mod tests {
             "credence remember x --reviewer",
             "export CREDENCE_KEY=k",
             "CREDENCE_KEY=k credence recall",
+            "credence checkpoint",
+            "credence sweep",
+            "credence prove inclusion 3 --up-to secret",
             "credence recall --at 3",
             "credence task run t.json --command='credence log'",
             "credence scan --write-baseline --confirm-reviewed",
