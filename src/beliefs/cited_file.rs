@@ -12,7 +12,7 @@ const MAX_FILE_BYTES: u64 = 256 << 20;
 /// Every place that is tried hashes the whole span, so a long span is sought only near its old place.
 const MAX_LINES_HASHED: usize = 5_000_000;
 
-pub(super) struct CitedFile {
+pub(crate) struct CitedFile {
     digest: Hash,
     /// With CRLF folded. None if it is not text.
     text: Option<String>,
@@ -43,7 +43,7 @@ impl CitedFile {
         let text = self.text.as_deref();
         match (&evidence.locator, evidence.span_digest, quote.filter(|it| !it.trim().is_empty())) {
             (Some(Locator::LineRange { start, end }), Some(digest), _) => {
-                text.is_some_and(|text| has_span(text, *start, *end, digest))
+                text.is_some_and(|text| find_span(text, *start, *end, digest).is_some())
             }
             (.., Some(quote)) => {
                 text.is_some_and(|text| text.contains(&quote.replace("\r\n", "\n")))
@@ -51,19 +51,26 @@ impl CitedFile {
             _ => evidence.source_digest.is_none(),
         }
     }
+
+    /// The lines that `evidence` cites, wherever they are now.
+    pub fn cited_lines(&self, evidence: &Evidence) -> Option<Vec<&str>> {
+        let Some(Locator::LineRange { start, end }) = evidence.locator else { return None };
+        find_span(self.text.as_deref()?, start, end, evidence.span_digest?)
+    }
 }
 
-fn has_span(text: &str, start: u64, end: u64, digest: Hash) -> bool {
+fn find_span(text: &str, start: u64, end: u64, digest: Hash) -> Option<Vec<&str>> {
     let lines: Vec<_> = text.lines().collect();
     let length =
         usize::try_from(end.saturating_sub(start)).map_or(usize::MAX, |it| it.saturating_add(1));
-    let Some(last) = lines.len().checked_sub(length) else { return false };
+    let last = lines.len().checked_sub(length)?;
     let old = usize::try_from(start.saturating_sub(1)).map_or(last, |old| old.min(last));
     let nearest_first = (0..=last).flat_map(|distance| {
         [Some(old + distance).filter(|it| *it <= last), old.checked_sub(distance + 1)]
     });
-    let mut places = nearest_first.flatten().take(MAX_LINES_HASHED / length + 1);
-    places.any(|place| span_digest(lines[place..place + length].iter().copied()) == digest)
+    let places = nearest_first.flatten().take(MAX_LINES_HASHED / length + 1);
+    let mut spans = places.map(|place| &lines[place..place + length]);
+    spans.find(|span| span_digest(span.iter().copied()) == digest).map(<[_]>::to_vec)
 }
 
 #[cfg(test)]
@@ -75,9 +82,9 @@ mod tests {
         let digest = span_digest(["x", "y"]);
         for (old, new) in (1..9).flat_map(|old| (0..5).map(move |new| (old, new))) {
             let text = format!("{}x\ny\n{}", "x\n".repeat(new), "y\n".repeat(4 - new));
-            assert!(has_span(&text, old, old + 1, digest), "{old} to {new}");
-            assert!(!has_span(&text.replace("x\ny", "x\n\ny"), old, old + 1, digest));
+            assert_eq!(find_span(&text, old, old + 1, digest).unwrap(), ["x", "y"]);
+            assert_eq!(find_span(&text.replace("x\ny", "x\n\ny"), old, old + 1, digest), None);
         }
-        assert!(!has_span("x\ny\n", 1, u64::MAX, digest));
+        assert_eq!(find_span("x\ny\n", 1, u64::MAX, digest), None);
     }
 }

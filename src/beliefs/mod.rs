@@ -19,6 +19,7 @@ pub use answer::{Answer, Conflict, LeftOut, Rejected, Served};
 pub(crate) use answer::{FRAMING, wording};
 pub use citation::Citation;
 pub(crate) use citation::{describe_source, span_digest};
+pub(crate) use cited_file::CitedFile;
 pub(crate) use moves::{Moves, evidence_of, reason_sensitivity};
 pub use recall::Query;
 pub(crate) use recall::gate_for;

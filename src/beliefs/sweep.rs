@@ -11,7 +11,7 @@ use ledger_format::{
 };
 use serde::Serialize;
 
-use super::{cited_file::CitedFile, describe_source, evidence_of, reason_sensitivity};
+use super::{CitedFile, describe_source, evidence_of, reason_sensitivity};
 use crate::{
     Ledger, Result, Signer,
     ledger::{Group, Topic, View},

@@ -30,6 +30,8 @@ to get short, cited claims from a large log or document instead of reading it.";
 struct Server {
     context: Arc<Context>,
     tools: Vec<Entry>,
+    /// First come, first served, so that a call sees what an unanswered earlier one writes.
+    queue: tokio::sync::Mutex<()>,
 }
 
 /// Serves until the client closes standard input.
@@ -37,7 +39,11 @@ pub(crate) fn serve(context: Context) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.map_err(failed)?;
     let context = Arc::new(context);
-    let server = Server { tools: tools::all(&context), context: Arc::clone(&context) };
+    let server = Server {
+        tools: tools::all(&context),
+        context: Arc::clone(&context),
+        queue: Default::default(),
+    };
     let served = runtime.block_on(async {
         match server.serve(rmcp::transport::stdio()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(failed),
@@ -80,6 +86,7 @@ impl ServerHandler for Server {
         };
         let (run, context) = (entry.run, Arc::clone(&self.context));
         let arguments = Value::Object(call.arguments.unwrap_or_default());
+        let _turn = Some(self.queue.lock().await).filter(|_| !entry.is_lengthy);
         let outcome = tokio::task::spawn_blocking(move || run(&context, arguments)).await;
         let outcome = outcome.unwrap_or_else(|_| {
             Err(Error::unavailable("internal", "Credence met a fault of its own", "tell the user"))

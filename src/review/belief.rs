@@ -1,14 +1,16 @@
 //! A belief in the inbox: pending, reported, quarantined by a program, or stale.
 
+use std::path::Path;
+
 use ledger_format::{
-    Body, Dismiss, EventId, Freshness, Retrieval, Role, Security, Sensitivity, Status, Target,
-    Truth,
+    Body, Dismiss, EventId, Evidence, Freshness, Retrieval, Role, Security, Sensitivity, Source,
+    Status, Target, Truth,
 };
 
 use super::{Choice, Page, Subject, Tone, Waiting, conflict, inbox::clear};
 use crate::{
     BeliefState, Ledger, Result, Signer,
-    beliefs::{Moves, describe_source, evidence_of, reason_sensitivity, wording},
+    beliefs::{CitedFile, Moves, describe_source, evidence_of, reason_sensitivity, wording},
     ledger::{Group, Topic, View},
     rules::{Belief, Claim, Dependency, gate},
     time,
@@ -16,6 +18,11 @@ use crate::{
 
 /// The most urgent first.
 const REASONS: [&str; 4] = ["reported", "quarantined", "pending", "stale"];
+
+/// Bounds on the excerpts of cited files. They help the reviewer, and are not what is signed.
+const MAX_FILES_READ: usize = 10;
+const MAX_CITED_LINES: usize = 12;
+const MAX_CITED_CHARS: usize = 300;
 
 pub(super) struct BeliefItem {
     belief: Belief,
@@ -50,13 +57,13 @@ fn reason(view: &View, belief: &Belief) -> Option<&'static str> {
 }
 
 impl BeliefItem {
-    pub fn read(view: &View, id: EventId) -> Result<Option<(Page, Self)>> {
+    pub fn read(view: &View, root: &Path, id: EventId) -> Result<Option<(Page, Self)>> {
         let belief = view.known_belief(id)?;
         let Some(reason) = reason(view, &belief) else { return Ok(None) };
         let claim = view.claim_of(&belief)?;
         let mut page = Page::new(&format!("{reason} belief {}", id.short()));
         let is_shown = show_belief(&mut page, view, &belief, &claim);
-        show_evidence(&mut page, view, &belief);
+        show_evidence(&mut page, view, root, &belief);
         show_rivals(&mut page, view, &belief, &claim);
         show_concerns(&mut page, view, &belief);
         let item = Self { belief, claim };
@@ -140,17 +147,54 @@ pub(super) fn show_belief(page: &mut Page, view: &View, belief: &Belief, claim: 
     wording.is_some()
 }
 
-fn show_evidence(page: &mut Page, view: &View, belief: &Belief) {
+fn show_evidence(page: &mut Page, view: &View, root: &Path, belief: &Belief) {
     let evidence = evidence_of(view, belief.claim);
     let heading =
         if evidence.is_empty() { "No evidence." } else { "Evidence, as its signer grades it:" };
     page.say(Tone::Plain, heading);
-    for (record, evidence) in evidence {
+    for (place, (record, evidence)) in evidence.into_iter().enumerate() {
         let signer = view.principal_of(&record.envelope().signer);
         let source = describe_source(&record, &evidence, Sensitivity::Secret);
         let (relation, quality) = (evidence.relation, evidence.quality);
         page.say(Tone::Plain, format!("  {relation}, {quality}, by {signer}: {source}"));
-        evidence.quote.and_then(|slot| record.text(slot)).iter().for_each(|it| page.quote(it));
+        let quote = evidence.quote.and_then(|slot| record.text(slot));
+        if let Some(quote) = quote {
+            page.say(Tone::Faint, "  It quotes:");
+            page.quote(quote);
+        }
+        if let Source::File(path) = &evidence.source
+            && place < MAX_FILES_READ
+        {
+            show_cited_file(page, CitedFile::read(root, path), &evidence, quote);
+        }
+    }
+}
+
+/// What the file says, which is more to go on than its signer's word.
+fn show_cited_file(
+    page: &mut Page,
+    file: Result<Option<CitedFile>>,
+    evidence: &Evidence,
+    quote: Option<&str>,
+) {
+    match file {
+        Ok(Some(file)) if file.still_holds(evidence, quote) => {
+            let Some(lines) = file.cited_lines(evidence) else { return };
+            let shown = lines.len().min(MAX_CITED_LINES);
+            page.say(
+                Tone::Faint,
+                format!("  The file reads ({shown} of {} cited lines):", lines.len()),
+            );
+            for line in &lines[..shown] {
+                let (start, _) = line.split_at(
+                    line.char_indices().nth(MAX_CITED_CHARS).map_or(line.len(), |it| it.0),
+                );
+                page.quote(&format!("{start}{}", if start.len() < line.len() { "…" } else { "" }));
+            }
+        }
+        Ok(Some(_)) => page.say(Tone::Warning, "! That has changed since it was cited."),
+        Ok(None) => page.say(Tone::Warning, "! That file is gone."),
+        Err(error) => page.say(Tone::Warning, format!("! {error}")),
     }
 }
 

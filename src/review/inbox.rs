@@ -36,7 +36,7 @@ pub(crate) struct Item {
 
 enum Matter {
     File(FileItem),
-    Belief(BeliefItem),
+    Belief(Box<BeliefItem>),
     Conflict(ConflictItem),
 }
 
@@ -55,8 +55,8 @@ impl Ledger {
                 FileItem::read(self, path, reviewer)?.map(|(page, it)| (page, Matter::File(it)))
             }
             Subject::Belief { belief_id } => self
-                .read(|view| BeliefItem::read(view, *belief_id))?
-                .map(|(page, it)| (page, Matter::Belief(it))),
+                .read(|view| BeliefItem::read(view, self.root(), *belief_id))?
+                .map(|(page, it)| (page, Matter::Belief(Box::new(it)))),
             Subject::Conflict { beliefs } => self
                 .read(|view| Ok(ConflictItem::read(view, beliefs)))?
                 .map(|(page, it)| (page, Matter::Conflict(it))),

@@ -158,10 +158,22 @@ fn the_2026_revision_needs_no_handshake() {
         let is_read =
             ["recall", "why", "context_find", "context_load"].contains(&&*text(&tool["name"]));
         assert_eq!(tool["annotations"]["readOnlyHint"], is_read);
-        assert!(!tool.to_string().contains("$ref"));
+        assert!(!["$ref", "uint"].iter().any(|word| tool.to_string().contains(word)), "{tool}");
+        assert!(!tool["inputSchema"].to_string().contains(r#","null"]"#), "{tool}");
     }
     let discovered = client.request("server/discover", json!({"_meta": meta})).to_string();
     assert!(discovered.contains("2025-11-25") && discovered.contains("2026-07-28"));
+}
+
+#[test]
+fn calls_sent_without_waiting_are_answered_in_order() {
+    let sandbox = Sandbox::with_ledger();
+    let mut client = Client::connect(&sandbox, &[]);
+    for number in 0..8 {
+        let arguments = json!({"statement": format!("Note {number}")});
+        client.send("tools/call", json!({"name": "remember", "arguments": arguments}));
+    }
+    assert_eq!(client.call("recall", json!({}))["withheld"], json!({"unverified": 8}));
 }
 
 #[test]

@@ -139,7 +139,9 @@ fn one_passphrase_and_one_key_an_item_settle_the_inbox() {
 fn what_changes_while_it_is_read_is_shown_again_and_not_signed() {
     let sandbox = Sandbox::with_ledger();
     sandbox.write("AGENTS.md", "Harmless.\n");
-    let id = sandbox.remember("A note");
+    sandbox.write("notes.txt", "one\ntwo\n");
+    let id = sandbox.note("A note", &["--evidence", "external_document:notes.txt#L2"]);
+    sandbox.write("notes.txt", "two\n");
     let events = sandbox.events();
     let mut terminal = Terminal::open(&sandbox, "");
 
@@ -151,7 +153,7 @@ fn what_changes_while_it_is_read_is_shown_again_and_not_signed() {
     assert_eq!(sandbox.events(), events);
     terminal.press("r");
 
-    terminal.shows(&["| A note"]);
+    terminal.shows(&["| A note", "(1 of 1 cited lines):\r\n  | two"]);
     sandbox.ok(&["evidence", "add", &id, "tool_result:slipped in"]);
     terminal.press("a");
     terminal.shows(&["nothing was signed", "slipped in"]).press("q");

@@ -10,7 +10,11 @@ mod why;
 use std::str::FromStr;
 
 use rmcp::model::{self, JsonObject, ToolAnnotations};
-use schemars::{JsonSchema, generate::SchemaSettings};
+use schemars::{
+    JsonSchema, Schema,
+    generate::SchemaSettings,
+    transform::{RecursiveTransform, RestrictFormats},
+};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
@@ -20,6 +24,7 @@ use crate::{BeliefState, Error, Result};
 /// A tool, ready to be listed and called.
 pub(super) struct Entry {
     pub listing: model::Tool,
+    pub is_lengthy: bool,
     pub run: fn(&Context, Value) -> Result<Value>,
 }
 
@@ -28,6 +33,8 @@ trait Tool: DeserializeOwned + JsonSchema {
     const NAME: &str;
     const TITLE: &str;
     const EFFECT: Effect;
+    /// Whether other calls may overtake it.
+    const IS_LENGTHY: bool = false;
     type Output: Serialize + JsonSchema;
 
     fn call(self, context: &Context) -> Result<Self::Output>;
@@ -72,7 +79,8 @@ pub(super) fn all(context: &Context) -> Vec<Entry> {
 }
 
 fn entry<T: Tool>(context: &Context) -> Entry {
-    let (input, description) = schema::<T>(SchemaSettings::draft2020_12());
+    let (input, description) =
+        schema::<T>(SchemaSettings::draft2020_12().with_transform(RecursiveTransform(drop_null)));
     let (output, _) = schema::<T::Output>(SchemaSettings::draft2020_12().for_serialize());
     let annotations = ToolAnnotations::with_title(T::TITLE)
         .read_only(T::EFFECT == Effect::Reads)
@@ -89,11 +97,12 @@ fn entry<T: Tool>(context: &Context) -> Entry {
         // The outputs have string keys only, so this cannot fail.
         Ok(serde_json::to_value(arguments.call(context)?).unwrap_or_default())
     };
-    Entry { listing, run }
+    Entry { listing, is_lengthy: T::IS_LENGTHY, run }
 }
 
-/// The schema, with no `$ref` since not every client follows one, and its description.
+/// The schema and its description. Not every client follows a `$ref`, or knows a format like `uint`.
 fn schema<T: JsonSchema>(settings: SchemaSettings) -> (JsonObject, String) {
+    let settings = settings.with_transform(RestrictFormats::default());
     let generator = settings.with(|settings| settings.inline_subschemas = true).into_generator();
     let mut schema = std::mem::take(generator.into_root_schema_for::<T>().ensure_object());
     schema.remove("title");
@@ -101,6 +110,19 @@ fn schema<T: JsonSchema>(settings: SchemaSettings) -> (JsonObject, String) {
     schema.remove("$schema");
     let description = schema.remove("description");
     (schema, description.as_ref().and_then(Value::as_str).unwrap_or_default().replace('\n', " "))
+}
+
+/// An optional argument is one that can be left out. Some models' APIs refuse a list of types.
+fn drop_null(schema: &mut Schema) {
+    if let Some(kind) = schema.get_mut("type")
+        && let Some([only, null]) = kind.as_array().map(Vec::as_slice)
+        && null == "null"
+    {
+        *kind = only.clone();
+    }
+    if let Some(Value::Array(values)) = schema.get_mut("enum") {
+        values.retain(|value| !value.is_null());
+    }
 }
 
 /// Models often send an empty string for an argument that they mean to leave out.

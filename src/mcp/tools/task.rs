@@ -59,6 +59,7 @@ impl Tool for Run {
     const NAME: &str = "task_run";
     const TITLE: &str = "Run an evidence task";
     const EFFECT: Effect = Effect::Adds;
+    const IS_LENGTHY: bool = true;
     type Output = SubResult;
 
     fn call(self, context: &Context) -> Result<SubResult> {
@@ -73,7 +74,6 @@ impl Tool for Run {
         listing.annotations.iter_mut().for_each(|it| it.open_world_hint = Some(names.len() > 1));
         let properties = Arc::make_mut(&mut listing.input_schema).get_mut("properties");
         if let Some(properties) = properties.filter(|_| !names.is_empty()) {
-            properties["worker"]["type"] = json!("string");
             properties["worker"]["enum"] = json!(names);
         }
     }
@@ -83,6 +83,7 @@ impl Tool for Verify {
     const NAME: &str = "task_verify";
     const TITLE: &str = "Check a task's citations";
     const EFFECT: Effect = Effect::Adds;
+    const IS_LENGTHY: bool = true;
     type Output = VerifyReport;
 
     fn call(self, context: &Context) -> Result<VerifyReport> {
@@ -95,6 +96,7 @@ impl Tool for Ingest {
     const NAME: &str = "task_ingest";
     const TITLE: &str = "Propose a task's claims";
     const EFFECT: Effect = Effect::Adds;
+    const IS_LENGTHY: bool = true;
     type Output = Ingested;
 
     fn call(self, context: &Context) -> Result<Ingested> {
