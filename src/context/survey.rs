@@ -6,7 +6,7 @@ use ledger_format::FileRef;
 use rayon::prelude::*;
 
 use super::{
-    Reviews,
+    Reviews, Signal,
     deployment::{self, Package},
     finding::{Code, Finding},
     inventory::{self, File, Inventory, Provenance},
@@ -36,6 +36,25 @@ pub(crate) struct Reach {
 impl Survey {
     /// Reads and judges the context of `root`, whose links must be resolved.
     pub fn take(root: &Path, reviews: &Reviews, reach: &Reach) -> Result<Self> {
+        let mut survey = Self::screened_by(verdict::screen, root, reviews, reach)?;
+        for (position, provenance) in tiers::provenances(survey.files()) {
+            survey.judge(position, provenance, reviews);
+        }
+        Ok(survey)
+    }
+
+    /// A fraction of the work: no file is screened for signals, and none is held against what
+    /// `context build` would write. The caller does both for whatever it shows.
+    pub(super) fn unscreened(root: &Path, reviews: &Reviews) -> Result<Self> {
+        Self::screened_by(|_| Vec::new(), root, reviews, &Reach::default())
+    }
+
+    fn screened_by(
+        screen: fn(&File) -> Vec<Signal>,
+        root: &Path,
+        reviews: &Reviews,
+        reach: &Reach,
+    ) -> Result<Self> {
         let mut inventory = Inventory::take(root, &reviews.terms.exclude)?;
         if let Some(home) = &reach.home {
             inventory.add_user_level(root, home);
@@ -50,13 +69,9 @@ impl Survey {
                 general.push(Finding::about(Code::MissingRequired, required, message));
             }
         }
-        let judge = |file| Verdict::of(file, verdict::screen(file), reviews);
+        let judge = |file| Verdict::of(file, screen(file), reviews);
         let verdicts = inventory.files.par_iter().map(judge).collect();
-        let mut survey = Self { inventory, verdicts, general };
-        for (position, provenance) in tiers::provenances(survey.files()) {
-            survey.judge(position, provenance, reviews);
-        }
-        Ok(survey)
+        Ok(Self { inventory, verdicts, general })
     }
 
     /// Judges the file at `position` again, as generated or stale. Neither stands in for an approval.

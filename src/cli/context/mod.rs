@@ -2,8 +2,8 @@
 
 mod baseline;
 mod doctor;
-mod render;
-mod scan;
+pub(super) mod render;
+pub(super) mod scan;
 
 use super::{Outcome, Session};
 use crate::Result;

@@ -55,7 +55,7 @@ pub(super) fn short(digest: Option<ledger_format::Hash>) -> String {
 }
 
 /// As "1 file" or "2,000 files".
-pub(super) fn count(number: usize, noun: &str) -> String {
+pub(in crate::cli) fn count(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number as u64), if number == 1 { "" } else { "s" })
 }
 

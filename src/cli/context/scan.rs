@@ -119,7 +119,11 @@ pub(super) fn is_absent(error: &Error) -> bool {
     matches!(error.code(), "no-ledger" | "no-store")
 }
 
-fn reviews_in_export(session: &Session, export: &Path, mut pins: Pins) -> Result<Reviews> {
+pub(in crate::cli) fn reviews_in_export(
+    session: &Session,
+    export: &Path,
+    mut pins: Pins,
+) -> Result<Reviews> {
     let project = session.project()?;
     if pins.checkpoint.is_none() {
         warn(match pins.ledger_id {

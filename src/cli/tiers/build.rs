@@ -24,7 +24,7 @@ pub(in crate::cli) struct Arguments {
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Outcome> {
     tokens::preload();
     let reviews = arguments.approvals.read(session)?;
-    let library = Library::open(&session.root()?, &reviews)?;
+    let library = Library::open_screened(&session.root()?, &reviews)?;
     let built = library.build(&arguments.provider)?;
     if !arguments.check {
         built.write(&library)?;

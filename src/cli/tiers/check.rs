@@ -31,7 +31,7 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Outcome> {
         true => arguments.approvals.read(session)?,
         false => Reviews::default(),
     };
-    let mut report = Library::open(&session.root()?, &reviews)?.check();
+    let mut report = Library::open_screened(&session.root()?, &reviews)?.check();
     report.ok &= !arguments.strict || report.warnings.is_empty();
     session.print(&report, |report| describe(report, arguments.limit))?;
     Ok(Outcome::passed(report.ok))

@@ -36,7 +36,7 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let Arguments { path, section, name, when, yes, dry_run } = arguments;
     let path = std::path::absolute(&path).map_err(|cause| Error::unreadable(&path, cause))?;
     let reviews = session.ledger()?.verified_reviews(&session.pins(None, None)?)?;
-    let library = Library::open(&session.root()?, &reviews)?;
+    let library = Library::open_screened(&session.root()?, &reviews)?;
     let mut demotion = library.demote(&Request { path, sections: section, name, when })?;
     if !session.json {
         print_text(&preview(&demotion))?;
@@ -45,10 +45,12 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
         demotion.write(&library)?;
     }
     session.print(&demotion, |demotion| match demotion.applied {
-        true => printable(&format!(
-            "Moved. Agents cannot load it until it is approved. Run `credence context build` after: {}",
-            demotion.approve
-        )),
+        true => {
+            printable(&format!(
+                "Moved. Agents cannot load it until a reviewer runs: {}",
+                demotion.approve
+            )) + "\nThen run `credence context build`, to list it in the quickrefs."
+        }
         false => "Nothing was changed. Add --yes to make the move.".to_owned(),
     })
 }

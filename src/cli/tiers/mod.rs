@@ -8,8 +8,11 @@ mod load;
 
 use std::path::PathBuf;
 
-use super::{Outcome, Session};
-use crate::{Ledger, Result, context::Reviews};
+use super::{
+    Outcome, Session,
+    context::{render::count, scan::reviews_in_export},
+};
+use crate::{Result, context::Reviews};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -58,13 +61,8 @@ impl Approvals {
     fn read(&self, session: &Session) -> Result<Reviews> {
         let pins = session.pins(self.checkpoint.as_deref(), None)?;
         match &self.from {
-            Some(export) => Ledger::from_export(export, &session.root()?, &pins)?.reviews(),
+            Some(export) => reviews_in_export(session, export, pins),
             None => session.ledger()?.verified_reviews(&pins),
         }
     }
-}
-
-/// As in `1 file` or `3 files`.
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -1,6 +1,6 @@
 //! The project's assets, each with its copies and the verdict on them.
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::{borrow::Cow, collections::BTreeMap, path::Path};
 
 use ledger_format::{FileRef, Label};
 use rayon::prelude::*;
@@ -13,7 +13,12 @@ use super::{
 };
 use crate::{
     Error, Result,
-    context::{Review, Verdict, finding::argument, inventory::File},
+    context::{
+        Review, Reviews, Verdict,
+        finding::argument,
+        inventory::{File, parent},
+        verdict,
+    },
     text::front_matter::Markdown,
 };
 
@@ -124,17 +129,32 @@ impl<'a> Asset<'a> {
         self.main.identity.kind
     }
 
+    /// Whether this is a skill, and `other` a reference document in its folder.
+    pub fn owns(&self, other: &Self) -> bool {
+        (self.kind(), other.kind()) == (AssetKind::Skill, AssetKind::Reference)
+            && self.copies().any(|own| {
+                let folder = parent(&own.file.path);
+                other.copies().any(|copy| Path::new(&copy.file.path).starts_with(folder))
+            })
+    }
+
     pub fn copies(&self) -> impl Iterator<Item = &Source<'a>> + Clone {
         std::iter::once(&self.main).chain(&self.others)
     }
 
-    /// Copies are one asset, so doubt about one in force holds them all back.
     pub fn require_served(&self) -> Result<()> {
-        self.main.require_served()?;
-        self.others
-            .iter()
-            .filter(|copy| copy.is_in_force())
-            .try_for_each(Source::require_served)?;
+        self.require_each(Source::require_served)
+    }
+
+    /// As [`Self::require_served`], with today's signals: an approval may predate one.
+    pub fn require_screened(&self, reviews: &Reviews) -> Result<()> {
+        self.require_each(|copy| copy.require_screened(reviews))
+    }
+
+    /// Copies are one asset, so doubt about one in force holds them all back.
+    fn require_each(&self, test: impl Fn(&Source<'a>) -> Result<()>) -> Result<()> {
+        test(&self.main)?;
+        self.others.iter().filter(|copy| copy.is_in_force()).try_for_each(test)?;
         self.require_unique(Source::is_in_force)
     }
 
@@ -186,13 +206,21 @@ impl<'a> Source<'a> {
         FileRef { path: self.file.path.clone(), digest: self.file.digest().unwrap_or_default() }
     }
 
-    /// The one test that stands between an asset's text and an agent. It never quotes the file.
     pub fn require_served(&self) -> Result<()> {
+        self.require_passed(self.verdict)
+    }
+
+    pub fn require_screened(&self, reviews: &Reviews) -> Result<()> {
+        self.require_passed(&Verdict::of(self.file, verdict::screen(self.file), reviews))
+    }
+
+    /// The one test that stands between an asset's text and an agent. It never quotes the file.
+    fn require_passed(&self, verdict: &Verdict) -> Result<()> {
         let refuse = |code, cause: &str, fix: &str| {
             Err(Error::refused(
                 code,
                 format!("`{}` is not served: {cause}", self.file.path),
-                format!("tell a reviewer, who can {fix}"),
+                format!("leave the file unread and tell a reviewer, whose step is: {fix}"),
             ))
         };
         let approve = || {
@@ -201,9 +229,9 @@ impl<'a> Source<'a> {
                 argument(&self.file.path)
             )
         };
-        match self.verdict.violations.first() {
+        match verdict.violations.first() {
             Some(violation) => refuse(violation.code, &violation.message, &violation.fix),
-            None if self.verdict.label == Label::Superseded => {
+            None if verdict.label == Label::Superseded => {
                 refuse("superseded", "a reviewer retired it", &approve())
             }
             None if self.file.text().is_none() => {

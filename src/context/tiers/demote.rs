@@ -6,7 +6,7 @@ use ledger_format::Label;
 use serde::Serialize;
 
 use super::{
-    DEMOTED_FOLDER, Library, block,
+    Library, block,
     edit::{self, Edit},
     identity::{self, AssetKind, Identity},
     outline::{self, Outline},
@@ -172,7 +172,12 @@ pub(super) fn plan(
     block: Option<&Range<usize>>,
     request: &Request,
 ) -> Result<Vec<Move>> {
-    let own_name = Identity::of(file).map(|identity| identity.name);
+    let own = Identity::of(file);
+    let kind = own
+        .as_ref()
+        .filter(|_| request.sections.is_empty())
+        .map_or(AssetKind::Rule, |own| own.kind);
+    let own_name = own.map(|own| own.name);
     let outline = Outline::of(text).around(block);
     let mut parts = Vec::new();
     for typed in &request.sections {
@@ -204,8 +209,9 @@ pub(super) fn plan(
                 format!("an id needs a name of 1 to {MAX_NAME_BYTES} bytes of letters or digits");
             return Err(Error::input("usage", message, "give one with --name"));
         }
-        let to = format!("{DEMOTED_FOLDER}/{name}.md");
-        let id = Identity::of_text(&to, AssetKind::Rule, &moved).id();
+        let to = Identity::demoted_path(kind, &name);
+        let id =
+            Identity::of_demoted(&to, &moved).map(|identity| identity.id()).unwrap_or_default();
         let route = route::line(&id, &moved, request.when.as_deref());
         let left = &moved[moved.len()
             - (range.len() - block.filter(|it| range.contains(&it.start)).map_or(0, Range::len))..];

@@ -1,24 +1,28 @@
 //! Ranked search over the assets that may be served. The others are never indexed.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use ledger_format::{FileRef, Hash};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Library, catalogue::Asset, entry::Entry, identity::AssetKind};
+use super::{Library, catalogue::Asset, entry::Entry, identity::AssetKind, prose};
 use crate::{Error, Result, text::search::Index};
 
 const MAX_QUERY_BYTES: usize = 4_096;
 
-/// Name; what it says of itself; headings; body.
-const WEIGHTS: [f32; 4] = [3.0, 2.0, 1.0, 1.0];
+/// Name; what it says of itself; headings; the vocabulary of its body.
+const WEIGHTS: [f32; 4] = [2.0, 2.0, 1.0, 2.0];
+/// A skill is the way in to its reference documents, so it takes this share of the best one's score.
+const OWNER_SHARE: f32 = 0.9;
+/// A reference gives detail, where the other kinds say what to do.
+const REFERENCE_SHARE: f32 = 0.75;
 
 #[derive(Debug, Serialize, schemars::JsonSchema)]
 pub(crate) struct Found {
     /// Best first.
     pub results: Vec<Match>,
-    /// How many assets were not searched, because they may not be served.
+    /// How many assets were left out, because they may not be served.
     pub withheld: usize,
 }
 
@@ -49,17 +53,19 @@ impl Library<'_> {
             ));
         }
         let catalogue = self.catalogue();
-        // Among equals the index prefers the higher key, and we the earlier asset.
-        let mut served: Vec<_> = catalogue.served().collect();
-        served.reverse();
-        let fields: Vec<_> = served.par_iter().map(|asset| searched_fields(asset)).collect();
-        let hits = Index::in_memory(WEIGHTS, (0..).zip(fields))?.search(query)?;
-        let hits = hits.filter_map(|hit| Some((*served.get(hit.key as usize)?, hit.score)));
-        // The same text may be deployed as a skill here and a command there.
-        let mut seen = HashSet::new();
-        let distinct = hits.filter(|(asset, _)| seen.insert(&*asset.main.text));
-        let results = distinct.take(limit).map(|(asset, score)| Match::new(asset, score)).collect();
-        Ok(Found { results, withheld: catalogue.withheld().count() })
+        let mut withheld = catalogue.withheld().count();
+        let (mut results, mut seen) = (Vec::new(), HashSet::new());
+        for (asset, score) in rank(&catalogue.served().collect::<Vec<_>>(), query)? {
+            if results.len() == limit {
+                break;
+            } else if asset.require_screened(self.reviews).is_err() {
+                withheld += 1;
+            } else if seen.insert(&*asset.main.text) {
+                // The same text may be deployed as a skill here and a command there.
+                results.push(Match::new(asset, score));
+            }
+        }
+        Ok(Found { results, withheld })
     }
 }
 
@@ -84,15 +90,50 @@ impl Match {
     }
 }
 
-fn searched_fields(asset: &Asset) -> [String; 4] {
+/// The assets that share a word with `query`: best first, and among equals in their given order.
+fn rank<'c, 'a>(assets: &[&'c Asset<'a>], query: &str) -> Result<Vec<(&'c Asset<'a>, f32)>> {
+    let initials: HashSet<_> = prose::words(query).flat_map(initials).collect();
+    let fields: Vec<_> = assets.par_iter().map(|asset| searched_fields(asset, &initials)).collect();
+    let mut ranked: Vec<_> = assets.iter().map(|asset| (*asset, 0.0_f32)).collect();
+    for hit in Index::in_memory(WEIGHTS, (0..).zip(fields))?.search(query)? {
+        let asset = assets[hit.key as usize];
+        let share = if asset.kind() == AssetKind::Reference { REFERENCE_SHARE } else { 1.0 };
+        let own = &mut ranked[hit.key as usize].1;
+        *own = own.max(hit.score * share);
+        for (_, score) in ranked.iter_mut().filter(|(owner, _)| owner.owns(asset)) {
+            *score = score.max(hit.score * OWNER_SHARE);
+        }
+    }
+    ranked.retain(|(_, score)| *score > 0.0);
+    ranked.sort_by(|(_, left), (_, right)| right.total_cmp(left));
+    Ok(ranked)
+}
+
+/// Stemming every body would take most of the command's time. Stems keep their first two letters,
+/// so only words that start like one of the query's are indexed. They are still many more than
+/// those that match, and so a fair sample of the body's length.
+fn searched_fields(asset: &Asset, wanted: &HashSet<[u8; 2]>) -> [String; 4] {
     let document = asset.main.document();
     let Entry { purpose, when_to_use, search_phrases, .. } = document.entry();
-    let about: Vec<_> = purpose.into_iter().chain(when_to_use).chain(search_phrases).collect();
-    let headings: Vec<_> = document.outline.sections.iter().map(|it| it.title.as_str()).collect();
+    let about =
+        purpose.into_iter().chain(when_to_use).chain(search_phrases).chain(document.scope());
+    let headings = document.outline.sections.iter().map(|it| it.title.as_str());
+    let may_match = |word: &&str| !word.is_ascii() || initials(word).any(|it| wanted.contains(&it));
+    let vocabulary: BTreeSet<_> = prose::words(document.text).filter(may_match).collect();
     [
         asset.main.identity.name.clone(),
-        about.join(" "),
-        headings.join(" "),
-        document.text.to_owned(),
+        Vec::from_iter(about).join(" "),
+        Vec::from_iter(headings).join(" "),
+        Vec::from_iter(vocabulary).join(" "),
     ]
+}
+
+/// The first two bytes, in lower case, of `word` and of each part that the index splits from it.
+fn initials(word: &str) -> impl Iterator<Item = [u8; 2]> {
+    let is_joined = |left: &u8, right: &u8| {
+        left.is_ascii() == right.is_ascii()
+            && !(left.is_ascii_lowercase() && right.is_ascii_uppercase())
+    };
+    let parts = word.as_bytes().chunk_by(is_joined);
+    parts.map(|part| [0, 1].map(|at| part.get(at).map_or(0, u8::to_ascii_lowercase)))
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{QUICKREF_FOLDER, prose::slug};
+use super::{DEMOTED_FOLDER, QUICKREF_FOLDER, prose::slug};
 use crate::{
     context::inventory::{File, Kind, file_name, parent},
     text::front_matter::Markdown,
@@ -48,18 +48,34 @@ const DOCUMENTS: &[&str] = &["md", "mdc", "mdx", "markdown", "txt", "rst", "xml"
 impl Identity {
     /// `None` for what is no asset: settings, scripts, memory, and the root's own instructions.
     pub fn of(file: &File) -> Option<Self> {
+        let text = file.text().unwrap_or_default();
+        if let Some(identity) = Self::of_demoted(&file.path, &text).filter(|_| !file.user_level) {
+            return Some(identity);
+        }
         // A file that is linked into an agent's folder goes by its name there.
         let path = file.paths().find(|path| parent(path).split('/').any(is_hidden));
         let path = path.unwrap_or(&file.path).to_lowercase();
-        let kind = kind_of(file, &path)?;
-        Some(Self::of_text(&path, kind, &file.text().unwrap_or_default()))
+        Some(Self::at(&path, kind_of(file, &path)?).or_declared_in(&text))
     }
 
-    /// Of a file at `path`, which is in lower case.
-    pub fn of_text(path: &str, kind: AssetKind, text: &str) -> Self {
-        let identity = Self::at(path, kind);
-        let declared = declared_name(text).filter(|_| kind < AssetKind::Guide);
-        Self { name: declared.unwrap_or(identity.name), ..identity }
+    /// Where `demote` puts the asset with this kind and name, so that its id stays.
+    pub fn demoted_path(kind: AssetKind, name: &str) -> String {
+        let folder = if kind == AssetKind::Rule { String::new() } else { format!("{kind}s/") };
+        format!("{DEMOTED_FOLDER}/{folder}{name}.md")
+    }
+
+    /// The inverse of [`Self::demoted_path`].
+    pub fn of_demoted(path: &str, text: &str) -> Option<Self> {
+        let name = dotted(file_name(path.strip_prefix(DEMOTED_FOLDER)?).strip_suffix(".md")?);
+        let mut kinds = AssetKind::ALL.into_iter().filter(|kind| *kind != AssetKind::Quickref);
+        let kind = kinds.find(|kind| Self::demoted_path(*kind, &name) == path)?;
+        Some(Self { kind, name, home: "credence".to_owned() }.or_declared_in(text))
+    }
+
+    /// Documents written for a site have an `id` with another meaning.
+    fn or_declared_in(self, text: &str) -> Self {
+        let declared = declared_name(text).filter(|_| self.kind < AssetKind::Guide);
+        Self { name: declared.unwrap_or(self.name), ..self }
     }
 
     fn at(path: &str, kind: AssetKind) -> Self {
@@ -68,6 +84,10 @@ impl Identity {
         if let Some(depth) = parts.iter().position(|part| is_hidden(part)) {
             home = slug(parts.remove(depth));
             match parts.get(depth).copied() {
+                // Each section may have a README of its own.
+                Some(section)
+                    if kind == AssetKind::Reference
+                        && (section != "skills" || parts.len() == depth + 1) => {}
                 Some(section) if SECTIONS.contains(&section) || kind == AssetKind::Quickref => {
                     parts.remove(depth);
                 }
@@ -82,6 +102,7 @@ impl Identity {
             AssetKind::Skill => {}
             AssetKind::Guide => home = slug(&format!("{stem} {home}")),
             AssetKind::Rule => parts.push(unnumbered(stem)),
+            AssetKind::Reference if !path.ends_with(".md") => parts.push(file_name(path)),
             _ => parts.push(stem),
         }
         let or_root = |text: String| if text.is_empty() { "root".to_owned() } else { text };
@@ -205,13 +226,23 @@ mod tests {
             (".roo/rules/03-testing.md", Rule, "rule:testing@roo"),
             (".roo/rules-code/2fa.md", Rule, "rule:code.2fa@roo"),
             (".clinerules/network.md", Rule, "rule:network@clinerules"),
-            (".credence/rules/web.a-b.md", Rule, "rule:web.a-b@credence"),
             (".gemini/commands/git/tidy.toml", Command, "command:git.tidy@gemini"),
             ("src/api/agents.md", Guide, "guide:src.api@agents"),
             (".claude/skills/deploy/docs/faq.md", Reference, "reference:deploy.docs.faq@claude"),
+            (".claude/skills/readme.md", Reference, "reference:skills.readme@claude"),
+            (".claude/agents/readme.txt", Reference, "reference:agents.readme.txt@claude"),
             (".credence/quickrefs/index.md", Quickref, "quickref:index@credence"),
         ] {
             assert_eq!(Identity::at(path, kind).qualified(), expected);
+        }
+    }
+
+    #[test]
+    fn demotion_keeps_any_id() {
+        for (kind, name) in [(Rule, "readme"), (Rule, "1-a.instructions"), (Reference, "a.local.b")]
+        {
+            let identity = Identity::of_demoted(&Identity::demoted_path(kind, name), "").unwrap();
+            assert_eq!(identity.id(), format!("{kind}:{name}"));
         }
     }
 }

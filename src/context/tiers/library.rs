@@ -13,22 +13,26 @@ use crate::{
     },
 };
 
-/// The context files as they were read and judged when it was opened. Nothing is read again, so
-/// what is served is what was hashed. Open a new one for each request.
+/// The context files as they were read and judged when it was opened. Open a new one for each request.
 pub(crate) struct Library<'a> {
     pub(super) root: PathBuf,
     pub(super) reviews: &'a Reviews,
     pub(super) survey: Survey,
+    pub(super) is_screened: bool,
 }
 
 impl<'a> Library<'a> {
+    /// For `find` and `load`, which screen only what they show: screening is most of a scan's work.
     /// `reviews` should come from verified events, and `root` have its links resolved.
     pub fn open(root: &Path, reviews: &'a Reviews) -> Result<Self> {
-        Ok(Self {
-            root: root.to_owned(),
-            reviews,
-            survey: Survey::take(root, reviews, &Reach::default())?,
-        })
+        let survey = Survey::unscreened(root, reviews)?;
+        Ok(Self { root: root.to_owned(), reviews, survey, is_screened: false })
+    }
+
+    /// With every verdict as a scan gives it, which `build`, `check` and `demote` need.
+    pub fn open_screened(root: &Path, reviews: &'a Reviews) -> Result<Self> {
+        let survey = Survey::take(root, reviews, &Reach::default())?;
+        Ok(Self { root: root.to_owned(), reviews, survey, is_screened: true })
     }
 
     pub(super) fn catalogue(&self) -> Catalogue<'_> {

@@ -47,16 +47,19 @@ impl Library<'_> {
             _ => (typed, section),
         };
         let (asset, copy) = self.resolve(&catalogue, typed)?;
-        copy.require_served()?;
-        asset.require_served()?;
+        if asset.kind() == AssetKind::Quickref && !self.is_screened {
+            // Whether it is stale depends on every asset that it quotes.
+            return Library::open_screened(&self.root, self.reviews)?.load(typed, section);
+        }
+        asset.require_screened(self.reviews)?;
+        if copy.file.path != asset.main.file.path {
+            copy.require_screened(self.reviews)?;
+        }
         let outline = copy.document().outline;
         let section = section.map(|typed| outline.section(typed, &asset.id)).transpose()?;
         let FileRef { path, digest } = copy.version();
-        let folder = format!("{}/", parent(&path));
-        let references = catalogue.served().filter(|other| {
-            (asset.kind(), other.kind()) == (AssetKind::Skill, AssetKind::Reference)
-                && other.copies().any(|copy| copy.file.path.starts_with(&folder))
-        });
+
+        let references = catalogue.served().filter(|other| asset.owns(other));
         Ok(Loaded {
             id: asset.id.clone(),
             kind: asset.kind(),

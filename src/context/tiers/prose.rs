@@ -79,13 +79,11 @@ pub(super) fn summary(text: &str, limit_bytes: usize) -> String {
             continue;
         }
         if line.len() + word.len() > limit_bytes {
-            // Some scripts put no spaces between words.
-            let room = if word.is_ascii() && !line.is_empty() {
-                0
-            } else {
-                limit_bytes.saturating_sub(line.len())
-            };
-            line.extend(word.char_indices().take_while(|(at, _)| *at < room).map(|(_, it)| it));
+            // Some scripts put no spaces between words. Part of `a/b` could look like a folder.
+            if !word.contains(['/', '\\', '.']) && (!word.is_ascii() || line.is_empty()) {
+                let room = limit_bytes.saturating_sub(line.len());
+                line.extend(word.char_indices().take_while(|(at, _)| *at < room).map(|(_, it)| it));
+            }
             return format!("{}…", line.trim_end_matches([' ', '…', ',', ';']));
         }
         line.extend(word.chars().filter(|character| !character.is_control()).chain([' ']));

@@ -133,16 +133,29 @@ fn render_kind(kind: AssetKind, group: &[Listed], samples: usize) -> String {
         false => String::new(),
     };
     let names = group.iter().step_by(group.len().div_ceil(samples));
-    let names = names.map(|it| it.asset.main.identity.name.replace(['.', '-'], " "));
+
     let entry = Entry {
         purpose: Some(format!("Routes to {reach}{}, in order of name.", kind.counted(group.len()))),
         when_to_use: Some(when.to_owned()),
         when_not_to_use: Some(when_not.to_owned()),
-        search_phrases: names.map(|name| prose::summary(&name, FIELD_BYTES / 4)).collect(),
+        search_phrases: names.map(spoken_name).collect(),
         verification: Some("The entry's purpose matches the task.".to_owned()),
     };
-    let last = if pages > 1 { format!(" to `quickref:{kind}s-{pages}`") } else { String::new() };
-    render_fields(&format!("{kind}s"), &format!("`quickref:{kind}s-1`{last}"), &entry)
+    // With room for it, each page is given with its first name, so that one load is enough.
+    let ids = match pages <= samples {
+        true => {
+            Vec::from_iter((1..=pages).zip(group.chunks(PAGE_ENTRIES)).map(|(number, page)| {
+                format!("`quickref:{kind}s-{number}` (from {})", spoken_name(&page[0]))
+            }))
+            .join(", ")
+        }
+        false => format!("`quickref:{kind}s-1` to `quickref:{kind}s-{pages}`"),
+    };
+    render_fields(&format!("{kind}s"), &ids, &entry)
+}
+
+fn spoken_name(listed: &Listed) -> String {
+    prose::summary(&listed.asset.main.identity.name.replace(['.', '-'], " "), FIELD_BYTES / 4)
 }
 
 fn render_fields(title: &str, id: &str, entry: &Entry) -> String {

@@ -6,7 +6,7 @@ use super::Omission;
 use crate::{
     Error, Result,
     context::{
-        Loading,
+        Finding, Loading,
         finding::Code,
         inventory::File,
         providers::Provider,
@@ -63,7 +63,7 @@ pub(super) fn choose(
         };
         let imported =
             names.iter().filter_map(|name| inventory.find(name)).find(|it| imports(file, it));
-        let is_severed = |note: &crate::context::Finding| {
+        let is_severed = |note: &Finding| {
             note.code == Code::LinkNotCheckedOut.id() && note.path.as_deref() == Some(&file.path)
         };
         let reason = match imported {
@@ -102,14 +102,14 @@ fn file_for(library: &Library, provider: &Provider) -> Option<&'static str> {
 /// Whether each session that reads `file` gets `other` through it. Only `AGENTS.md` is relied on,
 /// so two files that import each other are not both passed over.
 fn imports(file: &File, other: &File) -> bool {
-    let owners = OWN_FILES.iter().filter(|(_, name)| file.paths().any(|path| path == *name));
+    let mut owners = OWN_FILES.iter().filter(|(_, name)| file.paths().any(|path| path == *name));
     let line = format!("@{COMMON}");
     let has_line = |text: &str| {
         text.split_whitespace().any(|word| word.replace("@./", "@").trim_end_matches('.') == line)
     };
     file.path != other.path
         && other.paths().any(|path| path == COMMON)
-        && owners.into_iter().all(|(id, _)| {
+        && owners.all(|(id, _)| {
             Provider::named(id).is_ok_and(|it| it.import_hops > 0)
                 && other.loading_by(id) == Some(Loading::Startup)
         })

@@ -13,7 +13,7 @@ use super::{
     identity::is_quickref,
     quickref::{self, Layout},
 };
-use crate::{Error, Result, context::inventory::parent, text::tokens};
+use crate::{Error, ErrorKind, Result, context::inventory::parent, text::tokens};
 
 /// What a build comes to. Nothing is written before [`Built::write`].
 #[derive(Debug, Serialize)]
@@ -73,7 +73,7 @@ impl Library<'_> {
         let catalogue = self.catalogue();
         let mut withheld = Vec::new();
         for (asset, refusal) in catalogue.withheld() {
-            if refusal.kind() != crate::ErrorKind::Refused {
+            if refusal.kind() != ErrorKind::Refused {
                 return Err(refusal);
             }
             withheld.push(Omission {
@@ -102,8 +102,8 @@ impl Library<'_> {
         }
         let files: Vec<_> = edits.iter().map(Output::of).collect();
         edits.retain(|edit| edit.before != edit.after);
-        let edited = edits.iter().filter_map(|edit| self.survey.find(&edit.path));
-        edited.into_iter().try_for_each(|(file, _)| self.require_editable(file))?;
+        let mut edited = edits.iter().filter_map(|edit| self.survey.find(&edit.path));
+        edited.try_for_each(|(file, _)| self.require_editable(file))?;
         Ok(Built {
             up_to_date: edits.is_empty(),
             assets: listed.len(),

@@ -56,7 +56,9 @@ pub(super) struct Bodies<'a>(Vec<(&'a Asset<'a>, Vec<u64>)>);
 
 impl<'a> Bodies<'a> {
     pub fn of(catalogue: &'a Catalogue<'a>) -> Self {
-        let assets: Vec<_> = catalogue.routed().collect();
+        // Folders' instruction files often share their opening with the root's.
+        let assets: Vec<_> =
+            catalogue.routed().filter(|it| it.kind() != AssetKind::Guide).collect();
         let hashes = |asset: &Asset| {
             prose::runs(asset.main.body()).into_iter().map(|(hash, _)| hash).collect()
         };

@@ -122,7 +122,7 @@ impl Guard<'_> {
         if is_quickref(file) {
             let budget = (file.path == quickref::index_path()).then_some(quickref_budget);
             self.weigh(file, 2, &text, budget);
-        } else if file.kind == Kind::Instructions {
+        } else if is_generated || is_root_instructions(file) {
             match block::locate(&file.path, &text) {
                 Ok(found) => block = found,
                 Err(damage) => return self.report.violations.push(Problem::of(&damage, file)),
