@@ -126,3 +126,26 @@ fn every_locator_that_a_run_gives_can_be_ingested() {
         ["line_range", "symbol_range", "tool_call"]
     );
 }
+
+#[test]
+fn trace_finds_a_tasks_beliefs_and_sweep_ages_those_whose_lines_changed() {
+    let sandbox = Sandbox::with_ledger();
+    sandbox.write("a.txt", "one\r\ntwo\r\n");
+    sandbox.write("old.log.gz", gzip("three\n"));
+    let cited = [
+        lines("a.txt", 1, 1, "one"),
+        lines("a.txt", 2, 2, "two"),
+        lines("old.log.gz", 1, 1, "three"),
+    ];
+    let ids = |list: &Value| {
+        BTreeSet::from_iter(list.as_array().unwrap().iter().map(|entry| text(&entry["belief_id"])))
+    };
+    let adopted = &ingest(&sandbox, 0, &citing(cited))["adopted"];
+    assert_eq!(
+        ids(&sandbox.ok(&["trace", "a.txt"])["beliefs"]),
+        ids(&json!([adopted[0], adopted[1]]))
+    );
+    assert_eq!(sandbox.ok(&["sweep", "--dry-run"])["changed"], json!([]));
+    sandbox.write("a.txt", "moved down\none\ntwo, and more\n");
+    assert_eq!(ids(&sandbox.ok(&["sweep", "--dry-run"])["changed"]), ids(&json!([adopted[1]])));
+}
