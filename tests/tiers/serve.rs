@@ -36,7 +36,8 @@ fn ids_and_sections_are_taken_as_people_type_them() {
 
 #[test]
 fn nothing_is_shown_of_an_asset_that_is_held_back() {
-    let cases: [(&str, fn(&Sandbox)); 7] = [
+    type Spoil = fn(&Sandbox);
+    let cases: [(&str, Spoil); 7] = [
         ("changed", |it| it.replace(SKILL, "fortnight", "week")),
         ("unapproved", |it| _ = it.ok(&["baseline", "revoke", SKILL])),
         ("superseded", |it| _ = it.ok(&["baseline", "retire", SKILL])),
