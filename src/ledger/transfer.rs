@@ -108,6 +108,14 @@ impl Ledger {
         )
     }
 
+    /// Fails where `verify` would on these events.
+    pub(crate) fn require_pinned(
+        records: impl Iterator<Item = Result<Verified, Flaw>>,
+        pins: &Pins,
+    ) -> Result<()> {
+        audit::run(&mut super::Replay::default(), records, pins, |_, _| {})?.require_ok()
+    }
+
     /// Makes `records` the log of `project`, and names that ledger in the project's configuration.
     pub(crate) fn create(
         project: &Project,

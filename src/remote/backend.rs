@@ -128,11 +128,10 @@ impl Spool {
         })
     }
 
-    pub fn into_reader(self) -> Result<impl BufRead + use<>> {
-        let mut file =
-            self.file.into_inner().map_err(|unwritten| spool_failed(unwritten.into_error()))?;
-        file.rewind().map_err(spool_failed)?;
-        Ok(BufReader::with_capacity(64 << 10, file))
+    /// The lines, from the first.
+    pub fn read(&mut self) -> Result<impl BufRead> {
+        self.file.rewind().map_err(spool_failed)?;
+        Ok(BufReader::with_capacity(64 << 10, self.file.get_mut()))
     }
 }
 

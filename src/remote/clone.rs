@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use ledger_format::{Flaw, Verified};
+
 use super::{
     RemoteSettings, Synced,
     address::Address,
-    backend::Fetched,
-    compare,
+    backend::{Fetched, Mark, Spool},
+    compare::{self, Texts},
     exchange::{Exchange, blame},
     link,
     postgres::Postgres,
@@ -20,7 +22,7 @@ impl Ledger {
     /// makes an agent key, which is not yet enrolled. It sends nothing.
     ///
     /// The ledger must be the one in `pins` and the one that the project names, if they name one.
-    /// Over an existing store it only ever adds.
+    /// With a checkpoint pinned, it must also pass the whole audit. Over an existing store it only ever adds.
     pub fn clone_remote(
         directory: impl AsRef<Path>,
         settings: &RemoteSettings,
@@ -36,19 +38,18 @@ impl Ledger {
         durable::make_folder(&stores)?;
         let mirror =
             tempfile::tempdir_in(&stores).map_err(|cause| Error::io("write in", &stores, cause))?;
-        let Fetched { end, events, texts, .. } =
+        let Fetched { end, mut events, texts, .. } =
             fetch(&settings.url, pinned.or(named), &project, mirror.path())?;
 
         let held = named
             .filter(|id| project.has_store(*id))
             .map(|_| Self::open_local(&project).map(|it| it.size()));
         let (held, texts) = (held.transpose()?.unwrap_or(0), compare::late_texts(texts)?);
-        let events = compare::verified(events)?.map(|event| {
-            let mut event = event?;
-            texts.get(&event.leaf()).iter().for_each(|fuller| _ = event.attach_from(fuller));
-            Ok(event)
-        });
-        let mut ledger = Self::create(&project, events, pins).map_err(|error| match error.code() {
+        if pins.checkpoint.is_some() {
+            Self::require_pinned(with_texts(&mut events, &texts)?, pins)
+                .map_err(|error| blame(&settings.url, error))?;
+        }
+        let mut ledger = Self::create(&project, with_texts(&mut events, &texts)?, pins).map_err(|error| match error.code() {
             "would-lose-events" => error.reworded(str::to_owned, "this ledger is already here: use `credence remote set URL` and `credence sync`"),
             _ => blame(&settings.url, error),
         })?;
@@ -65,7 +66,7 @@ impl Ledger {
         let mut exchange = Exchange::new(ledger.id(), project.root(), &folder, settings.clone())?;
         let is_alike = held == 0 && end.events == ledger.size();
         exchange.note(
-            super::backend::Mark { events: ledger.size(), ..end },
+            Mark { events: ledger.size(), ..end },
             ledger.head(),
             is_alike.then_some(settings.up_to),
             0,
@@ -80,6 +81,17 @@ impl Ledger {
     }
 }
 
+fn with_texts(
+    events: &mut Spool,
+    texts: &Texts,
+) -> Result<impl Iterator<Item = Result<Verified, Flaw>>> {
+    Ok(compare::verified(events)?.map(|event| {
+        let mut event = event?;
+        texts.get(&event.leaf()).iter().for_each(|fuller| _ = event.attach_from(fuller));
+        Ok(event)
+    }))
+}
+
 fn fetch(url: &str, wanted: Option<Hash>, project: &Project, mirror: &Path) -> Result<Fetched> {
     let address = Address::parse(url)?;
     let id = match (&address, wanted) {
@@ -88,7 +100,7 @@ fn fetch(url: &str, wanted: Option<Hash>, project: &Project, mirror: &Path) -> R
     };
     let is_database = matches!(address, Address::Postgres(_));
     let fetched =
-        address.remote(id.unwrap_or_default(), project.root(), mirror)?.read(&Default::default())?;
+        address.remote(id.unwrap_or_default(), project.root(), mirror)?.read(&Mark::default())?;
     let hint = "check the URL, and that someone has run `credence sync` to it";
     match wanted {
         _ if fetched.end.events > 0 => Ok(fetched),

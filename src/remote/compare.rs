@@ -134,15 +134,15 @@ impl Comparison {
 }
 
 /// The spooled events, each signature checked.
-pub(super) fn verified(events: Spool) -> Result<impl Iterator<Item = Result<Verified, Flaw>>> {
-    let reader = (events.count() > 0).then(|| events.into_reader().map(Reader::new));
-    Ok(reader.transpose()?.into_iter().flatten())
+pub(super) fn verified(events: &mut Spool) -> Result<impl Iterator<Item = Result<Verified, Flaw>>> {
+    let reader = if events.count() > 0 { Some(Reader::new(events.read()?)) } else { None };
+    Ok(reader.into_iter().flatten())
 }
 
 /// A late text counts only where it matches the digests of a verified event, so a bad line is passed over.
-pub(super) fn late_texts(lines: Spool) -> Result<Texts> {
+pub(super) fn late_texts(mut lines: Spool) -> Result<Texts> {
     let mut texts = Texts::new();
-    for_each_line(lines.into_reader()?, |line| {
+    for_each_line(lines.read()?, |line| {
         if let Ok(record) = Record::from_line(line) {
             texts
                 .entry(record.leaf())

@@ -161,16 +161,17 @@ impl Exchange {
         owed: &mut BTreeSet<EventId>,
         report: &mut Synced,
     ) -> Result<Option<Mark>> {
-        let Fetched { start, mut end, events, texts } = fetched;
-        let (events, texts) = (compare::verified(events)?, compare::late_texts(texts)?);
+        let Fetched { start, mut end, mut events, texts } = fetched;
+        let (events, texts) = (compare::verified(&mut events)?, compare::late_texts(texts)?);
         let mut compared = Comparison::of(ledger, start.events, events, texts, self.settings.up_to)
             .map_err(|error| self.blame(error))?;
         self.require_published_head(ledger, &compared, &end)?;
         let (watch, mut standing) =
             (Watch::start(ledger, compared.fork)?, compared.standing(ledger)?);
+        let published = self.link.seen.as_ref().map_or(0, |seen| seen.mark.events);
         match standing {
             Standing::NothingNew | Standing::Diverged
-                if self.discards && compared.fork < ledger.size() && end.events > 0 =>
+                if self.discards && (published.max(1)..ledger.size()).contains(&compared.fork) =>
             {
                 report.set_aside = Some(ledger.store_folder()?.set_journal_aside(compared.fork)?);
                 standing = Standing::Carried;

@@ -63,7 +63,7 @@ impl WriteThrough {
     fn news(&mut self, ledger: &Ledger) -> Result<Option<Vec<Verified>>> {
         let since = self.exchange.resumable().filter(|seen| seen.is(ledger.head()));
         let Some(since) = since.map(|seen| seen.mark.clone()) else { return Ok(None) };
-        let fetched = self.exchange.remote.read(&since)?;
+        let mut fetched = self.exchange.remote.read(&since)?;
         let only_adds_events = fetched.start == since
             && fetched.end.texts == since.texts
             && fetched.end.events == since.events + fetched.events.count();
@@ -71,7 +71,7 @@ impl WriteThrough {
             return Ok(None);
         }
         self.turn = Some(Turn { end: fetched.end, withheld: 0, erases: false });
-        let events = (since.events..).zip(compare::verified(fetched.events)?);
+        let events = (since.events..).zip(compare::verified(&mut fetched.events)?);
         let checked =
             events.map(|(position, event)| event.map_err(|flaw| flaw_error(position, &flaw)));
         checked.collect::<Result<_>>().map(Some).map_err(|error| self.exchange.blame(error))

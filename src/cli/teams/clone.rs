@@ -1,5 +1,7 @@
 //! `credence clone`
 
+use std::path::PathBuf;
+
 use serde::Serialize;
 
 use super::{remote::Terms, report};
@@ -10,12 +12,21 @@ use crate::{
     remote::{proposed_settings, resolve_url},
 };
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub(in crate::cli) struct Arguments {
     /// A git URL, a path, the name of a git remote such as origin, or postgres://USER@HOST/DATABASE
-    pub(super) url: String,
+    url: String,
     #[command(flatten)]
-    pub(super) terms: Terms,
+    terms: Terms,
+    /// Refuse a remote that does not hold this signed head
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+}
+
+impl Arguments {
+    pub(super) fn of(url: String) -> Self {
+        Self { url, ..Self::default() }
+    }
 }
 
 #[derive(Serialize)]
@@ -29,7 +40,10 @@ struct Cloned {
     enrol: Option<String>,
 }
 
-pub(super) fn run(Arguments { url, terms }: Arguments, session: &Session) -> Result<Outcome> {
+pub(super) fn run(
+    Arguments { url, terms, checkpoint }: Arguments,
+    session: &Session,
+) -> Result<Outcome> {
     let project = session.project()?;
     session.key.as_ref().map(read_public_key).transpose()?;
     let mut settings = RemoteSettings::new(resolve_url(&url, project.root())?);
@@ -38,10 +52,14 @@ pub(super) fn run(Arguments { url, terms }: Arguments, session: &Session) -> Res
     settings.write_through =
         proposed.as_ref().is_some_and(|it| it.write_through && it.url.starts_with("postgres"));
     let settings = terms.over(settings);
-    let was_named = session.ledger_id.is_some() || project.ledger_id()?.is_some();
+    let was_named =
+        session.ledger_id.is_some() || checkpoint.is_some() || project.ledger_id()?.is_some();
 
-    let (ledger, synced) =
-        Ledger::clone_remote(project.root(), &settings, &session.pins(None, None)?)?;
+    let (ledger, synced) = Ledger::clone_remote(
+        project.root(),
+        &settings,
+        &session.pins(checkpoint.as_deref(), None)?,
+    )?;
     let (ledger_id, paths) = (ledger.id(), Paths::of(&project.store_of(ledger.id())));
     let enrol = enrolment(&ledger, &paths)?;
     drop(ledger);

@@ -1,6 +1,6 @@
 //! `credence sync`
 
-use super::{clone, local_ledger, remote::Terms, report, with_merge_key};
+use super::{clone, local_ledger, report, with_merge_key};
 use crate::{
     Result, SyncOptions,
     cli::{Outcome, Session, output::warn},
@@ -28,7 +28,7 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
         (session.project()?, arguments);
     let has_store = project.ledger_id()?.is_some_and(|id| project.has_store(id));
     if let Some(url) = remote.clone().filter(|_| !has_store) {
-        return clone::run(clone::Arguments { url, terms: Terms::default() }, session);
+        return clone::run(clone::Arguments::of(url), session);
     }
     session.pins(None, None)?.check_ledger(project.existing_store()?.0)?;
     let options = SyncOptions { remote, full, accept_rewrite, discard_unpublished };

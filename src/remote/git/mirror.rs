@@ -169,7 +169,9 @@ impl Mirror {
         let nobody = || {
             format!("Credence <credence@example.invalid> {} +0000", crate::time::now().0 / 1_000)
         };
-        ask(&self.project, &["var", "GIT_COMMITTER_IDENT"])
+        let question = ["var", "GIT_COMMITTER_IDENT"];
+        ask(&self.project, &question)
+            .or_else(|| self.run(&question).ok())
             .map_or_else(nobody, |it| it.trim().to_owned())
     }
 
@@ -241,10 +243,11 @@ fn git(project: &Path) -> Command {
     command
 }
 
-/// Asks the project's own repository, if there is one.
+/// Asks the project's own repository, if there is one. From a folder below its top, git would take
+/// for a repository any files that look like one, and a pull request can add those.
 fn ask(project: &Path, arguments: &[&str]) -> Option<String> {
-    let output =
-        git(project).args(arguments).output().ok().filter(|output| output.status.success())?;
+    let top = project.ancestors().find(|folder| folder.join(".git").exists())?;
+    let output = git(top).args(arguments).output().ok().filter(|output| output.status.success())?;
     String::from_utf8(output.stdout).ok()
 }
 

@@ -1,0 +1,129 @@
+//! The PostgreSQL back end: write-through, roles, passwords, erasure and TLS.
+
+use std::fs;
+
+use credence::{Ledger, Query};
+
+use crate::{
+    cluster::Cluster,
+    common::{Run, Sandbox},
+    team::{Team, failure, served},
+};
+
+const WRITE_THROUGH: &[&str] = &["--up-to", "internal", "--write-through"];
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_quarantine_holds_on_the_next_read_everywhere() {
+    let mut cluster = Cluster::start().unwrap();
+    let team = Team::on(Some(&cluster.url()), WRITE_THROUGH);
+    let [first, second] =
+        ["Tests run with make", "Deploys need no review"].map(|it| team.owner.promoted(it));
+    assert_eq!(served(&team.reviewer).len(), 2);
+    team.owner.ok(&["quarantine", &second, "--reason", "planted"]);
+    assert_eq!(served(&team.reviewer), ["Tests run with make"]);
+
+    // A program that keeps its ledger open, even across a restart of the database.
+    let mut kept = Ledger::open(team.reviewer.root()).unwrap();
+    cluster.stop();
+    assert_eq!(team.owner.error(3, &["recall"]), "remote-unreachable");
+    assert_eq!(
+        team.owner.error(3, &["quarantine", &first, "--reason", "planted"]),
+        "remote-unreachable"
+    );
+    assert_eq!(team.owner.ok(&["status"])["unpublished"], 0);
+    team.owner.ok(&["remote", "set", &team.url, "--no-write-through"]);
+    team.owner.ok(&["quarantine", &first, "--reason", "planted"]);
+    cluster.resume(&[]).unwrap();
+    team.owner.ok(&["remote", "set", &team.url, "--write-through"]);
+    kept.catch_up().unwrap();
+    assert!(kept.recall(None, &Query::default()).unwrap().accepted.is_empty());
+    drop(kept);
+
+    cluster.sql("DELETE FROM credence.events WHERE position > 12").unwrap();
+    let (code, message) = failure(&team.reviewer, 1, &["recall"]);
+    assert!(code == "remote-rolled-back" && message.contains("position 13"), "{message}");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_writer_can_only_append_and_its_password_is_never_kept_or_shown() {
+    let cluster = Cluster::start().unwrap();
+    let team = Team::on(Some(&cluster.url()), &["--up-to", "internal"]);
+    cluster.sql("CREATE ROLE fleet LOGIN PASSWORD 'right-horse' IN ROLE credence_writer").unwrap();
+    cluster.sql("CREATE ROLE ci LOGIN PASSWORD 'right-horse' IN ROLE credence_reader").unwrap();
+    let sync = |user: &str, password: &str| {
+        team.owner.ok(&["remote", "set", &cluster.url_of(user), "--up-to", "internal"]);
+        let run = Run::from(
+            team.owner
+                .command(&["sync"])
+                .env("PGPASSWORD", password)
+                .env("CREDENCE_LOG", "trace")
+                .output()
+                .unwrap(),
+        );
+        let config = fs::read_to_string(team.owner.root().join(".credence/config.toml")).unwrap();
+        assert!(![&run.stdout, &run.stderr, &config].iter().any(|text| text.contains("horse")));
+        run
+    };
+    assert_eq!(sync("ci", "right-horse").code, 0);
+    let belief = team.owner.remember("The door code is 4711");
+    assert_eq!(
+        [sync("fleet", "wrong-horse"), sync("ci", "right-horse"), sync("fleet", "right-horse")]
+            .map(|run| run.code),
+        [3, 3, 0]
+    );
+    for change in [
+        "UPDATE credence.events SET line = ''",
+        "DELETE FROM credence.events",
+        "TRUNCATE credence.events",
+        "DELETE FROM credence.texts",
+        "INSERT INTO credence.events VALUES ('', 99, '', '')",
+    ] {
+        let refusal = cluster.sql(&format!("SET ROLE fleet; {change}")).unwrap_err();
+        assert!(refusal.to_string().contains("permission denied"), "{refusal}");
+    }
+
+    // So only the owner of the tables can blank erased text.
+    let copies = || {
+        cluster.sql("SELECT count(*) FROM credence.events WHERE line LIKE '%door code%'").unwrap()
+    };
+    team.owner.ok(&["erase", &belief, "--reason", "private"]);
+    assert!(sync("fleet", "right-horse").stdout.contains("may hold the text"));
+    assert_eq!(copies(), "1");
+    assert_eq!(team.reviewer.ok(&["sync"])["erased_on_remote"], 0);
+    assert_eq!(copies(), "0");
+    team.visitor().ok(&["verify", "--up-to", "internal"]);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn one_database_holds_many_ledgers_and_is_reached_over_checked_tls() {
+    let mut cluster = Cluster::start().unwrap();
+    let authority = cluster.enable_tls().unwrap();
+    let url = format!("{}?sslmode=verify-full", cluster.url());
+    let (first, newcomer) = (
+        Team::on(Some(&format!("{url}&sslrootcert={}", authority.display())), &[]),
+        Sandbox::new(),
+    );
+    let (_, message) = failure(&newcomer, 3, &["clone", &url]);
+    assert!(message.contains("certificate"), "{message}");
+    let by_another_name = first.url.replace("127.0.0.1", "localhost");
+    assert!(failure(&newcomer, 3, &["clone", &by_another_name]).1.contains("certificate"));
+    assert!(
+        newcomer
+            .command(&["clone", &url])
+            .env("PGSSLROOTCERT", authority)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    assert_eq!(newcomer.ok(&["status"])["ledger_id"], first.id);
+
+    let second = Team::on(Some(&cluster.url()), &[]);
+    second.owner.remember("Only in the second");
+    assert_eq!(Team::settle(&second.owner, &second.reviewer)["pulled"], 3);
+    assert_eq!(first.reviewer.ok(&["sync"])["pulled"], 0);
+    assert_eq!(Sandbox::new().error(2, &["clone", &cluster.url()]), "ambiguous-id");
+}

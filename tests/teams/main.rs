@@ -1,0 +1,14 @@
+//! Teams, through the binary, against real bare repositories and real PostgreSQL servers.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "tests")]
+
+mod cluster;
+#[path = "../common/mod.rs"]
+mod common;
+mod database;
+mod git;
+mod offline;
+mod outages;
+mod races;
+mod refusals;
+mod team;
+mod text;

@@ -1,0 +1,98 @@
+//! `merge FILE`, for a reviewer who cannot reach the remote.
+
+use std::fs;
+
+use crate::{
+    common::Sandbox,
+    team::{Team, failure, journal, served, void_kinds},
+};
+
+fn export(sandbox: &Sandbox) -> String {
+    let path = sandbox.home().join("export.jsonl").display().to_string();
+    sandbox.ok(&["export", &path]);
+    path
+}
+
+#[test]
+fn an_export_is_carried_in_byte_for_byte_and_the_offline_copy_catches_up() {
+    let team = Team::new();
+    let (owner, offline) = (&team.owner, &team.reviewer);
+    let [kept, poisoned] =
+        ["Tests run with make", "Deploys need no review"].map(|it| owner.remember(it));
+    assert_eq!(offline.ok(&["merge", &export(owner)])["merged"], false);
+    offline.ok(&["promote", &kept, "--reason", "checked"]);
+    offline.ok(&["promote", &poisoned, "--reason", "checked"]);
+    owner.ok(&["quarantine", &poisoned, "--reason", "planted"]);
+
+    // As an editor on another system would save it.
+    let file = export(offline);
+    fs::write(&file, format!("\u{feff}{}\r\n", journal(offline).replace('\n', "\r\n"))).unwrap();
+    let merged = owner.ok(&["merge", &file]);
+    assert_eq!((&merged["pulled"], void_kinds(&merged).len()), (&4.into(), 2));
+    assert_eq!(served(owner), ["Tests run with make"]);
+    let carried = journal(owner);
+    assert!(journal(offline).lines().all(|line| carried.contains(line)));
+    assert_eq!(owner.ok(&["merge", &file])["events"], merged["events"]);
+
+    let back = offline.ok(&["merge", &export(owner)]);
+    assert_eq!(
+        (&back["root"], &back["merged"], void_kinds(&back).len()),
+        (&merged["root"], &false.into(), 2)
+    );
+}
+
+#[test]
+fn a_merge_nests_inside_a_later_one() {
+    let team = Team::new();
+    let third = team.visitor();
+    let key = team.owner.enrol("third", "reviewer");
+    Team::settle(&team.owner, &third);
+    team.reviewer.ok(&["sync"]);
+    third.ok(&["remember", "From the third", "--evidence", "tool_result:log", "--key", &key]);
+    team.reviewer.ok(&[
+        "remember",
+        "From the second",
+        "--evidence",
+        "tool_result:log",
+        "--reviewer",
+    ]);
+    team.reviewer.ok(&["merge", &export(&third)]);
+    team.owner.remember("From the first");
+    Team::settle(&team.owner, &team.reviewer);
+    let last = third.ok(&["sync"]);
+    assert_eq!((&last["pushed"], &last["void"]), (&0.into(), &serde_json::json!([])));
+    assert_eq!(third.ok(&["status"])["beliefs"], 3);
+    third.ok(&["verify"]);
+}
+
+#[test]
+fn a_bad_export_changes_nothing() {
+    let team = Team::new();
+    let before = journal(&team.reviewer);
+    team.owner.remember("Tests run with make");
+    let (file, whole) = (export(&team.owner), journal(&team.owner));
+    let cut = whole.lines().take(4).collect::<Vec<_>>().join("\n");
+    for (content, code) in [
+        (whole.replace("make", "rake"), "content"),
+        (cut, "incomplete"),
+        (journal(&Sandbox::with_ledger()), "ledger-id"),
+    ] {
+        fs::write(&file, content).unwrap();
+        assert_eq!(failure(&team.reviewer, 1, &["merge", &file]).0, code);
+    }
+    assert_eq!(team.reviewer.error(2, &["merge", "missing.jsonl"]), "unreadable-file");
+    assert_eq!(journal(&team.reviewer), before);
+}
+
+#[test]
+fn discarded_events_are_kept_in_a_file() {
+    let team = Team::new();
+    team.owner.remember("A mistake");
+    let report = team.owner.ok(&["sync", "--discard-unpublished"]);
+    assert_eq!(report["pushed"], 0);
+    assert!(
+        fs::read_to_string(report["set_aside"].as_str().unwrap()).unwrap().contains("A mistake")
+    );
+    assert_eq!(journal(&team.owner), journal(&team.reviewer));
+    team.owner.ok(&["verify"]);
+}

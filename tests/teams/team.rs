@@ -1,0 +1,87 @@
+//! Two people with a ledger and a remote in common.
+
+use std::{fs, path::PathBuf};
+
+use serde_json::Value;
+
+use crate::common::{Sandbox, text};
+
+/// `owner` founded the ledger. `reviewer` cloned it, and has an agent key that is not enrolled.
+pub struct Team {
+    pub owner: Sandbox,
+    pub reviewer: Sandbox,
+    pub url: String,
+    pub id: String,
+}
+
+impl Team {
+    /// Over git, sharing `internal` text.
+    pub fn new() -> Self {
+        Self::on(None, &["--up-to", "internal"])
+    }
+
+    /// Over `url` or a new bare repository, with these flags for `remote set` and `clone`.
+    pub fn on(url: Option<&str>, terms: &[&str]) -> Self {
+        let (owner, reviewer) = (Sandbox::new(), Sandbox::new());
+        let id = text(&owner.ok(&["init", "--name", "owner"])["ledger_id"]);
+        let url = url.map_or_else(|| bare_repository(&owner, "remote.git"), str::to_owned);
+        let key = owner.enrol("reviewer", "reviewer");
+        owner.ok(&[&["remote", "set", &url], terms].concat());
+        owner.ok(&["sync"]);
+        reviewer.ok(&[&["clone", &url, "--ledger-id", &id, "--key", &key], terms].concat());
+        Self { owner, reviewer, url, id }
+    }
+
+    /// Syncs `first`, `second` and `first` again. Gives the report of the one that had to merge.
+    #[track_caller]
+    pub fn settle(first: &Sandbox, second: &Sandbox) -> Value {
+        first.ok(&["sync"]);
+        let (merged, caught_up) = (second.ok(&["sync"]), first.ok(&["sync"]));
+        assert_eq!(merged["root"], caught_up["root"]);
+        merged
+    }
+
+    /// A machine with no key.
+    pub fn visitor(&self) -> Sandbox {
+        let visitor = Sandbox::new();
+        visitor.ok(&["clone", &self.url, "--ledger-id", &self.id]);
+        visitor
+    }
+
+    /// Runs git in the bare repository.
+    pub fn remote_git(&self, arguments: &[&str]) -> String {
+        self.owner.git(&[&["-C", &self.url], arguments].concat()).trim().to_owned()
+    }
+}
+
+pub fn bare_repository(sandbox: &Sandbox, name: &str) -> String {
+    let path = sandbox.home().canonicalize().unwrap().join(name).display().to_string();
+    sandbox.git(&["init", "--quiet", "--bare", "--initial-branch=main", &path]);
+    path
+}
+
+pub fn journal_path(sandbox: &Sandbox) -> PathBuf {
+    text(&sandbox.ok(&["status"])["paths"]["journal"]).into()
+}
+
+pub fn journal(sandbox: &Sandbox) -> String {
+    fs::read_to_string(journal_path(sandbox)).unwrap()
+}
+
+/// The statements that agents are given.
+pub fn served(sandbox: &Sandbox) -> Vec<String> {
+    let answer = sandbox.ok(&["recall", "--reviewer"]);
+    answer["accepted"].as_array().unwrap().iter().map(|it| text(&it["statement"])).collect()
+}
+
+/// The kinds of the events that a report lists as void.
+pub fn void_kinds(report: &Value) -> Vec<String> {
+    report["void"].as_array().unwrap().iter().map(|it| text(&it["kind"])).collect()
+}
+
+/// The code and message of an error with exit code `code`.
+#[track_caller]
+pub fn failure(sandbox: &Sandbox, code: i32, arguments: &[&str]) -> (String, String) {
+    let error = &sandbox.exits(code, arguments)["error"];
+    (text(&error["code"]), text(&error["message"]))
+}
