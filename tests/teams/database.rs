@@ -3,10 +3,12 @@
 use std::fs;
 
 use credence::{Ledger, Query};
+use serde_json::json;
 
 use crate::{
     cluster::Cluster,
     common::{Run, Sandbox},
+    mcp_client::Client,
     team::{Team, failure, served},
 };
 
@@ -19,9 +21,13 @@ fn a_quarantine_holds_on_the_next_read_everywhere() {
     let team = Team::on(Some(&cluster.url()), WRITE_THROUGH);
     let [first, second] =
         ["Tests run with make", "Deploys need no review"].map(|it| team.owner.promoted(it));
-    assert_eq!(served(&team.reviewer).len(), 2);
-    team.owner.ok(&["quarantine", &second, "--reason", "planted"]);
-    assert_eq!(served(&team.reviewer), ["Tests run with make"]);
+    let mut server = Client::connect(&team.owner, &[]);
+    let mut recalled = || server.call("recall", json!({}))["accepted"].as_array().unwrap().len();
+    assert_eq!(recalled(), 2);
+    team.reviewer.ok(&["quarantine", &second, "--reason", "planted"]);
+    assert_eq!(recalled(), 1);
+    drop(server);
+    assert_eq!(served(&team.visitor()), ["Tests run with make"]);
 
     // A program that keeps its ledger open, even across a restart of the database.
     let mut kept = Ledger::open(team.reviewer.root()).unwrap();

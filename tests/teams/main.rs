@@ -6,6 +6,9 @@ mod cluster;
 mod common;
 mod database;
 mod git;
+#[path = "../agent/mcp_client.rs"]
+#[allow(dead_code, reason = "the agent's tests use the rest")]
+mod mcp_client;
 mod offline;
 mod outages;
 mod races;

@@ -70,7 +70,7 @@ pub fn journal(sandbox: &Sandbox) -> String {
 
 /// The statements that agents are given.
 pub fn served(sandbox: &Sandbox) -> Vec<String> {
-    let answer = sandbox.ok(&["recall", "--reviewer"]);
+    let answer = sandbox.ok(&["recall"]);
     answer["accepted"].as_array().unwrap().iter().map(|it| text(&it["statement"])).collect()
 }
 
