@@ -63,6 +63,18 @@ fn a_whole_instruction_file_moves_without_its_bridge() {
 }
 
 #[test]
+fn one_demotion_after_another_can_be_approved_as_told() {
+    let sandbox = project();
+    sandbox.build_and_approve();
+    for section in ["Database", "Style"] {
+        let arguments = ["context", "demote", "AGENTS.md", "--section", section, "--yes"];
+        sandbox.approve_as_told(&sandbox.ok(&arguments));
+    }
+    sandbox.build_and_approve();
+    sandbox.ok(&["scan", "--strict"]);
+}
+
+#[test]
 fn copies_share_one_destination_and_strangers_do_not() {
     let sandbox = project();
     let (copy, stranger) = (".roo/rules/testing.md", ".kiro/steering/testing.md");

@@ -49,7 +49,7 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
             printable(&format!(
                 "Moved. Agents cannot load it until a reviewer runs: {}",
                 demotion.approve
-            )) + "\nThen run `credence context build`, to list it in the quickrefs."
+            )) + "\nThen run `credence context build`, and approve what it names."
         }
         false => "Nothing was changed. Add --yes to make the move.".to_owned(),
     })

@@ -94,6 +94,10 @@ impl Library<'_> {
         for planned in &moves {
             edits.extend(self.destination(file, planned)?);
         }
+        // New assets make a bridge stale, so its file is approved after the next build.
+        let awaiting =
+            moves.iter().map(|it| it.to.as_str()).chain(block.is_none().then_some(&*path));
+        let approve = edit::approval_command(awaiting);
         let remainder = remainder(text, block, &moves);
         let edited =
             File { content: Ok(Content::new(remainder.clone().into_bytes())), ..file.clone() };
@@ -114,7 +118,7 @@ impl Library<'_> {
             startup_tokens_before: self.startup_tokens(None),
             startup_tokens_after: self.startup_tokens(Some(&edited)),
             copies: copies.map(|file| file.path.clone()).collect(),
-            approve: edit::approval_command(edits.iter().map(|edit| edit.path.as_str())),
+            approve,
             applied: false,
             path,
             moves,

@@ -139,7 +139,9 @@ fn demote_all(bench: &Bench, root: &Path) -> Result<u64> {
         let name = format!("part-{number}");
         let renamed = [&arguments[..], &["--name", &name]].concat();
         let demotion = ask(bench, root, &arguments).or_else(|_| ask(bench, root, &renamed))?;
-        paths.extend(items(&demotion["moves"]).map(|it| string(&it["to"])).chain([path]));
+        let command = string(&demotion["approve"]);
+        let (_, named) = command.split_once("--confirm-reviewed ").ok_or("no approval is named")?;
+        paths.extend(named.split(' ').map(str::to_owned));
     }
     approve(bench, root, paths)?;
     build(bench, root)?;
