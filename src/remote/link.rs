@@ -104,15 +104,22 @@ pub(super) fn mirror_in(folder: &Folder) -> PathBuf {
 
 /// The remote that `config.toml` names, if it is one that could be accepted.
 pub(crate) fn proposed_settings(project: &Project) -> Option<RemoteSettings> {
-    #[derive(Deserialize)]
-    struct Config {
-        remote: RemoteSettings,
-    }
+    proposal(project)?.ok()
+}
+
+/// The `[remote]` table of `config.toml`, if it has one, or why that cannot be used.
+pub(super) fn proposal(project: &Project) -> Option<Result<RemoteSettings, String>> {
     let config = text::read_text(&project.config_path(), MAX_CONFIG_BYTES).ok()?;
-    toml::from_str::<Config>(&config)
-        .ok()
-        .map(|it| it.remote)
-        .filter(|it| Address::parse(&it.url).is_ok())
+    let table = config.parse::<toml::Table>().ok()?.remove("remote")?;
+    // The parser's own message could quote a password.
+    let settings = table.try_into::<RemoteSettings>().map_err(|_| {
+        "it needs a `url`; `up_to` must be a sensitivity, and `write_through` true or false"
+            .to_owned()
+    });
+    Some(
+        settings
+            .and_then(|it| Address::parse(&it.url).map(|_| it).map_err(|error| error.to_string())),
+    )
 }
 
 /// Names the remote in `config.toml`, and leaves the rest of the file as it is.

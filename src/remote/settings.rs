@@ -7,7 +7,7 @@ use super::{
     address::Address,
     exchange::Exchange,
     link::{self, Link},
-    proposed_settings, resolve_url,
+    resolve_url,
 };
 use crate::{Error, Ledger, Result, Timestamp, project::Project, store::Folder, time};
 
@@ -19,6 +19,8 @@ pub struct RemoteStatus {
     pub remote: Option<RemoteSettings>,
     /// What `config.toml` names, if that differs. It has no effect.
     pub proposed_remote: Option<RemoteSettings>,
+    /// Why the remote in `config.toml` cannot be used, if it cannot.
+    pub proposal_error: Option<String>,
     /// The events that the remote is not known to have.
     pub unpublished: u64,
     /// The pieces of text of published events that stay on this machine for their sensitivity.
@@ -65,9 +67,11 @@ impl Ledger {
             .accepted
             .as_ref()
             .map_or(link.seen.as_ref(), |accepted| link.seen_at(&accepted.url));
-        let proposed = proposed_settings(&Project::find(self.root())?);
+        let proposal = link::proposal(&Project::find(self.root())?).transpose();
+        let (proposal_error, proposed) = (proposal.clone().err(), proposal.ok().flatten());
         Ok(RemoteStatus {
             proposed_remote: proposed.filter(|proposed| Some(proposed) != link.accepted.as_ref()),
+            proposal_error,
             unpublished: self.size().saturating_sub(seen.map_or(0, |seen| seen.mark.events)),
             withheld: seen
                 .filter(|seen| seen.shared_up_to.is_some())

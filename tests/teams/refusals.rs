@@ -167,6 +167,7 @@ fn a_remote_in_the_config_is_never_contacted_unasked() {
         assert_eq!(sandbox.error(2, &["sync"]), "no-remote");
         sandbox.ok(&["recall"]);
     }
+    assert!(sandbox.run(&["status"]).stdout.contains("is ignored"));
     assert_eq!(sandbox.error(2, &["remote", "set", "ext::touch ran"]), "bad-remote");
     host.set_nonblocking(true).unwrap();
     assert!(host.accept().is_err() && !sandbox.root().join("ran").exists());

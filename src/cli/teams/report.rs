@@ -15,6 +15,12 @@ pub(in crate::cli) fn describe_status(status: &RemoteStatus) -> String {
     } else {
         lines.push("Remote   none".to_owned());
     }
+    lines.extend(
+        status
+            .proposal_error
+            .iter()
+            .map(|cause| format!("The remote in .credence/config.toml is ignored: {cause}")),
+    );
     lines.extend(status.proposed_remote.iter().map(|proposed| {
         format!(
             "Proposed {}, in .credence/config.toml; `credence remote set` accepts it",
