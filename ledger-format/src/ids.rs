@@ -17,7 +17,9 @@ pub struct Hash(pub [u8; 32]);
 impl Hash {
     /// SHA-256 of the parts, joined.
     pub fn of(parts: &[&[u8]]) -> Self {
-        Self(parts.iter().fold(Sha256::new(), Sha256::chain_update).finalize().into())
+        let mut hasher = Sha256::new();
+        parts.iter().for_each(|part| hasher.update(part));
+        Self(hasher.finalize().into())
     }
 }
 

@@ -1,6 +1,7 @@
 //! The RFC 6962 tree: a running root, and inclusion and consistency proofs.
 
 use bincode::{Decode, Encode};
+use sha2::{Digest, Sha256};
 use tlog_tiles::tlog;
 
 use crate::{Hash, Head};
@@ -11,7 +12,11 @@ pub fn leaf_hash(parts: &[&[u8]]) -> Hash {
 }
 
 fn node_hash(left: &Hash, right: &Hash) -> Hash {
-    Hash::of(&[&[1], &left.0, &right.0])
+    // One buffer, because every event's signed root takes about ten of these.
+    let mut node = [1; 65];
+    node[1..33].copy_from_slice(&left.0);
+    node[33..].copy_from_slice(&right.0);
+    Hash(Sha256::digest(node).into())
 }
 
 /// The roots of a tree's complete subtrees, largest first: all that appending needs.

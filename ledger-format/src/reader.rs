@@ -42,7 +42,7 @@ impl<R: BufRead> Reader<R> {
 
     fn read_batch(&mut self) -> Option<Batch> {
         let mut input = self.input.take()?;
-        let mut batch = Batch::default();
+        let mut batch = Batch { bytes: Vec::with_capacity(BATCH_BYTES), ..Batch::default() };
         while batch.lines.len() < BATCH_LINES && batch.bytes.len() < BATCH_BYTES {
             let start = batch.bytes.len();
             match input.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut batch.bytes)

@@ -13,7 +13,12 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut super::Arguments::command(), "credence", &mut script);
+    clap_complete::generate(
+        arguments.shell,
+        &mut super::Arguments::command(),
+        "credence",
+        &mut script,
+    );
     let script = String::from_utf8_lossy(&script);
     session.print(&serde_json::json!({"script": script}), |_| script.to_string())
 }

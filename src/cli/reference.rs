@@ -10,9 +10,13 @@ fn describe(command: &Command, page: &mut String) {
         let is_hidden = argument.is_hide_set();
         argument.hide(is_hidden || is_repeat)
     });
-    let help = shown.render_help().to_string().lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
+    let help =
+        shown.render_help().to_string().lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
     *page += &format!("\n## {name}\n\n```text\n{}\n```\n", help.trim_end());
-    command.get_subcommands().filter(|it| it.get_name() != "help" && !it.is_hide_set()).for_each(|it| describe(it, page));
+    command
+        .get_subcommands()
+        .filter(|it| it.get_name() != "help" && !it.is_hide_set())
+        .for_each(|it| describe(it, page));
 }
 
 #[test]
@@ -25,5 +29,8 @@ fn the_command_reference_is_the_help() {
     if std::env::var_os("CREDENCE_REWRITE").is_some() {
         std::fs::write(path, &page).unwrap();
     }
-    assert!(std::fs::read_to_string(path).unwrap() == page, "docs/commands.md is out of date: run the tests with CREDENCE_REWRITE=1");
+    assert!(
+        std::fs::read_to_string(path).unwrap() == page,
+        "docs/commands.md is out of date: run the tests with CREDENCE_REWRITE=1"
+    );
 }

@@ -12,7 +12,9 @@ use crate::{
     store::{Cache, Folder, Staging},
 };
 
-/// A long replay goes to sled in transactions of about this many events, which bounds its memory.
+/// From this many rows on, speed is worth more than a transaction.
+const BULK_ROWS: usize = 2_048;
+/// A long replay goes to sled in steps of about this many events, which bounds its memory.
 const COMMIT_INTERVAL: u64 = 4_096;
 
 /// How much of the journal sled holds. It is absent in the middle of a long replay.
@@ -42,11 +44,14 @@ impl Replay {
         Some((Self::resume(state, Chain::resume(ledger, frontier)), journal_bytes))
     }
 
-    /// Writes what has changed in one transaction. The log must be whole, and `journal_bytes` long.
+    /// Writes what has changed, and then the tip that vouches for it. The log must be whole, and `journal_bytes` long.
     pub fn commit(&mut self, cache: &Cache, journal_bytes: u64) -> Result<()> {
         let (ledger, frontier) = (self.ledger_id(), self.chain.frontier().clone());
+        if self.state.changed_rows() >= BULK_ROWS {
+            self.write_in_bulk(cache)?;
+        }
         self.state.put(TIP_KEY, &Tip { ledger, frontier: frontier.clone(), journal_bytes });
-        self.write_changes(cache)?;
+        self.write_whole(cache)?;
         // sled now answers for these leaves and ids, so the chain can forget them.
         self.chain = Chain::resume(ledger, frontier);
         Ok(())
@@ -74,19 +79,30 @@ impl Replay {
         self.take_all(records, |replay, record| {
             if record.envelope().following == 0 && replay.size() >= committed + COMMIT_INTERVAL {
                 committed = replay.size();
-                replay.state.remove::<Tip>(TIP_KEY);
-                replay.write_changes(cache)?;
+                replay.write_in_bulk(cache)?;
             }
             also(record)
         })
     }
 
-    fn write_changes(&mut self, cache: &Cache) -> Result<()> {
+    fn write_whole(&mut self, cache: &Cache) -> Result<()> {
         let changes = self.state.take_changes();
         let tables = changes.iter().enumerate();
         cache.commit(tables.flat_map(|(table, rows)| {
             rows.iter().map(move |(key, value)| (table, key.as_slice(), value.as_deref()))
         }))
+    }
+
+    /// The tip goes first, so a crash part-way leaves a sled that the next open rebuilds.
+    fn write_in_bulk(&mut self, cache: &Cache) -> Result<()> {
+        cache.commit([(Table::Tip as usize, TIP_KEY, None)].into_iter())?;
+        let changes = self.state.take_changes();
+        cache.write_loosely(
+            changes
+                .iter()
+                .map(|rows| rows.iter().map(|(key, value)| (key.as_slice(), value.as_deref())))
+                .collect(),
+        )
     }
 }
 

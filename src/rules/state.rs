@@ -186,6 +186,10 @@ impl State {
         std::mem::take(&mut self.changes)
     }
 
+    pub fn changed_rows(&self) -> usize {
+        self.changes.iter().map(BTreeMap::len).sum()
+    }
+
     /// Forgets the changes to one table.
     pub fn discard(&mut self, table: Table) {
         self.changes[table as usize].clear();

@@ -7,6 +7,7 @@ use std::{
     time::Duration,
 };
 
+use rayon::prelude::*;
 use sled::{Batch, Transactional, Tree, transaction::TransactionError};
 
 use crate::{Error, Result};
@@ -82,6 +83,20 @@ impl Cache {
             applied.map_err(
                 |(TransactionError::Abort(cause) | TransactionError::Storage(cause))| cause,
             )
+        })
+    }
+
+    /// Writes the changes with no transaction, a table to a core, which is twice as fast for many rows.
+    pub fn write_loosely<'a>(
+        &self,
+        tables: Vec<impl Iterator<Item = (&'a [u8], Option<&'a [u8]>)> + Send>,
+    ) -> Result<()> {
+        let write = |tree: &Tree, (key, value): (&[u8], Option<&[u8]>)| match value {
+            Some(value) => tree.insert(key, value).map(drop),
+            None => tree.remove(key).map(drop),
+        };
+        self.trees.par_iter().zip(tables).try_for_each(|(tree, mut rows)| {
+            self.guard(|| rows.try_for_each(|row| write(tree, row)))
         })
     }
 

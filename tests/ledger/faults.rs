@@ -10,7 +10,12 @@ const REMEMBER: &[&str] = &["--json", "remember", "at risk", "--evidence", "tool
 fn traced(sandbox: &Sandbox, options: &[&str], arguments: &[&str]) -> (Run, String) {
     let trace = sandbox.home().join("trace");
     let mut strace = sandbox.program("strace");
-    strace.args(["-f", "-qq", "-y", "-o"]).arg(&trace).args(options).arg(env!("CARGO_BIN_EXE_credence")).args(arguments);
+    strace
+        .args(["-f", "-qq", "-y", "-o"])
+        .arg(&trace)
+        .args(options)
+        .arg(env!("CARGO_BIN_EXE_credence"))
+        .args(arguments);
     (strace.output().unwrap().into(), fs::read_to_string(trace).unwrap())
 }
 
@@ -24,15 +29,22 @@ fn fail_each(call: &str, how: &str, arguments: impl Fn(&str) -> Vec<&str>, added
     };
     copy(".git/credence", "saved");
     for nth in 1.. {
-        let options = [&format!("--trace={call}")[..], &format!("--inject={call}:{how}:when={nth}")];
+        let options =
+            [&format!("--trace={call}")[..], &format!("--inject={call}:{how}:when={nth}")];
         let (run, trace) = traced(&sandbox, &options, &arguments(&belief));
         if !trace.contains("INJECTED") && !trace.contains("SIGKILL") {
             assert!(nth > 1 && run.code == 0, "{call} {how} {nth}: {run:?}");
             break;
         }
-        assert!([-1, 0, 3].contains(&run.code) && !run.stderr.contains("panic"), "{call} {how} {nth}: {run:?}");
+        assert!(
+            [-1, 0, 3].contains(&run.code) && !run.stderr.contains("panic"),
+            "{call} {how} {nth}: {run:?}"
+        );
         let events = sandbox.ok(&["verify"])["events"].as_u64().unwrap();
-        assert!(events == 7 + added_events || events == 7 && run.code != 0, "{call} {how} {nth}: {events} events after {run:?}");
+        assert!(
+            events == 7 + added_events || events == 7 && run.code != 0,
+            "{call} {how} {nth}: {events} events after {run:?}"
+        );
         copy("saved", ".git/credence");
     }
 }
@@ -40,8 +52,11 @@ fn fail_each(call: &str, how: &str, arguments: impl Fn(&str) -> Vec<&str>, added
 #[test]
 #[ignore = "needs strace"]
 fn the_journal_is_synced_before_the_answer() {
-    let (run, trace) = traced(&Sandbox::with_ledger(), &["--trace=write,fdatasync,fsync"], REMEMBER);
-    let first = |call: &str, file: &str| trace.lines().position(|line| line.contains(call) && line.contains(file)).unwrap();
+    let (run, trace) =
+        traced(&Sandbox::with_ledger(), &["--trace=write,fdatasync,fsync"], REMEMBER);
+    let first = |call: &str, file: &str| {
+        trace.lines().position(|line| line.contains(call) && line.contains(file)).unwrap()
+    };
     assert_eq!(run.code, 0);
     assert!(first(" write(", "journal.jsonl>") < first("fdatasync(", "journal.jsonl>"), "{trace}");
     assert!(first("fdatasync(", "journal.jsonl>") < first(" write(1<", "belief_id"), "{trace}");
@@ -75,8 +90,14 @@ fn a_read_only_store_is_read_from_its_journal() {
     let journal = std::path::PathBuf::from(text(&sandbox.ok(&["status"])["paths"]["journal"]));
     // Root ignores permissions, so the file system's refusal is injected.
     let turnstile = journal.with_file_name("turnstile");
-    let options = ["-P", turnstile.to_str().unwrap(), "--trace=openat", "--inject=openat:error=EROFS"];
+    let options =
+        ["-P", turnstile.to_str().unwrap(), "--trace=openat", "--inject=openat:error=EROFS"];
     let (recall, _) = traced(&sandbox, &options, &["recall"]);
-    assert!(recall.code == 0 && recall.stdout.contains("still readable") && recall.stderr.contains("read-only"), "{recall:?}");
+    assert!(
+        recall.code == 0
+            && recall.stdout.contains("still readable")
+            && recall.stderr.contains("read-only"),
+        "{recall:?}"
+    );
     assert!(traced(&sandbox, &options, REMEMBER).0.stdout.contains("\"read-only\""));
 }

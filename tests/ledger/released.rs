@@ -12,15 +12,26 @@ fn fixture(name: &str) -> String {
 }
 
 fn assert_whole(sandbox: &Sandbox) {
-    let expected: Value = serde_json::from_slice(&fs::read(fixture("expected.json")).unwrap()).unwrap();
-    let audit = sandbox.ok(&["verify", "--checkpoint", &fixture("checkpoint"), "--up-to", "secret"]);
+    let expected: Value =
+        serde_json::from_slice(&fs::read(fixture("expected.json")).unwrap()).unwrap();
+    let audit =
+        sandbox.ok(&["verify", "--checkpoint", &fixture("checkpoint"), "--up-to", "secret"]);
     assert_eq!([&audit["events"], &audit["void"]], [&expected["events"], &expected["void"]]);
     let log = sandbox.ok(&["log"]);
-    let kinds: BTreeSet<Kind> = log["events"].as_array().unwrap().iter().map(|event| text(&event["kind"]).parse().unwrap()).collect();
+    let kinds: BTreeSet<Kind> = log["events"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|event| text(&event["kind"]).parse().unwrap())
+        .collect();
     assert!(kinds.iter().eq(&Kind::ALL[..=Kind::Task as usize]));
     for belief in expected["beliefs"].as_array().unwrap() {
         let shown = sandbox.ok(&["show", &text(&belief["belief_id"])]);
-        belief.as_object().unwrap().iter().for_each(|(field, value)| assert_eq!(shown[field], *value, "{field} of {belief}"));
+        belief
+            .as_object()
+            .unwrap()
+            .iter()
+            .for_each(|(field, value)| assert_eq!(shown[field], *value, "{field} of {belief}"));
     }
 }
 
@@ -30,14 +41,24 @@ fn a_format_1_export_with_every_kind_of_event_restores() {
     sandbox.ok(&["restore", &fixture("export.jsonl")]);
     assert_whole(&sandbox);
     sandbox.ok(&["export", "again.jsonl"]);
-    assert!(fs::read(sandbox.root().join("again.jsonl")).unwrap() == fs::read(fixture("export.jsonl")).unwrap());
+    assert!(
+        fs::read(sandbox.root().join("again.jsonl")).unwrap()
+            == fs::read(fixture("export.jsonl")).unwrap()
+    );
 }
 
 #[test]
 fn a_format_1_store_opens_from_its_journal_or_its_sled_alone() {
     for lost in ["", "journal.jsonl", "sled"] {
         let sandbox = Sandbox::outside_git();
-        assert!(sandbox.program("tar").args(["-xzf", &fixture("store.tar.gz"), "--exclude", lost]).status().unwrap().success());
+        assert!(
+            sandbox
+                .program("tar")
+                .args(["-xzf", &fixture("store.tar.gz"), "--exclude", lost])
+                .status()
+                .unwrap()
+                .success()
+        );
         assert_whole(&sandbox);
     }
 }
