@@ -56,7 +56,7 @@ impl Record {
     /// Reads one line.
     pub fn from_line(bytes: &[u8]) -> Result<Self, Flaw> {
         if bytes.len() > MAX_LINE_BYTES {
-            return Err(Flaw::encoding("the line is over the limit of 16 MiB"));
+            return Err(too_long());
         }
         // The parser's own message could quote text that the reader may not see.
         let Object::<Line>(line) = serde_json::from_slice(bytes)
@@ -104,6 +104,10 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {
 
         deserializer.deserialize_map(Fields(PhantomData)).map(Self)
     }
+}
+
+pub(crate) fn too_long() -> Flaw {
+    Flaw::encoding("the line is over the limit of 16 MiB")
 }
 
 fn from_base64(text: &str) -> Result<Vec<u8>, Flaw> {

@@ -7,7 +7,7 @@ use std::{
     thread::{self, JoinHandle},
 };
 
-use crate::{Flaw, MAX_LINE_BYTES, Record, Verified};
+use crate::{Flaw, MAX_LINE_BYTES, Record, Verified, line};
 
 /// Batch verification gains little past this many signatures.
 const BATCH_LINES: usize = 2_048;
@@ -48,7 +48,8 @@ impl<R: BufRead> Reader<R> {
             match input.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut batch.bytes)
             {
                 Ok(0) => return Some(batch),
-                Ok(_) => batch.note_line(start),
+                Ok(1..=MAX_LINE_BYTES) => batch.note_line(start),
+                Ok(_) => return Some(Batch { failure: Some(line::too_long()), ..batch }),
                 Err(cause) => {
                     return Some(Batch {
                         failure: Some(Flaw::Unreadable(cause.to_string())),

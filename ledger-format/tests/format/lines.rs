@@ -53,7 +53,10 @@ fn each_way_of_altering_a_line_is_named() {
         read(json!([line["event"], line["signature"], line["content"]]).to_string().as_bytes()),
         [Err("encoding")]
     );
-    assert_eq!(read(&vec![b'x'; MAX_LINE_BYTES + 9]), [Err("encoding")]);
+    assert_eq!(
+        read(&[vec![b' '; MAX_LINE_BYTES + 1], with_text().to_line()].concat()),
+        [Err("encoding")]
+    );
 }
 
 #[test]
