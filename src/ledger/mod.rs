@@ -21,7 +21,7 @@ pub(crate) use audit::open_export;
 pub use audit::{Audit, Finding, Invariant, Pins};
 pub(crate) use group::{Group, require_reason};
 pub(crate) use index::{Outcome, Topic};
-use ledger_format::{Hash, Head, Reader};
+use ledger_format::{Hash, Head, Reader, Record};
 use recovery::Opened;
 use replay::Replay;
 pub(crate) use replay::flaw_error;
@@ -32,6 +32,7 @@ pub(crate) use view::View;
 use crate::{
     Error, Result, progress,
     project::Project,
+    rules::State,
     store::{Folder, Lock, Store},
 };
 
@@ -145,6 +146,14 @@ impl Ledger {
         let past =
             self.read(|view| Replay::of_past(view.records(0..size).map(|(_, record)| record)))?;
         self.read_from(&past, read)
+    }
+
+    /// Replays the log, showing `visit` the state after each event. It is final only at a group's end.
+    pub(crate) fn walk(&self, visit: impl FnMut(&State, u64, &Record)) -> Result<()> {
+        self.read(|view| {
+            let records = view.records(0..view.head.size).map(|(_, record)| record);
+            Replay::walk(records, visit).map(drop)
+        })
     }
 
     /// Reads the state that the signed events give, trusting no projection. Fails where `verify` would.

@@ -48,9 +48,18 @@ impl Replay {
 
     /// Replays records that were verified when the ledger took them in.
     pub fn of_past(records: impl Iterator<Item = Record>) -> Result<Self> {
+        Self::walk(records, |_, _, _| {})
+    }
+
+    /// As [`Replay::of_past`], showing `visit` the state after each record, and its position.
+    pub fn walk(
+        records: impl Iterator<Item = Record>,
+        mut visit: impl FnMut(&State, u64, &Record),
+    ) -> Result<Self> {
         let mut replay = Self::default();
         for record in records {
             replay.advance(&record).map_err(|flaw| replay.flaw_error(&flaw))?;
+            visit(&replay.state, replay.size() - 1, &record);
         }
         replay.state.roll_back();
         Ok(replay)
