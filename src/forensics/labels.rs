@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use ledger_format::{Body, FileRef, Hash, Label, Target};
+use ledger_format::{Body, FileRef, Hash, Kind, Label, Target};
 use serde::Serialize;
 
-use super::{At, Moment, at::whole_groups};
+use super::{At, History, Moment, at::whole_groups};
 use crate::{
     Ledger, Result,
     context::{Reach, Reviews, Survey},
     ledger::View,
     rules::State,
+    time,
 };
 
 /// The label of one version of a file.
@@ -25,6 +26,23 @@ pub struct FileLabel {
     pub trust: Option<Label>,
     /// Whether an approval covers this digest.
     pub approved: bool,
+}
+
+/// A step in the history of a file's label.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct LabelChange {
+    /// The position at which it took effect.
+    pub position: u64,
+    /// When, in RFC 3339.
+    pub time: String,
+    /// Who signed it.
+    pub principal: String,
+    /// The kind of the event.
+    pub kind: Option<Kind>,
+    /// The label from there on.
+    #[serde(flatten)]
+    pub file: FileLabel,
 }
 
 /// The version of each file that the log named last. The ledger cannot see the disk of the past.
@@ -68,6 +86,23 @@ impl Ledger {
         let labels = self.read_at(size, |past| Ok(Versions::of(past).labels(past)))?;
         Ok((Moment::new(size, time), labels))
     }
+
+    /// Every change of a label that the log records, oldest first.
+    pub fn label_history(&self) -> Result<Vec<LabelChange>> {
+        self.read(|view| {
+            let change = |(position, file)| {
+                let record = view.known_record(position)?;
+                Ok(LabelChange {
+                    position,
+                    time: time::format(record.envelope().time),
+                    principal: view.principal_of(&record.envelope().signer),
+                    kind: record.body().map(Body::kind),
+                    file,
+                })
+            };
+            History::of(self, view)?.labels.into_iter().map(change).collect()
+        })
+    }
 }
 
 impl Versions {
@@ -80,6 +115,20 @@ impl Versions {
             }
         }
         versions
+    }
+
+    /// Takes in an event that has effect, and gives the paths whose labels it may have changed.
+    pub fn note(&mut self, body: &Body) -> Vec<String> {
+        let mut paths = match body {
+            Body::Revoke(_) => self.0.keys().cloned().collect(),
+            Body::Withdraw(withdraw) => vec![withdraw.path.clone()],
+            _ => Vec::new(),
+        };
+        for (path, version) in named_versions(body) {
+            self.note_version(path, version);
+            paths.push(path.clone());
+        }
+        paths
     }
 
     pub fn labels(&self, state: &State) -> Vec<FileLabel> {

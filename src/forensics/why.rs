@@ -176,7 +176,11 @@ impl FileProvenance {
                 approval.position
             ),
             (Some(findings), _) => {
-                findings.iter().map(|it| it.message.as_str()).collect::<Vec<_>>().join("; ")
+                // A message can quote an import from the unapproved file, so an agent gets the code.
+                let for_agent = lens.gate().is_some();
+                let worded =
+                    findings.iter().map(|it| if for_agent { it.code } else { &it.message });
+                worded.collect::<Vec<_>>().join("; ")
             }
             (None, _) => {
                 let held =

@@ -31,7 +31,7 @@ fn describe(Difference { from, to, beliefs, files, keys, policy }: &Difference) 
             state.freshness.as_str(),
         ];
         let parts = axes.into_iter().map(str::to_owned).chain([wording::verdict(it)]).collect();
-        (state.belief_id.short(), parts, wording::statement(it.statement.as_deref()))
+        (state.belief_id.short(), parts, wording::statement_cell(it))
     };
     let file = |it: &FileLabel| (it.path.clone(), wording::label(it).to_vec(), String::new());
     let key = |it: &KeyInfo| {

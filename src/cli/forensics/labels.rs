@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::{from_root, inspect, wording};
 use crate::{
-    At, Result,
-    cli::{Outcome, Session},
+    At, FileLabel, LabelChange, Result,
+    cli::{Outcome, Session, output::table},
     forensics::spell_path,
 };
 
@@ -19,24 +19,63 @@ pub(in crate::cli) struct Arguments {
     /// What the ledger had recorded at a position or time [default: the files on disk]
     #[arg(long)]
     at: Option<At>,
+    /// List every recorded change
+    #[arg(long, conflicts_with = "at")]
+    history: bool,
 }
 
-pub(super) fn run(Arguments { paths, at }: Arguments, session: &Session) -> Result<Outcome> {
-    let (folders, (moment, mut files)) = inspect(session, |ledger, _| {
+pub(super) fn run(
+    Arguments { paths, at, history }: Arguments,
+    session: &Session,
+) -> Result<Outcome> {
+    let (folders, moment, mut files, mut changes) = inspect(session, |ledger, _| {
         let spell = |typed: &String| spell_path(ledger.root(), &from_root(ledger, typed));
-        let labels = match at {
-            Some(at) => ledger.labels_at(at).map(|(moment, files)| (Some(moment), files))?,
-            None => (None, ledger.labels()?),
-        };
-        Ok((paths.iter().map(spell).collect::<Result<Vec<_>>>()?, labels))
+        let folders = paths.iter().map(spell).collect::<Result<Vec<_>>>()?;
+        Ok(match at {
+            Some(at) => ledger
+                .labels_at(at)
+                .map(|(moment, files)| (folders, Some(moment), files, Vec::new()))?,
+            None if history => (folders, None, Vec::new(), ledger.label_history()?),
+            None => (folders, None, ledger.labels()?, Vec::new()),
+        })
     })?;
-    files.retain(|it| {
-        folders.is_empty() || folders.iter().any(|folder| Path::new(&it.path).starts_with(folder))
-    });
+    let is_wanted = |file: &FileLabel| {
+        folders.is_empty() || folders.iter().any(|folder| Path::new(&file.path).starts_with(folder))
+    };
+    if history {
+        changes.retain(|change| is_wanted(&change.file));
+        return session.print(&json!({"changes": changes}), |_| describe_history(&changes));
+    }
+    files.retain(is_wanted);
     session.print(&json!({"at": moment, "files": files}), |_| {
         let when = moment
             .map_or("On disk now".to_owned(), |it| format!("As recorded at {}", it.describe()));
         let head = format!("{when}: {}.", wording::count(files.len(), "file"));
         wording::paragraphs([(true, head), (!files.is_empty(), wording::labels(&files))])
     })
+}
+
+fn describe_history(changes: &[LabelChange]) -> String {
+    if changes.is_empty() {
+        return "No label is recorded; `baseline approve` and `scan --record` record them."
+            .to_owned();
+    }
+    let row = |LabelChange { position, time, principal, kind, file }: &LabelChange| {
+        let [trust, review, version] = wording::label(file);
+        let kind = kind.map(|kind| kind.to_string()).unwrap_or_default();
+        [
+            position.to_string(),
+            wording::local(time),
+            principal.clone(),
+            kind,
+            file.path.clone(),
+            trust,
+            review,
+            version,
+        ]
+    };
+    table(
+        ["POS", "TIME", "WHO", "KIND", "FILE", "LABEL", "REVIEW", "VERSION"],
+        changes.iter().map(row),
+    )
 }

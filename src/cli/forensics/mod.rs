@@ -8,6 +8,7 @@ mod log;
 mod prove;
 mod replay;
 mod show;
+mod timeline;
 mod trace;
 mod why;
 mod wording;
@@ -33,6 +34,8 @@ pub(super) enum Command {
     Diff(diff::Arguments),
     /// Follow a file, URL, belief, key or session to all that it led to, and contain that
     Trace(trace::Arguments),
+    /// Write the whole history as one HTML page
+    Timeline(timeline::Arguments),
     /// Remove the text of a belief or an event for good (owner)
     Erase(erase::Arguments),
     /// Accept that a violation stays in history (owner)
@@ -51,6 +54,7 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
         Command::Replay(arguments) => replay::run(arguments, session),
         Command::Diff(arguments) => diff::run(arguments, session),
         Command::Trace(arguments) => trace::run(arguments, session),
+        Command::Timeline(arguments) => timeline::run(arguments, session),
         Command::Erase(arguments) => erase::run(arguments, session),
         Command::Acknowledge(arguments) => acknowledge::run(arguments, session),
         Command::Prove(command) => prove::run(command, session),

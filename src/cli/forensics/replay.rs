@@ -32,7 +32,7 @@ fn describe(Snapshot { moment, beliefs, files, keys, .. }: &Snapshot) -> String 
         wording::count(keys.iter().filter(|key| key.revoked_at.is_none()).count(), "key"),
     );
     let row = |belief: &Standing| {
-        let statement = wording::statement(belief.statement.as_deref());
+        let statement = wording::statement_cell(belief);
         [belief.state.belief_id.short(), belief.state.axes(), wording::verdict(belief), statement]
     };
     wording::paragraphs([

@@ -111,7 +111,7 @@ fn row(Traced { standing, link, via, .. }: &Traced) -> [String; 5] {
         Link::Cites => format!("cites {via}"),
         Link::AfterServing => format!("after reading {via}"),
     };
-    let statement = wording::statement(standing.statement.as_deref());
+    let statement = wording::statement_cell(standing);
     [
         standing.state.belief_id.short(),
         how,

@@ -2,6 +2,22 @@
 
 use crate::{Effect, Entry, FileLabel, Standing, cli::output::table, forensics::local_time, time};
 
+/// A table pads every row to its longest, so one long text must not set the width of thousands.
+const MAX_CELL_CHARACTERS: usize = 240;
+
+/// Text for a table. `why` and `--json` give all of it.
+fn clipped(mut text: String) -> String {
+    if let Some((end, _)) = text.char_indices().nth(MAX_CELL_CHARACTERS) {
+        text.replace_range(end.., "…");
+    }
+    text
+}
+
+/// A belief's statement for a table.
+pub(super) fn statement_cell(standing: &Standing) -> String {
+    clipped(statement(standing.statement.as_deref()))
+}
+
 pub(super) fn statement(text: Option<&str>) -> String {
     text.unwrap_or("(erased or withheld)").to_owned()
 }
@@ -37,7 +53,7 @@ pub(super) fn events(events: &[Entry]) -> String {
             entry.principal.clone(),
             entry.role.to_string(),
             kind(entry).to_owned(),
-            summary(entry),
+            clipped(summary(entry)),
         ]
     };
     table(["POS", "TIME", "WHO", "AS", "KIND", "WHAT"], events.iter().map(row))

@@ -1,0 +1,55 @@
+//! `credence timeline`
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::as_investigator;
+use crate::{
+    Error, Result, Sensitivity, Timeline,
+    cli::{Outcome, Session, output::warn},
+    store::durable::write_file,
+    text::printable,
+};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Arguments {
+    /// The page to write
+    #[arg(value_name = "FILE.html")]
+    file: PathBuf,
+    /// Leave out text that is more sensitive than this
+    #[arg(long, value_name = "SENSITIVITY", default_value = "internal")]
+    up_to: Sensitivity,
+    /// Hold the page's audit to this signed head
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+}
+
+pub(super) fn run(
+    Arguments { file, up_to, checkpoint }: Arguments,
+    session: &Session,
+) -> Result<Outcome> {
+    // `timeline CLAUDE.md`, typed as `why` and `trace` are, must not replace that file.
+    let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
+    if extension != "html" && extension != "htm" {
+        let message = format!("`{}` does not end in .html", file.display());
+        return Err(Error::input(
+            "bad-path",
+            message,
+            "name the page to write, such as timeline.html",
+        ));
+    }
+    let pins = session.pins(checkpoint.as_deref(), None)?;
+    let Timeline { html, audit } = as_investigator(session, "timeline")?.timeline(&pins, up_to)?;
+    write_file(&file, html.as_bytes())?;
+    if !audit.ok {
+        warn("the ledger fails its audit; the page lists the findings");
+    }
+    let name = file.display().to_string();
+    session.print(
+        &json!({"file": name, "events": audit.events, "ok": audit.ok, "up_to": up_to}),
+        |_| {
+            format!("Wrote {}: {} events, with text up to {up_to}.", printable(&name), audit.events)
+        },
+    )
+}

@@ -1,0 +1,34 @@
+// Opens a page in the system's Chromium, and notes whatever it should never do.
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
+
+/**
+ * Runs `use` on the page in `file`. Gives every error, dialog and request other than the page's own.
+ * @param {string} file
+ * @param {(page: import("playwright-core").Page) => Promise<void>} use
+ */
+export async function withPage(file, use) {
+  const browser = await chromium.launch({
+    executablePath: process.env.CHROMIUM ?? onPath.find(existsSync),
+    args: ["--disable-gpu", "--disable-quic"],
+  });
+  try {
+    const page = await browser.newPage({ viewport: { width: 1280, height: 760 }, timezoneId: "UTC" });
+    const url = pathToFileURL(file).href;
+    /** @type {string[]} */
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(String(error)));
+    page.on("console", (message) => faults.push(message.text()));
+    page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
+    page.on("request", (request) => request.url() !== url && faults.push(`request: ${request.url()}`));
+    await page.goto(url);
+    await use(page);
+    return faults;
+  } finally {
+    await browser.close();
+  }
+}

@@ -1,0 +1,17 @@
+//! The investigator's commands, run as a user would run them.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "tests")]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod agents;
+mod damage;
+mod erase;
+mod incident;
+mod prove;
+mod revoke;
+mod scene;
+mod time_travel;
+mod timeline;
+mod trace;
+mod why;
