@@ -19,7 +19,9 @@ pub(super) fn slug(text: &str) -> String {
 }
 
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    let is_letter = |it: char| it.is_alphanumeric() || is_combining_mark(it) && it < '\u{fe00}';
+    let is_letter = |it: char| {
+        it.is_alphanumeric() || ('\u{300}'..'\u{fe00}').contains(&it) && is_combining_mark(it)
+    };
     text.split(move |character| !is_letter(character)).filter(|word| !word.is_empty())
 }
 
