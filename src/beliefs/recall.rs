@@ -18,8 +18,12 @@ use crate::{
 
 const MAX_QUERY_BYTES: usize = 16_384;
 
-/// How many matches are still judged, for their reasons, once none of them could be accepted.
-const LOOK_AHEAD: usize = 50;
+/// How many matches are still judged, for their reasons, once the answer is full. Each costs
+/// several reads of the store, which is most of a query's time.
+const JUDGED_WHEN_FULL: usize = 10;
+
+/// The same when there is room, but the policy serves none of the matches that remain.
+const JUDGED_UNSERVABLE: usize = 50;
 
 /// What to recall.
 #[derive(Debug, Clone, Default)]
@@ -176,7 +180,7 @@ fn consider_matches(
     let policy = &gate.policy;
     let serves_unpromoted =
         policy.own_unverified || policy.truth.iter().any(|truth| *truth != Truth::Supported);
-    let (mut look_ahead, mut seen) = (LOOK_AHEAD, HashSet::new());
+    let (mut judged_in_vain, mut seen) = (0, HashSet::new());
     for (shelf, may_serve) in [(Shelf::Promoted, true), (Shelf::All, serves_unpromoted)] {
         let hits = shelves.search(view, shelf, policy.max_sensitivity, text)?;
         let matches = hits.len();
@@ -184,12 +188,13 @@ fn consider_matches(
             if seen.contains(&hit.key) {
                 continue;
             }
+            let patience = if selection.is_full() { JUDGED_WHEN_FULL } else { JUDGED_UNSERVABLE };
             if !may_serve || selection.is_full() {
-                // Each shelf holds all of the one before it, so all that were seen are among its matches.
-                let Some(rest) = look_ahead.checked_sub(1) else {
+                if judged_in_vain >= patience {
+                    // Each shelf holds all of the one before it, so all that were seen are among its matches.
                     return Ok(matches.saturating_sub(seen.len()));
-                };
-                look_ahead = rest;
+                }
+                judged_in_vain += 1;
             }
             seen.insert(hit.key);
             let belief = view.record(hit.key).and_then(|it| view.belief(it.envelope().id));

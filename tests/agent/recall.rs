@@ -106,7 +106,7 @@ fn a_flood_of_own_notes_neither_displaces_nor_reorders_reviewed_beliefs() {
     assert_eq!(column(&answer["accepted"], "belief_id")[..2], reviewed);
     let marks: Vec<_> = (0..3).map(|place| &answer["accepted"][place]["own_unverified"]).collect();
     assert_eq!(marks, [false, false, true]);
-    assert_eq!(answer["left_out"], json!({"limit": 50, "budget": 0, "unexamined": 19}));
+    assert_eq!(answer["left_out"], json!({"limit": 10, "budget": 0, "unexamined": 59}));
     assert_eq!(found(&sandbox, &["--policy", "notes", "--limit", "2"]), reviewed);
     assert_eq!(found(&sandbox, &["--policy", "notes"]).len(), 72);
     assert!(sandbox.run(&["recall", "--policy", "notes"]).stdout.contains("NOT reviewed"));

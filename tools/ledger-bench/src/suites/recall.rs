@@ -7,7 +7,6 @@ use std::{
     time::Duration,
 };
 
-use credence::{Ledger, Query};
 use serde_json::{Value, json};
 
 use crate::{
@@ -44,12 +43,10 @@ fn as_a_command(bench: &Bench, project: &Project) -> Result<()> {
 }
 
 fn in_a_server(bench: &Bench, project: &Project) -> Result<()> {
-    let ledger = Ledger::open(&project.root)?;
-    let unranked = median(3, || Ok(ledger.recall(None, &Query::default())?))?;
-    drop(ledger);
+    let opening = median(5, || succeed(&mut bench.credence(&project.root, &["status"])))?;
     let show = |work: &str, measured, target| {
         let work = format!("MCP `recall`, {} beliefs: {work}", project.beliefs.len());
-        bench.ratio(&work, measured, "gating every belief", unranked, target);
+        bench.ratio(&work, measured, "`status`", opening, target);
     };
     let mut server = Server::start(bench, project)?;
     show("first query, which builds the index", server.time(1, question)?, "");
