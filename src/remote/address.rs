@@ -13,6 +13,8 @@ use crate::{Error, Result};
 
 const GIT_SCHEMES: [&str; 5] = ["https", "http", "ssh", "git", "file"];
 const MAX_URL_BYTES: usize = 2_048;
+/// Hosts take an access token in place of the user name. Tokens are this long, and few names are.
+const MIN_TOKEN_BYTES: usize = 24;
 
 /// A URL that passed the checks, and so may be shown.
 pub(super) enum Address {
@@ -36,7 +38,11 @@ impl Address {
         let first = url.split('/').next().unwrap_or_default();
         let names_a_helper = first.split('[').next().is_some_and(|start| start.contains("::"));
         let host = rest.split('/').next().unwrap_or_default();
+        let is_token = |user: &str| user.len() >= MIN_TOKEN_BYTES && !user.contains("%40");
         match scheme {
+            Some("https" | "http") if host.rsplit_once('@').is_some_and(|it| is_token(it.0)) => {
+                Err(password_in_url())
+            }
             Some("postgres" | "postgresql") => Ok(Self::Postgres(Box::new(Server::parse(url)?))),
             _ if names_a_helper => Err(bad_url("a git remote helper could run any command")),
             _ if host.split(['@', '[']).any(|part| part.starts_with('-')) => {
@@ -96,7 +102,7 @@ pub(super) fn bad_url(cause: &str) -> Error {
 pub(super) fn password_in_url() -> Error {
     Error::input(
         "bad-remote",
-        "that URL holds a password, and the remote's URL is written to a file that is committed",
+        "that URL holds a password or token, and the remote's URL is written to a file that is committed",
         "take it out: PostgreSQL's goes in PGPASSWORD, and git asks its credential helper",
     )
 }
@@ -133,6 +139,7 @@ mod tests {
             "git@-oProxyCommand=hunter2:app",
             "https://example.invalid/app\nhunter2",
             "https://me:hunter2@example.invalid/app",
+            "https://token_hunter2hunter2hunter2@example.invalid/app",
             "postgres://me:hunter2@example.invalid/team",
             "postgres://me:hunter2/@x@example.invalid/team",
             "postgres://example.invalid/team?password=hunter2",

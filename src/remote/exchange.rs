@@ -176,6 +176,19 @@ impl Exchange {
                 report.set_aside = Some(ledger.store_folder()?.set_journal_aside(compared.fork)?);
                 standing = Standing::Carried;
             }
+            // Going on would publish the very events that were to be discarded.
+            Standing::NothingNew | Standing::Diverged
+                if self.discards && compared.fork < ledger.size() =>
+            {
+                let (url, fork) = (&self.settings.url, compared.fork);
+                return Err(Error::input(
+                    "cannot-discard",
+                    format!(
+                        "`{url}` has only {fork} of this ledger's events, too few to go back to"
+                    ),
+                    "nothing was sent or discarded; to take one belief's text out, use `credence erase`",
+                ));
+            }
             Standing::Diverged => match self.push_merge(ledger, signer, &mut compared, &end)? {
                 Some(merged_end) => {
                     report.pushed += merged_end.events - end.events;

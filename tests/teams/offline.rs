@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::{
     common::Sandbox,
-    team::{Team, failure, journal, served, void_kinds},
+    team::{Team, bare_repository, failure, journal, served, void_kinds},
 };
 
 fn export(sandbox: &Sandbox) -> String {
@@ -95,4 +95,17 @@ fn discarded_events_are_kept_in_a_file() {
     );
     assert_eq!(journal(&team.owner), journal(&team.reviewer));
     team.owner.ok(&["verify"]);
+}
+
+#[test]
+fn discarding_never_publishes_and_an_unpublished_checkpoint_draws_a_warning() {
+    let sandbox = Sandbox::with_ledger();
+    let url = bare_repository(&sandbox, "remote.git");
+    sandbox.ok(&["remote", "set", &url]);
+    assert_eq!(sandbox.error(2, &["sync", "--discard-unpublished"]), "cannot-discard");
+    assert_eq!(sandbox.git(&["ls-remote", &url]), "");
+    let warns = || sandbox.run(&["checkpoint"]).stderr.contains("unpublished");
+    assert!(warns());
+    sandbox.ok(&["sync"]);
+    assert!(!warns());
 }
