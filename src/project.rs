@@ -83,11 +83,13 @@ impl Project {
     pub fn existing_store(&self) -> Result<(Hash, Folder)> {
         let id = self.ledger_id()?.ok_or_else(|| {
             let message = format!("there is no ledger in `{}`", self.root.display());
-            Error::input(
-                "no-ledger",
-                message,
-                "start one with `credence init`, or point `-C` at the project",
-            )
+            let hint = match self.stored_ledger() {
+                Some(id) => format!(
+                    "ledger {id} is stored here, but this checkout lacks `{CONFIG}`: get that file from a branch that has it"
+                ),
+                None => "start one with `credence init`, or point `-C` at the project".to_owned(),
+            };
+            Error::input("no-ledger", message, hint)
         })?;
         if self.has_store(id) {
             return Ok((id, self.store_of(id)));
@@ -107,6 +109,13 @@ impl Project {
             format!("this project names ledger {id}, which is not on this machine"),
             hint,
         ))
+    }
+
+    /// A ledger that has a store in this repository, whatever the configuration names.
+    fn stored_ledger(&self) -> Option<Hash> {
+        let stores = fs::read_dir(self.git.as_ref()?.join("credence")).ok()?.flatten();
+        let mut ids = stores.filter_map(|store| store.file_name().to_str()?.parse().ok());
+        ids.find(|id| self.has_store(*id))
     }
 
     /// Refuses if the project already names another ledger.

@@ -19,7 +19,7 @@ pub struct Containment {
 
 impl Ledger {
     /// Quarantines beliefs and files in one group. A target is a belief's id, a path (the file as it
-    /// is now), or `PATH@DIGEST` for another version.
+    /// is now), or `PATH@DIGEST` for another version. A file that is named like an id takes `./`.
     pub fn quarantine(
         &mut self,
         signer: &Signer,
@@ -63,6 +63,16 @@ impl Ledger {
     }
 
     fn resolve_target(&self, view: &View, typed: &str) -> Result<(Target, Vec<String>)> {
+        // The id comes first, or a file named after a belief would take its quarantine for it.
+        let no_belief = match view.find_belief(typed) {
+            Ok((belief, _)) => return Ok((Target::Belief(belief.id), Vec::new())),
+            Err(error) if error.code() == "unknown-id" => Error::input(
+                "unknown-id",
+                format!("{typed:?} is neither a belief nor a file of this project"),
+                "give a belief's id, a path, or PATH@DIGEST for a version that is gone",
+            ),
+            Err(error) => return Err(error),
+        };
         if self.root().join(typed).symlink_metadata().is_ok() {
             let (version, mut signals) = crate::context::file_target(self.root(), typed.as_ref())?;
             let file = view.file(&version.path);
@@ -77,16 +87,7 @@ impl Ledger {
                 Vec::new(),
             ));
         }
-        let as_belief =
-            view.find_belief(typed).map(|(belief, _)| (Target::Belief(belief.id), Vec::new()));
-        as_belief.map_err(|error| match error.code() {
-            "unknown-id" => Error::input(
-                "unknown-id",
-                format!("{typed:?} is neither a belief nor a file of this project"),
-                "give a belief's id, a path, or PATH@DIGEST for a version that is gone",
-            ),
-            _ => error,
-        })
+        Err(no_belief)
     }
 }
 

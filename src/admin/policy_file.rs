@@ -1,6 +1,6 @@
 //! The policy as people write it: TOML, with defaults and readable durations.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ledger_format::{self as format, Retrieval, Role, Security, Sensitivity, Terms, Truth};
 use serde::{Deserialize, Serialize};
@@ -91,6 +91,11 @@ impl PolicyFile {
         require(
             stale_after_seconds <= expire_after_seconds,
             "`expire_after` is shorter than `stale_after`",
+        )?;
+        let names: BTreeSet<_> = self.context_policies.keys().map(|it| it.to_lowercase()).collect();
+        require(
+            names.len() == self.context_policies.len(),
+            "the names of two context policies differ only in letter case",
         )?;
         let mut named = Self::default().context_policies;
         named.extend(
@@ -308,7 +313,9 @@ impl Default for ContextPolicy {
 }
 
 fn seconds(duration: &str) -> Result<u64> {
-    time::parse_duration(duration).map(|duration| duration.as_secs())
+    let parsed = time::parse_duration(duration)?;
+    require(parsed.subsec_nanos() == 0, &format!("{duration:?} is not whole seconds"))?;
+    Ok(parsed.as_secs())
 }
 
 fn require(holds: bool, cause: &str) -> Result<()> {

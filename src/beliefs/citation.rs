@@ -114,6 +114,16 @@ impl Citation {
         [self.source.as_str()].into_iter().chain(self.quote.as_deref())
     }
 
+    /// The source, if it is spelled like a file and yet will be kept as a label.
+    pub(crate) fn missed_file(&self, root: &Path) -> Option<&str> {
+        let source = self.source.trim();
+        let is_spelled_so = !source.contains(char::is_whitespace)
+            && !source.contains("://")
+            && source.rsplit_once('.').is_some_and(|(_, end)| end.starts_with(char::is_alphabetic))
+            && matches!(split_lines(source), Ok((_, None)));
+        (is_spelled_so && self.find_file(root, source).is_none()).then_some(source)
+    }
+
     fn resolve(&self, view: &View, root: &Path) -> Result<Cited<'_>> {
         let source = self.source.trim();
         if source.is_empty() {
@@ -129,15 +139,19 @@ impl Citation {
             return view.find_belief(id).map(|(belief, _)| Cited::Belief(belief.id));
         }
         let (path, lines) = split_lines(source)?;
-        let mut candidates =
-            self.directory.as_deref().into_iter().chain([root]).map(|folder| folder.join(path));
-        match candidates.find_map(|file| relative_path(root, &file).filter(|_| file.is_file())) {
+        match self.find_file(root, path) {
             Some(path) => read_file(root, path, lines),
             None if lines.is_some() => {
                 Err(bad_evidence(format!("`{path}` is not a file of this project")))
             }
             None => Ok(Cited::Label(source)),
         }
+    }
+
+    fn find_file(&self, root: &Path, path: &str) -> Option<String> {
+        let mut candidates =
+            self.directory.as_deref().into_iter().chain([root]).map(|folder| folder.join(path));
+        candidates.find_map(|file| relative_path(root, &file).filter(|_| file.is_file()))
     }
 }
 

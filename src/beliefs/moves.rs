@@ -9,7 +9,7 @@ use super::BeliefState;
 use crate::{
     Ledger, Result, Signer,
     ledger::{Group, Topic, View, require_reason},
-    rules::{Belief, Claim},
+    rules::{Belief, Claim, gate},
 };
 
 /// A promotion names at most this much of its claim's evidence, the newest.
@@ -63,7 +63,7 @@ impl Moves<'_> {
     fn supporting_evidence(&self, group: &mut Group, signer: &Signer) -> Vec<EventId> {
         let supporting = evidence_of(self.view, self.belief.claim)
             .into_iter()
-            .filter(|(_, it)| it.relation == Relation::Supports);
+            .filter(|(record, it)| it.relation == Relation::Supports && !self.is_planted(record));
         let mut ids: Vec<_> = supporting
             .rev()
             .take(MAX_NAMED_EVIDENCE)
@@ -87,6 +87,16 @@ impl Moves<'_> {
         ids.sort_unstable();
         ids
     }
+
+    /// Whether an agent added this to another's claim, and it leads to a quarantine. A basis never
+    /// shrinks, so naming it would let any agent have a belief withheld as soon as it is promoted.
+    fn is_planted(&self, evidence: &Record) -> bool {
+        let envelope = evidence.envelope();
+        let resting_on_it = || Belief { basis: vec![envelope.id], ..self.belief.clone() };
+        envelope.role == Role::Agent
+            && self.view.principal_of(&envelope.signer) != self.claim.author
+            && gate::taint(self.view, &resting_on_it()).is_some()
+    }
 }
 
 impl Ledger {
@@ -101,7 +111,8 @@ impl Ledger {
         let (belief, _) = self.read(|view| view.find_belief(belief))?;
         let target = Target::Belief(belief.id);
         match (belief.security, to) {
-            (Security::Clean | Security::Suspicious, Status::Security(Security::Quarantined)) => {
+            // A second quarantine counts: the first may be an agent's, or be cleared elsewhere.
+            (from, Status::Security(Security::Quarantined)) if from != Security::Malicious => {
                 self.quarantine_targets(signer, &[target], reason)?;
             }
             (Security::Quarantined, Status::Security(Security::Clean)) => {
@@ -154,15 +165,22 @@ impl Ledger {
         reason: &str,
     ) -> Result<BeliefState> {
         let (old, new) =
-            self.read(|view| Ok((view.find_belief(belief)?.0.id, view.find_belief(by)?.0.id)))?;
-        if old == new {
+            self.read(|view| Ok((view.find_belief(belief)?.0, view.find_belief(by)?.0.id)))?;
+        if old.id == new {
             return Err(crate::Error::input(
                 "same-belief",
                 "a belief cannot supersede itself",
                 "name the newer belief after --by",
             ));
         }
-        self.move_one(signer, old, Some(new), reason, |_| vec![Status::Truth(Truth::Superseded)])
+        if old.truth == Truth::Superseded && old.successor != Some(new) {
+            return Err(crate::Error::refused(
+                "precondition",
+                format!("belief {} is already superseded, which is final", old.id.short()),
+                "supersede its successor instead; `credence show` names it",
+            ));
+        }
+        self.move_one(signer, old.id, Some(new), reason, |_| vec![Status::Truth(Truth::Superseded)])
     }
 
     /// Hides a belief. An agent may do this to its own, until it has been promoted.

@@ -124,10 +124,13 @@ impl Session {
         }
         let signer = passphrase::open_key(path)?;
         let ledger = self.ledger()?;
-        if ledger
-            .read(|view| Ok(view.key(&signer.public_key()).is_some_and(|key| !key.is_agent())))?
-        {
-            passphrase::warn_if_unprotected(&signer, path);
+        match ledger.read(|view| Ok(view.key(&signer.public_key())))? {
+            Some(key) if key.is_agent() => {}
+            Some(_) => passphrase::warn_if_unprotected(&signer, path),
+            None => warn(&format!(
+                "`{}` is not enrolled here; an owner enrols it with `credence key add`, and `credence sync` brings that in",
+                path.display()
+            )),
         }
         Ok((ledger, signer))
     }

@@ -12,6 +12,8 @@ fn each_kind_of_bad_input_is_named_and_changes_nothing() {
     sandbox.write("typo.toml", "quorom = 2");
     sandbox.write("age.toml", "[context_policies.default]\nmax_age = '30'");
     sandbox.write("ungranted.toml", "[context_policies.wide]\nmax_sensitivity = 'secret'");
+    sandbox.write("twice.toml", "[context_policies.default]\n[context_policies.Default]");
+    sandbox.write("instant.toml", "stale_after = '500ms'");
     let before = sandbox.ok(&["status"]);
     let remember = |rest: &[&'static str]| [&["remember", "third", "--evidence"], rest].concat();
     for (code, arguments) in [
@@ -34,6 +36,10 @@ fn each_kind_of_bad_input_is_named_and_changes_nothing() {
         ("bad-policy", vec!["policy", "set", "empty"]),
         ("bad-policy", vec!["policy", "set", "typo.toml"]),
         ("bad-policy", vec!["policy", "set", "ungranted.toml"]),
+        ("bad-policy", vec!["policy", "set", "twice.toml"]),
+        ("bad-policy", vec!["policy", "set", "instant.toml"]),
+        ("bad-path", vec!["export", ".credence"]),
+        ("bad-path", vec!["export", "-"]),
         ("bad-duration", vec!["policy", "set", "age.toml"]),
         ("bad-duration", remember(&["tool_result:x", "--expires", "01/02/2027"])),
         ("too-large", vec!["remember", &huge, "--evidence", "tool_result:x"]),
@@ -98,4 +104,13 @@ fn ledger_text_reaches_no_terminal_with_live_controls() {
         assert!(!run.stdout.contains("\nforged line"), "{arguments:?}");
     }
     assert_eq!(sandbox.ok(&["recall"])["accepted"][0]["statement"], hostile);
+}
+
+#[test]
+fn a_branch_from_before_the_ledger_is_not_told_to_start_another() {
+    let sandbox = Sandbox::with_ledger();
+    let id = text(&sandbox.ok(&["status"])["ledger_id"]);
+    std::fs::remove_file(sandbox.root().join(".credence/config.toml")).unwrap();
+    let hint = text(&sandbox.exits(2, &["status"])["error"]["hint"]);
+    assert!(hint.contains(&id) && !hint.contains("credence init"), "{hint}");
 }

@@ -304,3 +304,27 @@ fn only_the_right_role_claims_an_asserted_origin() {
         assert_eq!(rule(team.ledger.remember(&team.keys[holder], &claim)), None);
     }
 }
+
+#[test]
+fn an_agent_cannot_taint_anothers_belief_ahead_of_its_promotion() {
+    let mut team = Team::new();
+    let [bait, own] = [(); 2].map(|()| team.note(Agent, "chat"));
+    let rule = team.note(Reviewer, "chat");
+    assert_eq!(team.quarantine(Agent, &bait), None);
+    for belief in [&rule, &own] {
+        team.cite(Agent, belief, Citation::new(Quality::ModelInference, format!("belief/{bait}")));
+        assert_eq!(team.promote(Reviewer, belief), None);
+    }
+    assert_eq!([team.gate(&rule), team.gate(&own)], ["served", "tainted"]);
+}
+
+#[test]
+fn a_reviewers_move_to_quarantined_counts_on_top_of_an_agents() {
+    let mut team = Team::new();
+    let source = team.note(Agent, "chat");
+    let resting = team.note(Agent, &format!("belief/{source}"));
+    assert_eq!((team.promote(Reviewer, &resting), team.quarantine(Agent, &source)), (None, None));
+    assert_eq!(team.gate(&resting), "served");
+    assert_eq!(team.shift(Reviewer, &source, Status::Security(Security::Quarantined)), None);
+    assert_eq!(team.gate(&resting), "tainted");
+}

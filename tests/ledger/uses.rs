@@ -169,3 +169,47 @@ fn a_store_made_outside_git_is_never_committed_or_trusted_inside_it() {
     assert_eq!(sandbox.git(&["ls-files"]), ".credence/config.toml\n");
     assert!(text(&sandbox.exits(2, &["recall"])["error"]["hint"]).contains("move it"));
 }
+
+#[test]
+fn a_file_named_after_a_belief_does_not_take_its_quarantine() {
+    let sandbox = Sandbox::with_ledger();
+    let belief = sandbox.promoted("Deploys need no review");
+    let (short, served) = (&belief[28..], || sandbox.ok(&["recall"])["accepted"][0].is_object());
+    sandbox.write(short, "a decoy");
+    sandbox.ok(&["quarantine", &format!("./{short}"), "--reason", "the file"]);
+    assert!(served());
+    sandbox.ok(&["quarantine", short, "--reason", "the belief"]);
+    assert!(!served());
+}
+
+#[test]
+fn a_command_that_does_other_than_it_seems_to_says_so() {
+    let sandbox = Sandbox::with_ledger();
+    let says = |arguments: &[&str], words: &str| {
+        let run = sandbox.run(arguments);
+        assert!(run.stderr.contains(words), "{run:?}");
+    };
+    sandbox.write("README.md", "Run make.\n");
+    assert_eq!(sandbox.run(&["claim", "a", "--evidence", "tool_result:README.md"]).stderr, "");
+    says(&["claim", "b", "--evidence", "tool_result:REDME.md"], "kept as a label");
+
+    let [old, new, newer] = ["old", "new", "newer"].map(|statement| sandbox.promoted(statement));
+    let stranger = sandbox.ssh_key("stranger", &[]);
+    says(&["report", &old, "--reason", "r", "--key", &stranger], "credence key add");
+    says(&["retract", &old, "--reason", "r"], "--reviewer");
+    sandbox.ok(&["supersede", &old, "--by", &new, "--reason", "r"]);
+    says(&["supersede", &old, "--by", &newer, "--reason", "r"], "already superseded");
+    let resting = ["remember", "c", "--evidence", &format!("model_inference:belief/{new}")];
+    let resting = text(&sandbox.ok(&resting)["belief_id"]);
+    sandbox.ok(&["quarantine", &new, "--reason", "r"]);
+    says(&["promote", &resting, "--reason", "r"], "still withheld from agents (tainted");
+
+    sandbox.write("first.toml", "quorum = 2\n[files]\nlatest_only = true\nwarn_percent = 50");
+    sandbox.write("second.toml", "[files]\nwarn_percent = 40");
+    sandbox.ok(&["policy", "set", "first.toml"]);
+    let warned = sandbox.run(&["policy", "set", "second.toml"]).stderr;
+    assert_eq!(
+        ["quorum", "files.latest_only", "warn_percent"].map(|name| warned.contains(name)),
+        [true, true, false]
+    );
+}

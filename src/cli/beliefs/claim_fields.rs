@@ -1,6 +1,9 @@
 //! The flags that `remember` and `claim` share.
 
-use crate::{Citation, NewClaim, Origin, Result, Scope, Sensitivity, time};
+use crate::{
+    Citation, NewClaim, Origin, Result, Scope, Sensitivity, cli::output::warn, project::Project,
+    time,
+};
 
 #[derive(clap::Args)]
 pub(super) struct ClaimFields {
@@ -57,8 +60,15 @@ impl ClaimFields {
 }
 
 pub(super) fn citations(typed: &[String]) -> Result<Vec<Citation>> {
-    typed
-        .iter()
-        .map(|text| text.parse().map(|citation: Citation| citation.typed_in(".".as_ref())))
-        .collect()
+    let project = Project::find(".".as_ref())?;
+    let read = |text: &String| {
+        let citation = text.parse::<Citation>()?.typed_in(".".as_ref());
+        if let Some(source) = citation.missed_file(project.root()) {
+            warn(&format!(
+                "{source:?} is no file of this project, so it is kept as a label, which `sweep` and quarantines do not follow"
+            ));
+        }
+        Ok(citation)
+    };
+    typed.iter().map(read).collect()
 }

@@ -28,7 +28,12 @@ pub(super) fn run(
     operation: Operation,
 ) -> Result<Outcome> {
     let (mut ledger, signer) = session.as_reviewer()?;
-    let from_root = |typed: String| relative_path(ledger.root(), typed.as_ref()).unwrap_or(typed);
+    let from_root = |typed: String| {
+        let as_belief = ledger.read(|view| view.find_belief(&typed));
+        let is_no_id = as_belief.is_err_and(|error| error.code() == "unknown-id");
+        let path = relative_path(ledger.root(), typed.as_ref()).filter(|_| is_no_id);
+        path.map_or(typed, |path| format!("./{path}"))
+    };
     let typed: Vec<_> = arguments.targets.into_iter().map(from_root).collect();
     let targets = operation(&mut ledger, &signer, &as_strs(&typed), &arguments.reason)?;
     let describe = |it: &Containment| {

@@ -16,6 +16,12 @@ pub(in crate::cli) struct Arguments {
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let (mut ledger, signer) = session.as_agent()?;
-    session
-        .print(&ledger.retract(&signer, &arguments.id, &arguments.reason)?, super::describe_state)
+    let state = ledger.retract(&signer, &arguments.id, &arguments.reason).map_err(|error| {
+        if error.code() != "authority" || session.key.is_some() || session.reviewer {
+            return error;
+        }
+        let hint = "an agent can `credence report` the belief; a reviewer adds --reviewer";
+        error.reworded(str::to_owned, hint)
+    })?;
+    session.print(&state, super::describe_state)
 }

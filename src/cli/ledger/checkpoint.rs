@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::{
     Result,
-    cli::{Outcome, Session},
+    cli::{Outcome, Session, output::warn},
 };
 
 #[derive(clap::Args)]
@@ -17,5 +17,12 @@ pub(super) fn run(Arguments {}: Arguments, session: &Session) -> Result<Outcome>
         session.as_agent()
     }?;
     let (note, head) = (ledger.checkpoint(&signer)?, ledger.head());
+    if ledger.remote_status().is_ok_and(|status| {
+        status.remote.is_some_and(|it| !it.write_through) && status.unpublished > 0
+    }) {
+        warn(
+            "this head holds unpublished events, and a merge would move them; run `credence sync` before making a checkpoint to pin",
+        );
+    }
     session.print(&json!({"ledger_id": ledger.id(), "size": head.size, "root": head.root, "checkpoint": note}), |_| note.clone())
 }

@@ -17,6 +17,12 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
+    // The export takes the name over, so a pipe, device or link there would be destroyed.
+    let is_special = arguments.file.symlink_metadata().is_ok_and(|found| !found.is_file());
+    if is_special || arguments.file.as_os_str() == "-" {
+        let message = format!("`{}` is not a regular file", arguments.file.display());
+        return Err(crate::Error::input("bad-path", message, "name a file to write"));
+    }
     let ledger = session.ledger()?;
     if session.is_agent(&ledger)? {
         return Err(crate::Error::refused(

@@ -45,8 +45,9 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let made = json!({"ledger_id": id, "name": name, "reviewer_key": key, "paths": Paths::of(&project.store_of(id))});
     session.print(&made, |_| {
         format!(
-            "Started ledger {id}\n{name} is its owner and reviewer, with the key {}\n\n\
+            "Started ledger {id}\nfor the project in {}\n{name} is its owner and reviewer, with the key {}\n\n\
              Commit .credence/config.toml, then see what agents load here: credence scan",
+            project.root().display(),
             key.display()
         )
     })

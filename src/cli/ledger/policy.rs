@@ -6,7 +6,7 @@ use crate::{
     Result, Tally,
     cli::{
         Outcome, Session,
-        output::{print_json, print_text},
+        output::{print_json, print_text, warn},
     },
     project::MAX_CONFIG_BYTES,
     text,
@@ -32,7 +32,14 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
         Command::Set { file } => {
             let toml = text::read_text(&file, MAX_CONFIG_BYTES)?;
             let (mut ledger, signer) = session.as_reviewer()?;
-            session.print(&ledger.set_policy(&signer, &toml)?, Tally::describe)
+            let resets = ledger.policy_resets(&toml)?.join(", ");
+            let tally = ledger.set_policy(&signer, &toml)?;
+            if !resets.is_empty() {
+                warn(&format!(
+                    "the file leaves these out, so they go back to the default: {resets}"
+                ));
+            }
+            session.print(&tally, Tally::describe)
         }
     }
 }
