@@ -80,13 +80,36 @@ impl Project {
         if !self.settings.persist.enabled {
             return Ok(());
         }
-        write(&self.shelved(shelf, task_id)?, (compact_json(document) + "\n").as_bytes())
+        let file = self.shelved(shelf, task_id)?;
+        // Quotes may hold secrets too. A folder that was there before may be the user's own.
+        if file.parent().is_some_and(|folder| !folder.exists()) {
+            write(&file.with_file_name(".gitignore"), "*\n".as_bytes())?;
+        }
+        write(&file, (compact_json(document) + "\n").as_bytes())
     }
 
-    /// The spec that last ran under this id.
+    /// Notes that this user ran `spec` here. If that fails, verifying needs `--spec`.
+    pub(super) fn note_outside_run(&self, spec: &TaskSpec) {
+        if let Some(note) = self.outside_run_note(spec).filter(|_| self.settings.persist.enabled) {
+            _ = write(&note, io::empty());
+        }
+    }
+
+    fn outside_run_note(&self, spec: &TaskSpec) -> Option<PathBuf> {
+        let run =
+            Sha256::digest(format!("{}\n{}", self.root.display(), compact_json(&spec.inputs)));
+        Some(self.user_folder.as_ref()?.join("tasks").join(hex::encode(run)))
+    }
+
+    /// The spec that last ran under this id. Whoever wrote a result may have put this file there
+    /// too, so its inputs open nothing outside the root unless this user really ran them.
     pub(super) fn kept_spec(&self, task_id: &str) -> Option<TaskSpec> {
         let file = self.shelved(Shelf::Specs, task_id).ok().filter(|file| file.is_file())?;
-        TaskSpec::parse(&read_text(&file, DOCUMENT_LIMIT_BYTES).ok()?).ok()
+        let mut spec = TaskSpec::parse(&read_text(&file, DOCUMENT_LIMIT_BYTES).ok()?).ok()?;
+        if !self.outside_run_note(&spec).is_some_and(|note| note.exists()) {
+            spec.inputs.clear();
+        }
+        Some(spec)
     }
 
     fn shelved(&self, shelf: Shelf, task_id: &str) -> Result<PathBuf> {

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::Settings;
-use crate::{Error, Result};
+use crate::{Error, Result, project};
 
 /// Folders that hold the ledger's store and keys. Reading them would be reading past the gate.
 const PRIVATE_FOLDERS: [&str; 2] = [".git", ".credence"];
@@ -15,6 +15,10 @@ pub(crate) struct Project {
     pub settings: Settings,
     /// Whether even a spec is barred from naming an input outside the root.
     pub(super) confined: bool,
+    /// Credence's own folder for this user, which no change to the project can write to.
+    pub(super) user_folder: Option<PathBuf>,
+    /// The store and the user's keys. No spec opens them, since an agent may run a task but not read them.
+    barred: Vec<PathBuf>,
 }
 
 /// A path as a spec or a locator gave it, resolved without reading the file.
@@ -31,7 +35,15 @@ impl Project {
     /// For a person at the command line, whose spec may name inputs anywhere.
     pub fn open(root: &Path) -> Result<Self> {
         let root = root.canonicalize().map_err(|cause| Error::unreadable(root, cause))?;
-        Ok(Self { settings: Settings::load(&root)?, root, confined: false })
+        let (owner, user_folder) = (project::Project::find(&root)?, project::user_folder().ok());
+        let ledger = owner.ledger_id().ok().flatten();
+        let barred = [
+            ledger.map(|id| owner.store_of(id).0),
+            ledger.and_then(project::recorded_reviewer_key),
+            user_folder.clone(),
+        ];
+        let barred = barred.iter().flatten().filter_map(|path| path.canonicalize().ok()).collect();
+        Ok(Self { settings: Settings::load(&root)?, root, confined: false, user_folder, barred })
     }
 
     /// For an agent: nothing outside the root is read, whatever a spec names.
@@ -54,10 +66,15 @@ impl Project {
             })
             .unwrap_or_else(|| written.clone());
         let below = file.strip_prefix(&self.root).ok();
-        let inside = below.is_some_and(|below| !below.iter().any(is_private));
+        let inside = below.is_some_and(|below| !below.iter().any(is_private)) && !self.bars(&file);
         let name = written.strip_prefix(&self.root).ok().or(below).unwrap_or(&written);
         let name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         Place { name: if name.is_empty() { ".".into() } else { name }, inside, file }
+    }
+
+    /// Whether `file`, with links resolved, is one that no task reads.
+    pub(super) fn bars(&self, file: &Path) -> bool {
+        self.barred.iter().any(|barred| file.starts_with(barred))
     }
 }
 
@@ -131,7 +148,10 @@ mod tests {
         std::fs::create_dir(&root).unwrap();
         std::fs::write(folder.path().join("outside.log"), "timeout\n").unwrap();
         let spec = |path: &str| spec(json!({"type": "file", "path": path}));
-        let (person, agent) = (Project::open(&root).unwrap(), Project::confined(&root).unwrap());
+        let [person, agent] = [Project::open, Project::confined].map(|open| Project {
+            user_folder: Some(folder.path().join("user")),
+            ..open(&root).unwrap()
+        });
         for path in ["../outside.log", "../*.log", "..", ".git/config", "a/../.credence"] {
             let refusal = run(&agent, &spec(path), &RunOptions::default()).unwrap_err();
             assert_eq!(refusal.code(), "outside-root", "{path}");

@@ -112,6 +112,7 @@ impl Erasure {
                 erasure.repeated_at.push(at);
             }
             copies.note_served(&record, erasure.belief_id);
+            copies.note_task(&record, claim_id);
         }
         erasure.unreached = copies.describe();
         Ok(erasure)
@@ -147,6 +148,7 @@ fn belongs(record: &Record, belief: Option<&Belief>) -> bool {
 struct Copies {
     files: BTreeSet<String>,
     receipts: u64,
+    from_task: bool,
 }
 
 impl Copies {
@@ -165,18 +167,28 @@ impl Copies {
         }
     }
 
+    fn note_task(&mut self, record: &Record, claim: EventId) {
+        if let Some(Body::Task(task)) = record.body() {
+            self.from_task |= task.claims.contains(&claim) || record.envelope().id == claim;
+        }
+    }
+
     fn describe(self) -> Vec<String> {
         let files =
             self.files.iter().map(|path| format!("the cited file `{path}`, and its git history"));
         let served = (self.receipts > 0).then(|| {
             format!("the transcripts of agents that were served it (receipts: {}; `credence trace` lists them)", self.receipts)
         });
+        let kept = self.from_task.then(|| {
+            "its task's result and saved tool output, by default in `.claude/context-firewall`"
+                .into()
+        });
         let always = [
             "exports, timeline pages, proofs with text and backups that were made before now",
             "other clones, until each has synced",
-            "a remote that has been sent it: git history and database backups keep it",
+            "a remote that has been sent it: git history, this store's mirror of it (`remote.git`) and database backups keep it",
             "freed blocks and snapshots of this disk",
         ];
-        files.chain(served).chain(always.map(str::to_owned)).collect()
+        files.chain(served).chain(kept).chain(always.map(str::to_owned)).collect()
     }
 }

@@ -149,3 +149,31 @@ fn trace_finds_a_tasks_beliefs_and_sweep_ages_those_whose_lines_changed() {
     sandbox.write("a.txt", "moved down\none\ntwo, and more\n");
     assert_eq!(ids(&sandbox.ok(&["sweep", "--dry-run"])["changed"]), ids(&json!([adopted[1]])));
 }
+
+#[test]
+fn erasing_an_ingested_belief_names_the_result_that_still_quotes_it() {
+    let sandbox = Sandbox::with_ledger();
+    sandbox.write("a.log", "token wombat\n");
+    let ingested = ingest(&sandbox, 0, &run(&sandbox, &spec("a.log", &["token"])));
+    let beliefs = [text(&ingested["adopted"][0]["belief_id"]), sandbox.remember("No task said it")];
+    let named = beliefs.map(|belief| {
+        let erased = sandbox.ok(&["erase", &belief, "--reason", "a secret"]);
+        erased["unreached"].to_string().contains(".claude/context-firewall")
+    });
+    assert_eq!(named, [true, false]);
+}
+
+#[test]
+fn a_fetched_page_is_traced_by_its_url() {
+    let (sandbox, url) = (Sandbox::with_ledger(), "https://example.invalid/page");
+    let args = json!({"url": url, "prompt": "Read it"}).to_string();
+    let call = ["--tool", "WebFetch", "--args", &args];
+    sandbox.ok(&[&["task", "save", &aside(&sandbox, "page", "mirror\n")], &call[..]].concat());
+    let spec = sandbox.ok(&[&["task", "new", "-q", "Which mirror?"], &call[..]].concat());
+    let ingested = ingest(&sandbox, 0, &run(&sandbox, &spec));
+    let traced = sandbox.ok(&["trace", url]);
+    assert_eq!(
+        text(&traced["beliefs"][0]["belief_id"]),
+        text(&ingested["adopted"][0]["belief_id"])
+    );
+}

@@ -2,7 +2,10 @@
 
 use serde_json::json;
 
-use crate::{common::Sandbox, support::*};
+use crate::{
+    common::{Sandbox, text},
+    support::*,
+};
 
 #[test]
 fn an_input_that_cannot_be_read_is_a_gap() {
@@ -158,4 +161,29 @@ fn a_pdf_is_read_as_text_and_is_a_gap_without_poppler() {
         &without(&["task", "run", &aside(&sandbox, "spec.json", &spec)]),
         &["`pdftotext` is not installed"],
     );
+}
+
+#[test]
+fn no_spec_opens_the_store_or_the_users_keys() {
+    let sandbox = Sandbox::with_ledger();
+    sandbox.remember("The word is wombat");
+    let journal = text(&sandbox.ok(&["status"])["paths"]["journal"]);
+    let keys = sandbox.home().join(".config/credence/keys").display().to_string();
+    for path in [&journal, ".git/credence", ".git/credence/*/*.jsonl", &keys] {
+        let result = run(&sandbox, &spec(path, &["wombat", "OPENSSH"]));
+        has_gap(&result, &["no task reads the store or a key"]);
+        assert!(claims(&result).is_empty(), "{result}");
+        verify(&sandbox, &citing([lines(&journal, 1, 1, "event")]), "failed");
+    }
+}
+
+#[test]
+fn git_is_kept_away_from_the_quotes_that_a_run_keeps() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.log", "timeout\n");
+    verify(&sandbox, &run(&sandbox, &spec("a.log", &["timeout"])), "ok");
+    assert!(sandbox.root().join(".claude/context-firewall/results/t.json").exists());
+    let mut git = std::process::Command::new("git");
+    let status = git.current_dir(sandbox.root()).args(["status", "--porcelain"]).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&status.stdout), "?? a.log\n");
 }

@@ -179,6 +179,32 @@ fn a_locator_outside_the_project_is_refused_unless_the_spec_named_it() {
 }
 
 #[test]
+fn a_kept_spec_that_this_user_never_ran_opens_nothing_outside_the_project() {
+    let sandbox = Sandbox::new();
+    let outside = aside(&sandbox, "app.log", "timeout\n");
+    let spec = spec(&outside, &["timeout"]);
+    sandbox.write(".claude/context-firewall/task-specs/t.json", &spec.to_string());
+    let result = citing([lines(&outside, 1, 1, "timeout")]);
+    let report = verify(&sandbox, &result, "failed");
+    assert!(text(&report["failures"][0]["reason"]).starts_with("refused unread"));
+    let (result, spec) =
+        (aside(&sandbox, "result.json", result), aside(&sandbox, "spec.json", spec));
+    assert_eq!(sandbox.ok(&["task", "verify", &result, "--spec", &spec])["status"], "ok");
+}
+
+#[test]
+fn a_locator_that_cannot_be_followed_does_not_hide_a_false_file_or_quote() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.c", "void run() {}\n");
+    let symbol = json!({"type": "symbol_range", "path": "a.c", "symbol": "run"});
+    let query = json!({"type": "json_path", "source": "absent.json", "path": "$[["});
+    let evidence = [(&symbol, "invented"), (&query, "run"), (&symbol, "run")]
+        .map(|(locator, quote)| json!({"source": "notes", "locator": locator, "quote": quote}));
+    let report = verify(&sandbox, &citing(evidence), "failed");
+    assert_eq!((failed(&report), &report["passed"]), (vec![0, 1], &json!(0)));
+}
+
+#[test]
 fn the_sample_follows_the_risk_and_its_recorded_seed_repeats_it() {
     let sandbox = Sandbox::new();
     sandbox.write("a.txt", "one\n");

@@ -1,6 +1,6 @@
 //! Merges the shards' findings: duplicates become one, and conflicts stay, side by side.
 
-use std::collections::{HashMap, hash_map::Entry};
+use std::collections::{BTreeSet, HashMap, hash_map::Entry};
 
 use crate::evidence::{documents::TaskSpec, workers::Finding};
 
@@ -36,10 +36,11 @@ pub(super) struct Kept {
 }
 
 /// A claim's words, split into what it is about and what it says of that.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 struct Gist {
     topic: Vec<String>,
-    negated: bool,
+    /// The places in `topic` that are negated. Two negations cancel only at one place.
+    negated: BTreeSet<usize>,
     numbers: Vec<String>,
 }
 
@@ -104,30 +105,38 @@ pub(super) fn numbers(text: &str) -> Vec<String> {
 
 impl Gist {
     fn unique(index: usize) -> Self {
-        Self { topic: vec![String::new(), index.to_string()], negated: false, numbers: Vec::new() }
+        Self { topic: vec![String::new(), index.to_string()], ..Self::default() }
     }
 
     fn of(claim: &str) -> Self {
-        let mut gist = Self { topic: Vec::new(), negated: false, numbers: Vec::new() };
+        let mut gist = Self::default();
         let claim = claim
             .to_lowercase()
             .replace('’', "'")
             .replace("can't", "cannot")
             .replace("won't", "not")
-            .replace("n't", " not");
+            .replace("n't", " not")
+            .replace("!=", " not ")
+            .replace(">=", " ≥ ")
+            .replace("<=", " ≤ ");
         for word in claim.split(|character: char| character.is_whitespace() || character == '=') {
-            let word = word.trim_matches(|character: char| {
-                !character.is_alphanumeric() && !"<>".contains(character)
-            });
+            let is_noise =
+                |character: char| !character.is_alphanumeric() && !"<>≤≥".contains(character);
+            let lead = &word[..word.len() - word.trim_start_matches(is_noise).len()];
+            let sign = if lead.ends_with(['-', '−']) { "-" } else { "" };
+            let word = word.trim_matches(is_noise);
             let unit = word.trim_start_matches(|character: char| {
                 character.is_ascii_digit() || ".,:".contains(character)
             });
             if unit.len() < word.len() {
-                gist.numbers.push(word[..word.len() - unit.len()].into());
+                gist.numbers.push(format!("{sign}{}", &word[..word.len() - unit.len()]));
                 gist.topic.push("#".into());
             }
             let opposite = OPPOSITES.iter().find(|(_, opposite)| *opposite == unit);
-            gist.negated ^= opposite.is_some() || NEGATIONS.contains(&unit);
+            let negates = opposite.is_some() || NEGATIONS.contains(&unit);
+            if negates && !gist.negated.remove(&gist.topic.len()) {
+                gist.negated.insert(gist.topic.len());
+            }
             if !unit.is_empty() && !NEGATIONS.contains(&unit) && !FILLERS.contains(&unit) {
                 let word = opposite.map_or(unit, |(plain, _)| plain);
                 // `uses` and `does not use` are about one thing.
@@ -154,6 +163,12 @@ mod tests {
             ("pool_size=5", "pool_size = 10", conflict),
             ("The proxy uses TLS", "The proxy doesn’t use TLS", conflict),
             ("Retries are enabled", "Retries are disabled", conflict),
+            ("TLS is on and auth is off", "TLS is off and auth is on", conflict),
+            ("TLS is on and auth is on", "TLS is off and auth is off", conflict),
+            ("Retries are not disabled", "Retries are enabled", same),
+            ("The offset is -5", "The offset is 5", conflict),
+            ("It needs x != 0", "It needs x == 0", conflict),
+            ("load >= 5", "load > 5", unrelated),
             ("db1 timed out", "db2 timed out", unrelated),
             ("A calls B", "B calls A2", unrelated),
             ("load > 5", "load < 5", unrelated),

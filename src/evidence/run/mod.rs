@@ -39,6 +39,9 @@ pub(crate) fn run(project: &Project, spec: &TaskSpec, options: &RunOptions) -> R
     let sieve = Sieve::of(spec)?;
     let inputs = sources::resolve(project, spec)?;
     project.keep(Shelf::Specs, &spec.task_id, spec)?;
+    if inputs.leave_the_root {
+        project.note_outside_run(spec);
+    }
     let job = Job { spec, sieve: &sieve, sources: &inputs.sources };
     let harvest = options.worker.read(job);
 

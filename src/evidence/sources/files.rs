@@ -47,10 +47,14 @@ pub(super) fn list(project: &Project, path: &str) -> Listing {
     let mut listing = match split_glob(project, path) {
         (folder, Some(pattern)) => matching(project, &folder, pattern),
         (folder, None) if folder.file.is_dir() => below(project, &folder),
-        (file, None) => return Listing { files: vec![file], gaps: Vec::new() },
+        (file, None) => Listing { files: vec![file], gaps: Vec::new() },
     };
     if listing.files.is_empty() {
         listing.gaps.push(format!("{path}: not read: no file matches"));
+    }
+    if let barred @ 1.. = listing.files.extract_if(.., |place| project.bars(&place.file)).count() {
+        let barred = counted(barred, "file");
+        listing.gaps.push(format!("{path}: {barred} not read: no task reads the store or a key"));
     }
     listing
 }

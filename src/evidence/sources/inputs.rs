@@ -10,7 +10,7 @@ use crate::{
     evidence::{
         Project,
         archive::args_hash,
-        documents::{Followup, Input, Locator, TaskSpec, to_value},
+        documents::{Followup, Input, Locator, RerunHint, TaskSpec, to_value},
     },
 };
 
@@ -21,6 +21,7 @@ pub(in crate::evidence) struct Inputs {
     pub sources: Vec<Source>,
     pub gaps: Vec<String>,
     pub followups: Vec<Followup>,
+    pub leave_the_root: bool,
 }
 
 pub(in crate::evidence) fn resolve(project: &Project, spec: &TaskSpec) -> Result<Inputs> {
@@ -74,6 +75,7 @@ impl Inputs {
         }
         let listing = files::list(project, path);
         self.gaps.extend(listing.gaps);
+        self.leave_the_root |= listing.files.iter().any(|place| !place.inside);
         let sources = listing.files.into_iter();
         self.sources.extend(sources.map(|place| Source {
             name: place.name,
@@ -95,9 +97,16 @@ impl Inputs {
     ) -> Result<String> {
         let mut args = to_value(asked);
         // The web inputs and their hints have one shape.
-        let rerun_hint = serde_json::from_value(args.clone()).ok();
+        let mut rerun_hint = serde_json::from_value(args.clone()).ok();
         match asked {
-            Input::Mcp { args: given, .. } => args = Value::Object(given.clone()),
+            Input::Mcp { args: given, .. } => {
+                args = Value::Object(given.clone());
+                // The hint carries the URL into the ledger, where `trace` looks for it.
+                rerun_hint = args["url"].as_str().filter(|_| tool == "WebFetch").map(|url| {
+                    let prompt = args["prompt"].as_str().unwrap_or("Read the page");
+                    RerunHint::WebFetch { url: url.into(), prompt: prompt.into() }
+                });
+            }
             _ => _ = args.as_object_mut().map(|fields| fields.remove("type")),
         }
         let args_hash = args_hash(&args);

@@ -1,6 +1,10 @@
 //! Finds the span that a locator names, and compares it with the quote or the hash.
 
-use std::{cell::OnceCell, collections::HashSet, path::PathBuf};
+use std::{
+    cell::OnceCell,
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use sha2::{Digest, Sha256};
 
@@ -119,7 +123,8 @@ impl<'a> Checker<'a> {
             Locator::SymbolRange { symbol, kind, .. } => {
                 let outline = match self.outline.take() {
                     Some((known, outline)) if known == file => outline,
-                    _ => Outline::read(&name, &file)?,
+                    _ => Outline::read(&name, &file)
+                        .map_err(|cause| self.without_outline(&file, &wanted, cause))?,
                 };
                 let (_, outline) = &*self.outline.insert((file, outline));
                 let found =
@@ -132,6 +137,18 @@ impl<'a> Checker<'a> {
             }
             Locator::JsonPath { path, .. } => json::find(&file, path, &wanted),
             Locator::StackSignature { signature } => stack::find(&file, signature, &wanted),
+        }
+    }
+
+    /// A symbol that cannot be looked up is unchecked, but a quote that its whole file lacks is wrong.
+    fn without_outline(&mut self, file: &Path, wanted: &Wanted, cause: Unread) -> Miss {
+        let quote_alone = Wanted { quote: wanted.quote.clone(), hash: None };
+        let cursor = LineCursor::at(&mut self.lines, file, 1).ok();
+        match cursor.and_then(|cursor| cursor.read(1, None).ok()) {
+            Some((text, true)) if quote_alone.fault(&text).is_some() => {
+                Miss::Wrong("the quote is nowhere in the file".into())
+            }
+            _ => cause.into(),
         }
     }
 

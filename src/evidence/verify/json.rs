@@ -10,6 +10,7 @@ use crate::evidence::sources::{Unread, open_text};
 
 /// The text of a value that `query` selects and that holds what is wanted.
 pub(super) fn find(file: &Path, query: &str, wanted: &Wanted) -> Result<Vec<u8>, Miss> {
+    let document = read(file)?;
     let rooted = match query.chars().next() {
         Some('$') => query.to_owned(),
         Some('.' | '[') => format!("${query}"),
@@ -17,7 +18,6 @@ pub(super) fn find(file: &Path, query: &str, wanted: &Wanted) -> Result<Vec<u8>,
     };
     let query = JsonPath::parse(&rooted)
         .map_err(|_| Unread::Because("its path is not RFC 9535 JSONPath".into()))?;
-    let document = read(file)?;
     let mut outcome = Err(Miss::Wrong("the path selects nothing".into()));
     for found in query.query_located(&document) {
         let (value, key) = (found.node(), found.location().last().and_then(|last| last.as_name()));
