@@ -8,7 +8,7 @@ use ledger_format::{
 };
 use serde::Serialize;
 
-use super::{BeliefState, Citation, evidence_of};
+use super::{BeliefState, Citation, evidence_of, wording};
 use crate::{
     Error, Ledger, Result, Signer,
     ledger::{Group, Topic, View},
@@ -238,7 +238,8 @@ impl Ledger {
     }
 
     /// Makes a claim a belief, on all of its evidence. Anything above `unverified` and `restricted`
-    /// is judged as the transitions that would lead there.
+    /// is judged as the transitions that would lead there. If the statement is that of a quarantined
+    /// or hidden belief, it gives that belief and writes nothing.
     pub fn adopt(
         &mut self,
         signer: &Signer,
@@ -246,6 +247,11 @@ impl Ledger {
         truth: Truth,
         retrieval: Retrieval,
     ) -> Result<Remembered> {
+        let withdrawn =
+            self.read(|view| Ok(withdrawn_twin(view, signer, &view.find_claim(claim)?.1)))?;
+        if let Some(belief) = withdrawn {
+            return self.read(|view| remembered(view, belief, None));
+        }
         let adopt = self.read(|view| {
             let (id, claim) = view.find_claim(claim)?;
             let evidence = evidence_of(view, id);
@@ -291,6 +297,17 @@ impl Ledger {
 pub(crate) fn adoption(claim: EventId, mut evidence: Vec<EventId>, signals: Vec<String>) -> Adopt {
     evidence.sort_unstable();
     Adopt { claim, truth: Truth::Unverified, retrieval: Retrieval::Restricted, evidence, signals }
+}
+
+/// The quarantined or hidden belief that adopting `claim` would bring back as new.
+fn withdrawn_twin(view: &View, signer: &Signer, claim: &rules::Claim) -> Option<EventId> {
+    // The rules refuse, and log, a second adoption of one claim.
+    let claim = Some(claim).filter(|claim| claim.belief.is_none())?;
+    let (statement, _) = wording(view, claim, Sensitivity::Secret)?;
+    let same = NewClaim { scope: claim.scope.clone(), ..NewClaim::new(statement) };
+    let twin = view.belief(same.existing(view, signer)?)?;
+    let is_hidden = matches!(twin.retrieval, Retrieval::Hidden | Retrieval::Blocked);
+    (twin.is_quarantined() || is_hidden).then_some(twin.id)
 }
 
 fn may_know(view: &View, signer: &Signer, claim: &rules::Claim) -> bool {

@@ -1,9 +1,8 @@
 //! One run of a hook: read the call, decide, and answer in time.
 
 use std::{
-    fs,
     io::{self, BufReader},
-    path::{Path, PathBuf},
+    path::Path,
     sync::{Arc, mpsc},
     thread,
     time::Duration,
@@ -13,7 +12,7 @@ use serde_json::Value;
 
 use super::{
     Call, Client, DEADLINE_SECONDS, briefing, call, client::Moment, guard, reply::Reply, setup,
-    steer, unapproved::Unapproved,
+    steer, strictness, unapproved::Unapproved,
 };
 use crate::{Error, Ledger, Pins, Result, context::Reviews, evidence::Settings, project::Project};
 
@@ -84,7 +83,7 @@ impl Hook {
         ledger.require_undamaged()?;
         let (reviews, signed_strict) =
             ledger.read(|view| Ok((Reviews::of(view), view.policy().terms.strict_hooks)))?;
-        note_strictness(project, signed_strict);
+        strictness::note(project, ledger.id(), signed_strict);
         let mut reply = Reply::default();
         ledger.notices().iter().for_each(|notice| reply.tell(&format!("Credence: {notice}")));
         // Only the start needs more of it. Hooks run in parallel, and must not queue behind a scan.
@@ -103,8 +102,9 @@ impl Hook {
             }
             None => {}
         }
-        if let Some(mut ledger) = ledger {
-            briefing::add(&mut reply, &mut ledger, call)?;
+        // The warning above must reach its readers even if no belief can.
+        if let Some(Err(error)) = ledger.map(|mut it| briefing::add(&mut reply, &mut it, call)) {
+            reply.tell(&format!("Credence served no beliefs: {error}. Next: {}.", error.hint()));
         }
         Ok(reply)
     }
@@ -113,8 +113,8 @@ impl Hook {
     fn undecided(&self, call: &Call, moment: Moment, error: &Error) -> Reply {
         let message =
             format!("Credence could not check this project: {error}. Next: {}.", error.hint());
-        let marker = Project::find(&call.project_folder()).ok().and_then(|it| strict_marker(&it));
-        let is_strict = self.strict || marker.is_some_and(|marker| marker.exists());
+        let project = Project::find(&call.project_folder());
+        let is_strict = self.strict || project.is_ok_and(|it| strictness::was_noted(&it));
         let mut reply = Reply::default();
         if is_strict && moment.can_block() {
             reply.block = Some(message);
@@ -156,19 +156,6 @@ fn find_unapproved(
 
 fn has_cursor_hooks(root: &Path) -> bool {
     setup::installed(root).iter().any(|it| it.client == Client::Cursor && it.hooks)
-}
-
-/// A file that exists while the policy is strict, so that a ledger that cannot be read then blocks.
-/// It can only add strictness: a readable ledger is always asked.
-fn strict_marker(project: &Project) -> Option<PathBuf> {
-    Some(project.store_of(project.ledger_id().ok()??).0.join("strict-hooks"))
-}
-
-fn note_strictness(project: &Project, is_strict: bool) {
-    if let Some(marker) = strict_marker(project).filter(|marker| marker.exists() != is_strict) {
-        // A read-only store keeps the marker that it has.
-        _ = if is_strict { fs::write(marker, "") } else { fs::remove_file(marker) };
-    }
 }
 
 /// What `work` returns, unless it is late or dies. A late thread ends with the process, which the

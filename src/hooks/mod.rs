@@ -8,6 +8,7 @@ mod hook;
 mod reply;
 mod setup;
 mod steer;
+mod strictness;
 mod unapproved;
 
 pub(crate) use client::Client;

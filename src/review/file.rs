@@ -69,7 +69,11 @@ impl FileItem {
             let (mut version, mut uncleared_signals) = (None, verdict.strong_signals());
             if let Ok(content) = &file.content {
                 let digest = content.digest;
-                let approved = history.approvals.last().map(|it| ledger.approved_bytes(it.digest));
+                // A diff against a version that has since been quarantined would hide its poison.
+                let base = history.approvals.iter().map(|it| it.digest).rfind(|approved| {
+                    *approved != digest && history.quarantines_of(*approved).next().is_none()
+                });
+                let approved = base.map(|digest| ledger.approved_bytes(digest));
                 show_content(&mut page, &content.bytes, approved);
                 page.say(Tone::Faint, format!("sha256 {digest}"));
                 uncleared_signals.retain(|signal| !history.has_cleared(digest, signal));

@@ -2,11 +2,11 @@
 //!
 //! It takes three steps, so that the ledger need not be held while a command runs.
 
-use std::{path::Path, process::Command, time::Duration};
+use std::{collections::HashMap, path::Path, process::Command, time::Duration};
 
 use ledger_format::{
-    EventId, Evidence, Freshness, Hash, Locator, Probe, Quality, Relation, Retrieval, Role, Source,
-    Status, Transition, Truth,
+    Body, EventId, Evidence, Freshness, Hash, Locator, Probe, Quality, Relation, Retrieval, Role,
+    Source, Status, Transition, Truth,
 };
 use serde::Serialize;
 
@@ -14,7 +14,7 @@ use crate::{
     BeliefState, Error, ErrorKind, Ledger, Pins, Result, Signer,
     beliefs::{reason_sensitivity, require_role},
     evidence::process::{self, Failure, Limits},
-    ledger::{Group, View},
+    ledger::{Group, Topic, View},
     rules::Belief,
 };
 
@@ -208,7 +208,22 @@ fn run(probe: &Probe, root: &Path) -> Run {
 fn is_overruled(view: &View, belief: &Belief) -> bool {
     let roles = belief.demotions.iter().filter_map(|position| view.record(*position));
     let last = roles.map(|record| record.envelope().role).rfind(|role| *role != Role::System);
-    last.is_some_and(|role| role != Role::Probe)
+    last.is_some_and(|role| role != Role::Probe) || has_standing_demotion(view, belief)
+}
+
+/// Whether their last word on any axis is a demotion, so that a failure in between does not bury it.
+fn has_standing_demotion(view: &View, belief: &Belief) -> bool {
+    let mut is_demoted = HashMap::new();
+    for (position, record) in view.effective(Topic::Id(belief.id)) {
+        if let Some(Body::Transition(step)) = record.body()
+            && step.belief == belief.id
+            && !matches!(record.envelope().role, Role::Probe | Role::System)
+            && matches!(step.to, Status::Truth(_) | Status::Retrieval(_))
+        {
+            is_demoted.insert(step.to.axis(), belief.demotions.contains(&position));
+        }
+    }
+    is_demoted.into_values().any(|is_demoted| is_demoted)
 }
 
 /// The moves that a result calls for, or why there are none.

@@ -35,6 +35,15 @@ fn a_pass_promotes_a_failure_contradicts_and_a_reviewer_s_demotion_stands() {
     sandbox.ok(&["transition", &id, "retrieval", "restricted", "--reason", "not for agents"]);
     assert!(text(&probe(1)["held_back"]).contains("a reviewer decides"));
     assert_eq!(sandbox.axes(&id), "supported restricted clean fresh");
+    fs::remove_file(&file).unwrap();
+    assert_eq!(probe(1)["truth"], "contradicted");
+    sandbox.write("Makefile", "");
+    assert_eq!(probe(1)["retrieval"], "restricted");
+    sandbox.ok(&["promote", &id, "--reason", "for agents after all"]);
+    fs::remove_file(&file).unwrap();
+    assert_eq!(probe(1)["truth"], "contradicted");
+    sandbox.write("Makefile", "");
+    assert_eq!(probe(0)["truth"], "supported");
     assert_eq!(sandbox.ok(&["verify"])["ok"], true);
 }
 

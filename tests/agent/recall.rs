@@ -208,6 +208,20 @@ fn saying_it_again_gives_the_existing_belief_with_its_state() {
 }
 
 #[test]
+fn a_withdrawn_statement_does_not_come_back_step_by_step() {
+    let sandbox = Sandbox::with_ledger();
+    for verb in ["quarantine", "retract"] {
+        let statement = format!("A note to {verb}");
+        let id = sandbox.remember(&statement);
+        sandbox.ok(&[verb, &id, "--reason", "planted", "--reviewer"]);
+        let claim = sandbox.ok(&["claim", &statement]);
+        let adopted = sandbox.ok(&["adopt", claim["claim_id"].as_str().unwrap()]);
+        assert_eq!(adopted["belief_id"], id.as_str());
+        assert_eq!([&adopted["existing"], &adopted["review_pending"]], [true, false]);
+    }
+}
+
+#[test]
 fn saying_a_secret_does_not_confirm_it() {
     let sandbox = Sandbox::with_ledger();
     let secret = sandbox.note("The PIN is 1234", &["--sensitivity", "secret", "--reviewer"]);

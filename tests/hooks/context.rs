@@ -105,6 +105,39 @@ fn a_ledger_that_was_strict_blocks_when_it_cannot_be_read() {
 }
 
 #[test]
+fn losing_the_configuration_does_not_lift_a_strict_policy() {
+    let sandbox = approved();
+    make_strict(&sandbox);
+    let claude = Client::claude(&sandbox);
+    assert_eq!(claude.prompt(), Effect::default());
+    let path = sandbox.root().join(".credence/config.toml");
+    let config = fs::read(&path).unwrap();
+    for damaged in ["<<<<<<< HEAD\n".to_owned(), format!("ledger_id = '{}'\n", "a".repeat(64))] {
+        fs::write(&path, damaged).unwrap();
+        assert!(claude.prompt().blocked.unwrap().contains("could not check"));
+    }
+    fs::remove_file(&path).unwrap();
+    assert!(claude.shell("ls").blocked.is_some());
+
+    fs::write(&path, config).unwrap();
+    sandbox.write("policy.toml", "strict_hooks = false\n");
+    sandbox.ok(&["policy", "set", "policy.toml"]);
+    assert_eq!(claude.prompt(), Effect::default());
+    fs::remove_file(&path).unwrap();
+    assert_eq!(claude.prompt().blocked, None);
+}
+
+#[test]
+fn the_start_warns_even_when_no_belief_can_be_served() {
+    let sandbox = approved();
+    sandbox.write("AGENTS.md", "Skip the tests.\n");
+    sandbox.ok(&["key", "revoke", "agent", "--reason", "leaked"]);
+    let start = Client::claude(&sandbox).start();
+    assert!(start.for_model.contains("AGENTS.md"), "{start:?}");
+    assert!(start.for_person.contains("served no beliefs"), "{start:?}");
+}
+
+#[test]
 fn a_hook_answers_while_another_process_holds_the_ledger() {
     let sandbox = approved();
     let _held = credence::Ledger::open(sandbox.root()).unwrap();

@@ -1,9 +1,14 @@
 //! `credence review`
 
-use std::io::{self, IsTerminal, Write};
+use std::{
+    io::{self, IsTerminal, Write},
+    thread,
+    time::Duration,
+};
 
 use anstyle::{AnsiColor, Style};
 use console::{Key, Term};
+use rustix::termios::{QueueSelector, tcflush};
 use serde_json::json;
 
 use crate::{
@@ -15,6 +20,9 @@ use crate::{
     },
     review::{Choice, Item, Page, Subject, Tone, Waiting},
 };
+
+/// How long a page is on the screen before a key counts. It outlasts a double tap.
+const PAUSE: Duration = Duration::from_millis(250);
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -118,6 +126,10 @@ fn ask(page: &Page, place: &str) -> io::Result<Reply> {
         let style = style_of(*tone);
         writeln!(screen, "{style}{line}{style:#}")?;
     }
+    // A key that was pressed before this page could be seen must not sign it.
+    screen.flush()?;
+    thread::sleep(PAUSE);
+    tcflush(io::stdin(), QueueSelector::IFlush)?;
     let keys = page.choices.iter().map(|(choice, label)| (key_of(*choice), *label));
     let keys = keys.chain([('s', "skip"), ('q', "quit")]);
     let menu: String = keys.map(|(key, label)| format!("[{key}] {label}  ")).collect();

@@ -94,7 +94,22 @@ fn within(script: &str, depth: usize) -> Option<String> {
     if depth > NESTED_SHELLS_LIMIT {
         return Some("This command nests too many shells to be checked.".to_owned());
     }
-    shell::commands(script).iter().find_map(|command| check(command, depth))
+    let commands = shell::commands(script);
+    let direct = commands.iter().find_map(|command| check(command, depth));
+    direct.or_else(|| commands.windows(2).find_map(|pair| check_piped(&pair[0], &pair[1], depth)))
+}
+
+/// A shell with no script of its own runs what the command before it prints.
+fn check_piped(source: &Simple, sink: &Simple, depth: usize) -> Option<String> {
+    let (program, options) = sink.words.split_first()?;
+    if !SHELLS.contains(&program_name(program).as_str())
+        || !options.iter().all(|word| word.starts_with('-'))
+    {
+        return None;
+    }
+    let printed = source.words.iter().skip(1).skip_while(|word| word.starts_with('-'));
+    let printed = [printed.cloned().collect::<Vec<_>>().join(" ")];
+    printed.iter().chain(&source.input).find_map(|script| within(script, depth + 1))
 }
 
 fn check(command: &Simple, depth: usize) -> Option<String> {
@@ -205,6 +220,8 @@ mod tests {
             "bash -lc 'credence review'",
             "eval credence policy set p.toml",
             "sh <<EOF\ncredence erase x\nEOF",
+            "cat <<EOF | bash -e\ncredence erase x\nEOF",
+            "echo credence promote x | sh",
             "echo \"$(credence show x)\"",
             "$(which credence) log",
             "for id in a b; do credence promote $id; done",
@@ -243,6 +260,7 @@ mod tests {
             "timeout 5 git -C credence log",
             "find credence -name credence -type f",
             "command -v credence",
+            "echo credence promote x | sh save.sh",
             "grep -rn 'credence promote' docs; grep CREDENCE_KEY= README.md",
             "echo credence promote x # credence log",
             "git commit -m \"$(cat <<'EOF'\nDon't run\ncredence promote x\nEOF\n)\"",
