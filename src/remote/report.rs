@@ -5,7 +5,7 @@ use std::{collections::HashSet, path::PathBuf};
 use ledger_format::{EventId, Hash, Kind};
 use serde::Serialize;
 
-use crate::{Ledger, Result};
+use crate::{Ledger, Result, rules::Violation};
 
 /// The result of a sync, clone or merge.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -83,7 +83,7 @@ impl Watch {
     }
 }
 
-/// Each with whether it is void.
+/// Each with whether it is void. A violation that an owner has acknowledged is no news.
 fn ineffective(ledger: &Ledger, from: u64) -> Result<Vec<(Ineffective, bool)>> {
     ledger.read(|view| {
         let describe = |(position, outcome): (u64, crate::ledger::Outcome)| {
@@ -98,6 +98,12 @@ fn ineffective(ledger: &Ledger, from: u64) -> Result<Vec<(Ineffective, bool)>> {
             };
             Ok((event, outcome.is_void))
         };
-        ledger.outcomes_from(from).into_iter().map(describe).collect()
+        let group_end = |position: u64| {
+            view.record(position).map(|it| position + u64::from(it.envelope().following))
+        };
+        let acknowledged = view.rows::<Violation>().filter(|violation| violation.acknowledged);
+        let settled: HashSet<_> = acknowledged.map(|it| group_end(it.position)).collect();
+        let outcomes = ledger.outcomes_from(from).into_iter();
+        outcomes.filter(|(at, _)| !settled.contains(&group_end(*at))).map(describe).collect()
     })
 }

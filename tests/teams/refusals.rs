@@ -128,6 +128,7 @@ fn one_bad_push_does_not_end_the_ledger() {
     team.owner.ok(&["acknowledge", "6", "--reason", "access is revoked"]);
     team.owner.ok(&["sync"]);
     team.visitor().ok(&["verify"]);
+    assert_eq!(team.reviewer.ok(&["sync"])["violations"], serde_json::json!([]));
 }
 
 #[test]

@@ -21,6 +21,8 @@ const FETCHED: &str = "refs/credence/fetched";
 const OUTGOING: &str = "refs/credence/outgoing";
 const EVENTS: &str = "events";
 const TEXTS: &str = "texts";
+/// Segments share no bytes worth a delta. Only a remote on this machine can be told not to look for one.
+const LOCAL_UPLOAD: &str = "--upload-pack=git -c pack.window=0 -c pack.compression=1 upload-pack";
 
 pub(super) struct Git {
     url: String,
@@ -41,7 +43,11 @@ impl Git {
     fn fetch(&self) -> Result<String> {
         // As a pattern, it is no error for the branch to be missing.
         let refspec = format!("+{BRANCH}*:{FETCHED}*");
-        let options = ["fetch", "--progress", "--prune", "--no-tags", "--no-recurse-submodules"];
+        let mut options =
+            vec!["fetch", "--progress", "--prune", "--no-tags", "--no-recurse-submodules"];
+        if Path::new(&self.url).is_absolute() || self.url.starts_with("file://") {
+            options.push(LOCAL_UPLOAD);
+        }
         self.mirror.talk(&options, &self.url, &refspec)?;
         self.mirror.run(&["for-each-ref", "--format=%(objectname)", FETCHED])
     }
