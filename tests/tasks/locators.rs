@@ -183,7 +183,7 @@ fn a_kept_spec_that_this_user_never_ran_opens_nothing_outside_the_project() {
     let sandbox = Sandbox::new();
     let outside = aside(&sandbox, "app.log", "timeout\n");
     let spec = spec(&outside, &["timeout"]);
-    sandbox.write(".claude/context-firewall/task-specs/t.json", &spec.to_string());
+    sandbox.write(".claude/context-firewall/task-specs/t.json", spec.to_string());
     let result = citing([lines(&outside, 1, 1, "timeout")]);
     let report = verify(&sandbox, &result, "failed");
     assert!(text(&report["failures"][0]["reason"]).starts_with("refused unread"));
