@@ -104,8 +104,8 @@ fn codex_chains(inventory: &Inventory) -> Vec<Finding> {
     let own = || {
         inventory.files.iter().filter(|file| !file.user_level && file.loads.contains_key("codex"))
     };
-    let configured =
-        inventory.find(".codex/config.toml").and_then(parse_settings).and_then(Result::ok);
+    let path = ".codex/config.toml";
+    let configured = inventory.find(path).and_then(|file| parse_settings(file, path)?.ok());
     let limit = configured
         .and_then(|it| it.get("project_doc_max_bytes")?.as_u64())
         .unwrap_or(CODEX_CHAIN_BYTES);

@@ -209,6 +209,11 @@ fn unread_finding(file: &File, unread: Unread) -> Finding {
         (Unread::NotRegular, _) => {
             finding(Code::NotRegular, "it is not a regular file, and was not opened".into())
         }
+        (Unread::Submodule, _) => {
+            finding(Code::Unreadable, "it is a submodule that is not checked out".into()).fixed_by(
+                "run `git submodule update --init --recursive`, or check out submodules in CI",
+            )
+        }
         (Unread::Unreadable(cause), _) => {
             finding(Code::Unreadable, format!("it cannot be read: {cause}"))
         }

@@ -13,6 +13,7 @@ mod doctor;
 mod field_reports;
 mod inventory;
 mod projects;
+mod reach;
 
 use common::{Sandbox, repository, text};
 use serde_json::Value;

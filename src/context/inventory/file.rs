@@ -43,8 +43,12 @@ pub(crate) struct Content {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Unread {
     External,
-    TooLarge { bytes: u64 },
+    TooLarge {
+        bytes: u64,
+    },
     NotRegular,
+    /// A submodule that is not checked out here, and may be wherever an agent runs.
+    Submodule,
     Unreadable(ErrorKind),
 }
 
@@ -183,9 +187,10 @@ impl File {
         std::iter::once(&self.path).chain(&self.aliases).map(String::as_str)
     }
 
-    /// Whether it may rightly be binary, as a skill's image or font is.
+    /// Whether it may rightly be binary, as a skill's template or a hook's sound is.
     pub fn is_asset(&self) -> bool {
         self.kind == Kind::SkillFile && !self.paths().any(places::is_textual)
+            || self.paths().all(places::is_media)
     }
 
     pub(super) fn categorise(&self) -> Category {

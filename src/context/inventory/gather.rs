@@ -6,8 +6,12 @@ use std::{
 };
 
 use super::{
-    File, Inventory, Kind, Loading, disk, exclusions::Exclusions, file_name, imports, loading,
-    parent, places, settings, walk::Walk,
+    File, Inventory, Kind, Loading, disk,
+    exclusions::Exclusions,
+    file_name,
+    imports::{self, Paths},
+    loading, parent, places, settings,
+    walk::{Route, Walk},
 };
 use crate::context::{
     finding::{Code, Finding},
@@ -20,12 +24,16 @@ pub(super) struct Gathering<'a> {
     inventory: Inventory,
     /// Where each real file, or each path that was not read, lies in `inventory.files`.
     positions: HashMap<Result<PathBuf, String>, usize>,
+    /// Every part that each file plays. `File::kind` holds only one, and a new link can change
+    /// which: going by it, a link could take what the file names out of the inventory.
+    roles: BTreeSet<(usize, Kind)>,
 }
 
 /// A file whose imports are yet to be followed for one provider.
 #[derive(Clone, Copy)]
 struct Step {
     file: usize,
+    role: Kind,
     provider: &'static Provider,
     loading: Loading,
     hops: usize,
@@ -35,10 +43,16 @@ impl<'a> Gathering<'a> {
     pub fn complete(root: &'a Path, exclusions: &'a Exclusions, mut walk: Walk) -> Inventory {
         let (skipped, notes) = (std::mem::take(&mut walk.skipped), std::mem::take(&mut walk.notes));
         let inventory = Inventory { skipped, notes, ..Inventory::default() };
-        let mut gathering = Self { root, exclusions, inventory, positions: HashMap::new() };
-        gathering.add_routes(&walk);
-        gathering.follow_settings(&walk);
-        gathering.follow_imports();
+        let (positions, roles) = Default::default();
+        let mut gathering = Self { root, exclusions, inventory, positions, roles };
+        walk.routes.retain(|route| !settings::is_for_the_editor_alone(root, route));
+        let routes = walk.routes.iter().map(|route| &route.path);
+        let paths = Paths::new(routes.chain(&walk.other_files).map(String::as_str).collect());
+        let positions = gathering.add_routes(&walk);
+        for (route, position) in walk.routes.iter().zip(positions) {
+            gathering.follow_settings(route, position, &paths);
+        }
+        gathering.follow_imports(&paths);
 
         let mut inventory = gathering.inventory;
         for file in &mut inventory.files {
@@ -53,11 +67,14 @@ impl<'a> Gathering<'a> {
         inventory
     }
 
-    fn add_routes(&mut self, walk: &Walk) {
+    /// The position of each route's file.
+    fn add_routes(&mut self, walk: &Walk) -> Vec<usize> {
+        let mut positions = Vec::new();
         let at_root = walk.routes.iter().filter(|route| route.place.at_root);
         let at_root: HashSet<&str> = at_root.filter_map(|route| route.place.name).collect();
         for route in &walk.routes {
             let position = self.add((route.path.clone(), route.target.clone()), route.place.kind);
+            positions.push(position);
             let Inventory { files, notes, in_use, .. } = &mut self.inventory;
             in_use.extend(
                 route
@@ -78,49 +95,42 @@ impl<'a> Gathering<'a> {
                 notes.push(Finding::about(Code::NameCase, &route.path, message));
             }
         }
+        positions
     }
 
-    fn follow_settings(&mut self, walk: &Walk) {
-        let routes = walk.routes.iter().map(|route| &route.path);
-        let candidates: Vec<&str> = routes.chain(&walk.other_files).map(String::as_str).collect();
-        for position in 0..self.inventory.files.len() {
-            let file = &self.inventory.files[position];
-            let Some(parsed) =
-                (file.kind == Kind::Settings).then(|| settings::parse(file)).flatten()
-            else {
-                continue;
+    fn follow_settings(&mut self, route: &Route, position: usize, paths: &Paths) {
+        let file = &self.inventory.files[position];
+        // A plugin's `hooks.json` lies among its hooks.
+        let is_settings = matches!(route.place.kind, Kind::Settings | Kind::Hook);
+        let Some(parsed) = is_settings.then(|| settings::parse(file, &route.path)).flatten() else {
+            return;
+        };
+        let Ok(parsed) = parsed else {
+            let message = "it does not parse, so any files that it names were not looked for";
+            let note = Finding::about(Code::BrokenSettings, &file.path, message);
+            return self.inventory.notes.push(note);
+        };
+        for named in settings::named(self.root, route, &parsed, paths) {
+            let loading = match named.kind {
+                Kind::Hook => Loading::Configuration,
+                _ if named.at_startup => Loading::Startup,
+                _ => Loading::OnDemand,
             };
-            let Ok(parsed) = parsed else {
-                let message = "it does not parse, so any files that it names were not looked for";
-                self.inventory.notes.push(Finding::about(
-                    Code::BrokenSettings,
-                    &file.path,
-                    message,
-                ));
-                continue;
-            };
-            let providers: Vec<_> = file.loads.keys().copied().collect();
-            for named in settings::named(self.root, file, &parsed, &candidates) {
-                let loading = match named.kind {
-                    Kind::Hook => Loading::Configuration,
-                    _ if named.at_startup => Loading::Startup,
-                    _ => Loading::OnDemand,
-                };
-                if let Some(added) = self.add_import(named.target, named.kind, position, 1) {
-                    providers
-                        .iter()
-                        .for_each(|id| raise(&mut self.inventory.files[added], id, loading));
+            if let Some(added) = self.add_import(named.target, named.kind, position, 1) {
+                for reader in &route.place.readers {
+                    raise(&mut self.inventory.files[added], reader.id, loading);
                 }
             }
         }
     }
 
     /// Breadth first, so that each file is met by its shortest chain.
-    fn follow_imports(&mut self) {
+    fn follow_imports(&mut self, paths: &Paths) {
         let mut steps = VecDeque::new();
-        for (position, file) in self.inventory.files.iter().enumerate() {
+        for &(position, role) in &self.roles {
+            let file = &self.inventory.files[position];
             if matches!(
-                file.kind,
+                role,
                 Kind::Instructions
                     | Kind::Rule
                     | Kind::Import
@@ -132,6 +142,7 @@ impl<'a> Gathering<'a> {
                 steps.extend(Provider::all().filter_map(|provider| {
                     Some(Step {
                         file: position,
+                        role,
                         provider,
                         loading: *file.loads.get(provider.id)?,
                         hops: 0,
@@ -143,16 +154,15 @@ impl<'a> Gathering<'a> {
         let mut taken = HashSet::new();
         while let Some(step) = steps.pop_front() {
             let is_eager = step.loading == Loading::Startup;
-            if !taken.insert((step.file, step.provider.id, is_eager)) {
+            if !taken.insert((step.file, step.role, step.provider.id, is_eager)) {
                 continue;
             }
             // A client that expands no imports still hands the path to a model that can open it.
             let within_reach = step.hops < step.provider.import_hops;
             let loading =
                 if is_eager && within_reach { Loading::Startup } else { Loading::OnDemand };
-            for &imported in
-                imports.entry(step.file).or_insert_with(|| self.imports_of(step.file)).iter()
-            {
+            let find = || self.imports_of(step.file, step.role, paths);
+            for &imported in imports.entry((step.file, step.role)).or_insert_with(find).iter() {
                 let file = &mut self.inventory.files[imported];
                 raise(file, step.provider.id, loading);
                 let is_cut =
@@ -164,34 +174,41 @@ impl<'a> Gathering<'a> {
                     );
                     self.inventory.notes.push(Finding::about(Code::Truncated, &file.path, message));
                 }
-                steps.push_back(Step { file: imported, loading, hops: step.hops + 1, ..step });
+                steps.push_back(Step {
+                    file: imported,
+                    role: Kind::Import,
+                    loading,
+                    hops: step.hops + 1,
+                    ..step
+                });
             }
         }
     }
 
-    fn imports_of(&mut self, position: usize) -> Vec<usize> {
+    fn imports_of(&mut self, position: usize, role: Kind, paths: &Paths) -> Vec<usize> {
         let file = &self.inventory.files[position];
         // Source code is full of `@decorators`, and no client expands them.
         let text = file.text().filter(|_| !file.paths().all(places::is_script)).unwrap_or_default();
         // Clients differ on whether a linked file's imports start from the link or its target.
         let own_folders: BTreeSet<&str> = file.paths().map(parent).collect();
         let mut folders = own_folders.clone();
-        if matches!(file.kind, Kind::Rule | Kind::Command | Kind::Agent | Kind::Skill) {
+        if matches!(role, Kind::Rule | Kind::Command | Kind::Agent | Kind::Skill) {
             folders.insert("");
         }
         // In these, `@src/main.rs` names what to work on rather than how.
-        let documents_only = matches!(file.kind, Kind::Command | Kind::Agent | Kind::Skill);
+        let documents_only = matches!(role, Kind::Command | Kind::Agent | Kind::Skill);
         let mut seen = HashSet::new();
         let mut found = Vec::new();
         for (mention, line) in
             imports::mentions(&text).into_iter().filter(|(word, _)| seen.insert(word.clone()))
         {
             for folder in &folders {
-                let Some(target) = imports::locate(self.root, folder, &mention) else { continue };
-                // Climbing out of the root counts only from a folder where the file really lies.
-                let is_guess = target.0.starts_with("../") && !own_folders.contains(folder);
-                if !is_guess && (!documents_only || places::is_markdown(&target.0)) {
-                    found.push((target, line));
+                for target in imports::locate(self.root, folder, &mention, paths) {
+                    // Climbing out of the root counts only from a folder where the file really lies.
+                    let is_guess = target.0.starts_with("../") && !own_folders.contains(folder);
+                    if !is_guess && (!documents_only || places::is_markdown(&target.0)) {
+                        found.push((target, line));
+                    }
                 }
             }
         }
@@ -230,6 +247,7 @@ impl<'a> Gathering<'a> {
             ));
             files.len() - 1
         });
+        self.roles.insert((position, kind));
         let file = &mut files[position];
         file.kind = file.kind.min(kind);
         if file.path != path {

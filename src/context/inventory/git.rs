@@ -1,4 +1,4 @@
-//! The two things that only git knows. It is asked only when the answer matters.
+//! The few things that only git knows. It is asked only when the answer matters.
 
 use std::{
     path::Path,
@@ -7,6 +7,7 @@ use std::{
 };
 
 const LINK_MODE: &str = "120000";
+const SUBMODULE_MODE: &str = "160000";
 
 pub(super) struct Index<'a> {
     root: &'a Path,
@@ -18,6 +19,7 @@ struct Entry {
     path: String,
     /// The blob that holds the target, if this is a link.
     link: Option<String>,
+    is_submodule: bool,
 }
 
 impl<'a> Index<'a> {
@@ -38,6 +40,10 @@ impl<'a> Index<'a> {
         let entry = self.first_from(path).filter(|entry| entry.path == path);
         let blob = entry.and_then(|entry| entry.link.as_deref());
         blob.and_then(|blob| self.run(&["cat-file", "blob", blob])).as_deref() == Some(target)
+    }
+
+    pub fn is_submodule(&self, folder: &str) -> bool {
+        self.first_from(folder).is_some_and(|entry| entry.path == folder && entry.is_submodule)
     }
 
     fn first_from(&self, path: &str) -> Option<&Entry> {
@@ -74,6 +80,7 @@ impl Entry {
         let (stage, path) = line.split_once('\t')?;
         let mut fields = stage.split(' ');
         let (mode, blob) = (fields.next()?, fields.next()?);
-        Some(Self { path: path.to_owned(), link: (mode == LINK_MODE).then(|| blob.to_owned()) })
+        let link = (mode == LINK_MODE).then(|| blob.to_owned());
+        Some(Self { path: path.to_owned(), link, is_submodule: mode == SUBMODULE_MODE })
     }
 }

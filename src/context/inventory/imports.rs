@@ -1,6 +1,8 @@
 //! The files that a Markdown file pulls in: `@path`, and Kiro's `#[[file:path]]`.
 
 use std::{
+    cell::OnceCell,
+    collections::HashMap,
     ops::Range,
     path::{Path, PathBuf},
 };
@@ -19,6 +21,32 @@ const MAX_PATH_BYTES: usize = 4_096;
 
 /// A file that another names: its spelling from the root, and the real file or why it is not read.
 pub(super) type Target = (String, Result<PathBuf, Unread>);
+
+/// Every path that the walk met, context or not.
+pub(super) struct Paths<'a> {
+    pub all: Vec<&'a str>,
+    by_lower_case: OnceCell<HashMap<String, Vec<&'a str>>>,
+}
+
+impl<'a> Paths<'a> {
+    pub fn new(all: Vec<&'a str>) -> Self {
+        Self { all, by_lower_case: OnceCell::new() }
+    }
+
+    /// The files that differ from `path` in letter case alone, which macOS and Windows open for it.
+    pub fn twins(&self, root: &Path, folder: &str, path: &str) -> Vec<Target> {
+        let spelled = disk::spell(&disk::normalise(&Path::new(folder).join(path)));
+        let by_lower_case = self.by_lower_case.get_or_init(|| {
+            let mut paths = HashMap::<_, Vec<_>>::new();
+            self.all
+                .iter()
+                .for_each(|path| paths.entry(path.to_lowercase()).or_default().push(*path));
+            paths
+        });
+        let alike = by_lower_case.get(&spelled.to_lowercase()).into_iter().flatten();
+        alike.filter(|twin| **twin != spelled).filter_map(|twin| target(root, "", twin)).collect()
+    }
+}
 
 /// Each word of `text` that may be an import, with its line. Code is passed over.
 pub(super) fn mentions(text: &str) -> Vec<(String, usize)> {
@@ -52,14 +80,16 @@ pub(super) fn mentions(text: &str) -> Vec<(String, usize)> {
 }
 
 /// What `mention` leads to from `folder`, with or without the punctuation after it.
-pub(super) fn locate(root: &Path, folder: &str, mention: &str) -> Option<Target> {
+pub(super) fn locate(root: &Path, folder: &str, mention: &str, paths: &Paths) -> Vec<Target> {
     let bare = mention.split('#').next().unwrap_or(mention);
     let trimmed = bare.trim_end_matches(|last: char| !last.is_alphanumeric());
     let mut spellings = vec![mention, bare, trimmed];
     spellings.dedup();
     let found = spellings.iter().filter_map(|spelling| target(root, folder, spelling));
     // A file that exists decides; of spellings that leave the root, the tidiest is reported.
-    found.rev().min_by_key(|(_, real)| real.is_err())
+    let exact = found.rev().min_by_key(|(_, real)| real.is_err());
+    let twins = spellings.iter().flat_map(|spelling| paths.twins(root, folder, spelling));
+    exact.into_iter().chain(twins).collect()
 }
 
 /// The file at `path` from `folder`. A word that names no file is no import.
@@ -79,6 +109,11 @@ pub(super) fn target(root: &Path, folder: &str, path: &str) -> Option<Target> {
             if joined.is_absolute() && !joined.exists() && !places::is_markdown(path) =>
         {
             None
+        }
+        // To Cline and Roo, `@/docs/a.md` starts from the root.
+        Destination::Outside if path.starts_with('/') && !joined.exists() => {
+            let inside = target(root, "", path.trim_start_matches('/'));
+            inside.or(Some((spelled, Err(Unread::External))))
         }
         Destination::Outside => Some((spelled, Err(Unread::External))),
         Destination::Missing | Destination::Loop => None,

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::LazyLock};
 
 use super::Kind;
-use crate::context::providers::{Nested, OTHER, PROVIDERS, Provider, SHARED_FOLDERS};
+use crate::context::providers::{Nested, OTHER, PROVIDERS, Provider, RuleSwitch, SHARED_FOLDERS};
 
 /// The part that a file plays when it is reached by one path.
 #[derive(Debug, Clone)]
@@ -22,7 +22,7 @@ pub(super) struct Place {
 const SECTIONS: &[(Kind, &[&str])] = &[
     (Kind::Skill, &["skills", "skill"]),
     (Kind::Rule, &["rules", "steering", "instructions", "behaviors", "microagents"]),
-    (Kind::Agent, &["agents", "agent", "droids", "subagents", "chatmodes", "modes", "cli-agents"]),
+    (Kind::Agent, &["agents", "agent", "droids", "subagents", "chatmodes", "modes", "cli-agents", "assistants"]),
     (Kind::Command, &["commands", "command", "prompts", "workflows", "output-styles", "recipes"]),
     (Kind::Hook, &["hooks", "plugins", "plugin", "tools", "tool", "extensions"]),
     (Kind::Memory, &["memory", "memories", "agent-memory", "agent-memory-local"]),
@@ -34,9 +34,15 @@ const DOCUMENTS: &[&str] = &["txt", "xml", "prompt"];
 const DATA: &[&str] = &["json", "jsonc", "toml", "yaml", "yml", "rules", "hook"];
 const SCRIPTS: &[&str] =
     &["sh", "bash", "zsh", "ps1", "bat", "cmd", "py", "rb", "pl", "js", "mjs", "cjs", "ts", "mts"];
-/// Records of other programs, which no agent reads.
-const BOOKKEEPING: &[&str] =
-    &[".ds_store", "thumbs.db", ".gitkeep", ".gitignore", ".aiwg-manifest.json", ".aiwg-managed"];
+#[rustfmt::skip]
+const MEDIA: &[&str] = &[
+    "png", "jpg", "jpeg", "gif", "webp", "ico", "pdf", "mp3", "wav", "ogg", "aiff", "m4a", "mp4",
+    "ttf", "otf", "woff", "woff2",
+];
+/// What file managers leave behind, which no agent reads.
+const LITTER: &[&str] = &[".ds_store", "thumbs.db"];
+/// Records of other programs, which only a client that takes every file for a rule reads.
+const BOOKKEEPING: &[&str] = &[".gitkeep", ".gitignore", ".aiwg-manifest.json", ".aiwg-managed"];
 /// Rules for one mode, as `.roorules-code`.
 const MODE_FILES: &[(&str, &str)] = &[(".roorules-", "roo"), (".clinerules-", "roo")];
 
@@ -46,10 +52,13 @@ pub(super) const SKILL_FILE: &str = "SKILL.md";
 pub(super) fn classify(path: &str) -> Option<Place> {
     let path = path.to_ascii_lowercase();
     let parts: Vec<&str> = path.split('/').collect();
-    if is_bookkeeping(&path) {
-        return None;
-    }
     let in_folder = (0..parts.len() - 1).find_map(|depth| in_agent_folder(&parts, depth));
+    if is_bookkeeping(&path) {
+        let reads_all = |place: &Place| {
+            place.kind == Kind::Rule && matches!(place.readers[0].rules, RuleSwitch::Always)
+        };
+        return in_folder.filter(|place| reads_all(place) && !LITTER.contains(&file_name(&path)));
+    }
     match in_folder {
         Some(place) if !matches!(place.kind, Kind::Supporting | Kind::SkillFile | Kind::Hook) => {
             Some(place)
@@ -69,7 +78,7 @@ pub(super) fn classify_folder(path: &str) -> Option<Place> {
 }
 
 pub(super) fn is_bookkeeping(path: &str) -> bool {
-    BOOKKEEPING.iter().any(|name| file_name(path).eq_ignore_ascii_case(name))
+    BOOKKEEPING.iter().chain(LITTER).any(|name| file_name(path).eq_ignore_ascii_case(name))
 }
 
 pub(super) fn is_script(path: &str) -> bool {
@@ -78,6 +87,10 @@ pub(super) fn is_script(path: &str) -> bool {
 
 pub(super) fn is_markdown(path: &str) -> bool {
     has_extension(path, MARKDOWN)
+}
+
+pub(super) fn is_media(path: &str) -> bool {
+    has_extension(path, MEDIA)
 }
 
 /// Whether its name promises text.
@@ -112,11 +125,13 @@ fn in_agent_folder(parts: &[&str], depth: usize) -> Option<Place> {
     let provider = owner(folder);
     let is_exclusive = provider.is_some() && !SHARED_FOLDERS.contains(&folder);
     let (section, name) = (if inside.len() > 1 { inside[0] } else { "" }, inside[inside.len() - 1]);
-    let is_for_a_mode = section.starts_with("rules-");
+    let is_for_a_mode =
+        section.starts_with("rules-") || section.is_empty() && name.starts_with("system-prompt-");
     let listed = SECTIONS.iter().find(|(_, names)| names.contains(&section)).map(|(kind, _)| *kind);
     let is_prose = is_markdown(name) || is_exclusive && has_extension(name, DOCUMENTS);
-    // In a shared folder, `workflows` is mostly CI.
-    let is_clients_own = is_exclusive || provider.is_some() && section != "workflows";
+    // In a shared folder, these are mostly for CI and bots.
+    let is_clients_own =
+        is_exclusive || provider.is_some() && !matches!(section, "workflows" | "policies");
     let is_data = has_extension(name, DATA);
     let kind = match listed {
         _ if folder == ".aiwg" => matches!(section, "context" | "memory").then_some(Kind::Local)?,
@@ -134,18 +149,30 @@ fn in_agent_folder(parts: &[&str], depth: usize) -> Option<Place> {
                 Kind::Hook
             }
         }
-        Some(Kind::Settings) if provider.is_some() && is_data => Kind::Settings,
+        Some(Kind::Settings) if is_clients_own && is_data => Kind::Settings,
         // Codex keeps its command policy here, which is enforced and never read to the model.
         Some(Kind::Rule) if is_exclusive && has_extension(name, &["rules"]) => Kind::Settings,
         Some(kind @ (Kind::Rule | Kind::Agent | Kind::Command | Kind::Memory))
-            if is_prose || is_clients_own && !is_script(name) =>
+            if is_prose || is_clients_own && !is_script(name) && !is_media(name) =>
         {
             kind
         }
+        Some(Kind::Rule | Kind::Agent | Kind::Command) if is_clients_own => Kind::Supporting,
+        // Editors read these for commit messages and reviews.
+        _ if folder == ".github"
+            && is_prose
+            && (section == "copilot" || section.is_empty() && name.contains("instructions")) =>
+        {
+            Kind::Supporting
+        }
         _ if !is_exclusive => return None,
-        None if is_for_a_mode || folder == ".clinerules" && is_prose => Kind::Rule,
+        None if is_for_a_mode && !is_media(name) || folder == ".clinerules" && is_prose => {
+            Kind::Rule
+        }
         None if section.is_empty() && is_data => Kind::Settings,
-        _ if is_prose || is_script(name) => Kind::Supporting,
+        _ if is_prose || is_script(name) || is_for_a_mode || folder == ".clinerules" => {
+            Kind::Supporting
+        }
         _ => return None,
     };
     let mut readers = vec![provider.unwrap_or(&OTHER)];
@@ -230,6 +257,15 @@ mod tests {
             ("docs/rules/a.md", None),
             ("MYAGENTS.md", None),
             ("docs/workspace.md", None),
+            (".roo/rules/.gitkeep", Some((Kind::Rule, "roo", true))),
+            (".roo/rules/.DS_Store", None),
+            (".roo/system-prompt-code", Some((Kind::Rule, "roo", false))),
+            (".clinerules/style", Some((Kind::Supporting, "cline", true))),
+            (".cursor/rules/flow.png", Some((Kind::Supporting, "cursor", true))),
+            (".github/prompts/setup.sh", Some((Kind::Supporting, "copilot", true))),
+            (".github/git-commit-instructions.md", Some((Kind::Supporting, "copilot", true))),
+            (".github/copilot-instructions.md", Some((Kind::Instructions, "copilot", true))),
+            (".github/policies/labels.yml", None),
             (".github/agents/a.yml", Some((Kind::Agent, "copilot", true))),
         ] {
             let found =

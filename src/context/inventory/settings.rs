@@ -10,8 +10,10 @@ use serde_json::Value;
 
 use super::{
     File, Kind, Unread,
-    imports::{self, Target},
+    disk::{self, Destination},
+    imports::{self, Paths, Target},
     places,
+    walk::Route,
 };
 
 /// How a setting names files.
@@ -34,7 +36,13 @@ const SOURCES: &[(&str, &str, Naming)] = &[
 ];
 
 /// The keys under which hooks and MCP servers give what they run.
-const COMMAND_KEYS: &[&str] = &["command", "args", "bash", "powershell"];
+const COMMAND_KEYS: &[&str] = &["command", "args", "bash", "powershell", "apiKeyHelper"];
+
+const EDITOR_SETTINGS: &str = ".vscode/settings.json";
+/// How the editor's settings for agents begin.
+const AGENT_KEYS: &[&str] = &["chat", "github", "mcp", "roo-cline", "cline"];
+/// What the editor takes from the folders that its settings name.
+const EDITOR_FILES: &str = "**/*.{instructions,prompt,chatmode,agent}.md";
 
 /// A file that settings name.
 pub(super) struct Named {
@@ -43,10 +51,11 @@ pub(super) struct Named {
     pub at_startup: bool,
 }
 
-/// A settings file as one tree. `None` if it is neither JSON nor TOML, and an error if it is broken.
-pub(crate) fn parse(file: &File) -> Option<Result<Value, ()>> {
+/// A settings file as one tree, for a client that opens it as `path`. `None` if it is neither JSON
+/// nor TOML, and an error if it is broken.
+pub(crate) fn parse(file: &File, path: &str) -> Option<Result<Value, ()>> {
     let text = file.text().filter(|text| !text.trim().is_empty())?;
-    let is = |extensions| file.paths().any(|path| places::has_extension(path, extensions));
+    let is = |extensions| places::has_extension(path, extensions);
     if is(&["toml"]) {
         Some(toml::from_str(&text).map_err(drop))
     } else if is(&["json", "jsonc"]) {
@@ -57,13 +66,26 @@ pub(crate) fn parse(file: &File) -> Option<Result<Value, ()>> {
     }
 }
 
-/// What `file`, whose content is `settings`, names. `candidates` are the project's files.
-pub(super) fn named(root: &Path, file: &File, settings: &Value, candidates: &[&str]) -> Vec<Named> {
-    let folder = places::parent(&file.path);
-    let project =
-        if places::file_name(folder).starts_with('.') { places::parent(folder) } else { folder };
+/// Whether it is the editor's settings with nothing for an agent, which need no review.
+pub(super) fn is_for_the_editor_alone(root: &Path, route: &Route) -> bool {
+    let (Some(EDITOR_SETTINGS), Ok(real)) = (route.place.name, &route.target) else { return false };
+    let file = File::new(route.path.clone(), Kind::Settings, disk::read_below(root, real));
+    let is_for_agents =
+        |key: &String| key.split('.').next().is_some_and(|family| AGENT_KEYS.contains(&family));
+    match parse(&file, &route.path) {
+        Some(Ok(settings)) => !settings.as_object().is_some_and(|it| it.keys().any(is_for_agents)),
+        Some(Err(())) => false,
+        None => file.text().is_some(),
+    }
+}
+
+/// What the file at the end of `route`, whose content is `settings`, names.
+pub(super) fn named(root: &Path, route: &Route, settings: &Value, paths: &Paths) -> Vec<Named> {
+    let (folder, candidates) = (places::parent(&route.path), &paths.all);
+    let project = project_of(folder);
+    let is_reader = |id: &str| route.place.readers.iter().any(|reader| reader.id == id);
     let mut found = Vec::new();
-    for (_, pointer, naming) in SOURCES.iter().filter(|(id, ..)| file.loads.contains_key(id)) {
+    for (_, pointer, naming) in SOURCES.iter().filter(|(id, ..)| is_reader(id)) {
         for value in settings.pointer(pointer).map(strings).unwrap_or_default() {
             let (kind, targets) = match naming {
                 Naming::FileNames => (
@@ -92,17 +114,59 @@ pub(super) fn named(root: &Path, file: &File, settings: &Value, candidates: &[&s
             }));
         }
     }
-    let scripts = commands(settings).into_iter().flat_map(script_paths);
-    let scripts = scripts
-        .filter_map(|path| imports::target(root, project, &path))
-        .filter(|(_, real)| real.is_ok());
-    found.extend(scripts.map(|target| Named { target, kind: Kind::Hook, at_startup: false }));
+    if route.place.name == Some(EDITOR_SETTINGS) {
+        let patterns = editor_patterns(settings);
+        let targets = patterns.iter().flat_map(|it| matching(root, project, it, candidates));
+        found.extend(targets.map(|target| Named { target, kind: Kind::Import, at_startup: false }));
+    }
+    // `.github/hooks/a.json` runs from the project, and a plugin's `hooks/hooks.json` from the plugin.
+    let is_section = matches!(places::file_name(folder), "hooks" | "settings" | "mcp");
+    let above = is_section.then(|| project_of(places::parent(folder)));
+    for path in commands(settings).into_iter().flat_map(script_paths) {
+        for from in above.into_iter().chain([project]) {
+            let exact = imports::target(root, from, &path);
+            let scripts = exact.into_iter().chain(paths.twins(root, from, &path));
+            let scripts = scripts.filter(|(_, real)| real.is_ok());
+            found.extend(scripts.map(|target| Named {
+                target,
+                kind: Kind::Hook,
+                at_startup: false,
+            }));
+        }
+    }
     found
 }
 
+fn project_of(folder: &str) -> &str {
+    if places::file_name(folder).starts_with('.') { places::parent(folder) } else { folder }
+}
+
+/// From `chat.promptFilesLocations`, `github.copilot.chat.codeGeneration.instructions` and their like.
+fn editor_patterns(settings: &Value) -> Vec<String> {
+    let mut patterns = Vec::new();
+    for (key, value) in settings.as_object().into_iter().flatten() {
+        match value {
+            Value::Object(folders) if key.ends_with("FilesLocations") => patterns.extend(
+                folders.keys().map(|it| format!("{}/{EDITOR_FILES}", it.trim_end_matches('/'))),
+            ),
+            Value::Array(items) if key.ends_with(".instructions") => patterns
+                .extend(items.iter().filter_map(|it| Some(it.get("file")?.as_str()?.to_owned()))),
+            _ => {}
+        }
+    }
+    patterns
+}
+
 fn matching(root: &Path, project: &str, pattern: &str, candidates: &[&str]) -> Vec<Target> {
-    let pattern = format!("{}/{}", globset::escape(project), pattern.trim_start_matches("./"));
-    let glob = GlobBuilder::new(pattern.trim_start_matches('/')).literal_separator(true).build();
+    // The folder before the first wildcard may be a link, which the walk does not enter.
+    let fixed = pattern.split(['*', '?', '[', '{']).next().unwrap_or(pattern);
+    let (folder, rest) = pattern.split_at(fixed.rfind('/').map_or(0, |slash| slash + 1));
+    let Destination::Inside(real) = disk::resolve(root, &Path::new(project).join(folder)) else {
+        return Vec::new();
+    };
+    let pattern = format!("{}/{rest}", globset::escape(&disk::spell(&real)));
+    let mut glob = GlobBuilder::new(pattern.trim_start_matches('/'));
+    let glob = glob.literal_separator(true).case_insensitive(true).build();
     let Ok(glob) = glob.map(|glob| glob.compile_matcher()) else { return Vec::new() };
     let paths = candidates.iter().filter(|path| glob.is_match(path));
     paths.filter_map(|path| imports::target(root, "", path)).collect()

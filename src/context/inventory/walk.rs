@@ -126,6 +126,12 @@ impl<'a> Walk<'a> {
         if self.is_installed(folder, &entries) {
             return self.skipped.push(folder.path.clone());
         }
+        if entries.is_empty()
+            && let Some(place) = folder.place_of_contents()
+            && self.index.is_submodule(&disk::spell(&folder.real))
+        {
+            return self.add(folder.clone(), place, Err(Unread::Submodule));
+        }
         let (is_skill, is_plugin) = (holds(SKILL_FILE), holds(".claude-plugin"));
         let is_skill_alone =
             is_skill && places::parent(&folder.path).split('/').any(|part| part == "skills");
@@ -249,7 +255,7 @@ impl<'a> Walk<'a> {
 impl Entry {
     fn place(&self) -> Option<Place> {
         let inherited = || self.inherited_place().filter(|_| !places::is_bookkeeping(&self.path));
-        let is_incidental = |kind| matches!(kind, Kind::SkillFile | Kind::Supporting | Kind::Hook);
+        let is_incidental = |kind| matches!(kind, Kind::SkillFile | Kind::Supporting);
         places::classify(&self.path)
             .or_else(inherited)
             .filter(|place| !(self.looped && is_incidental(place.kind)))
