@@ -6,10 +6,18 @@ use ledger_format::{FileRef, Hash};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Library, catalogue::Asset, entry::Entry, identity::AssetKind, prose};
+use super::{
+    Library,
+    catalogue::Asset,
+    entry::{Document, Entry},
+    identity::AssetKind,
+    outline, prose,
+};
 use crate::{Error, Result, text::search::Index};
 
 const MAX_QUERY_BYTES: usize = 4_096;
+/// What an asset says of itself is looked for this far into its body.
+const OPENING_BYTES: usize = 3_000;
 
 /// Name; what it says of itself; headings; the vocabulary of its body.
 const WEIGHTS: [f32; 4] = [2.0, 2.0, 1.0, 2.0];
@@ -55,14 +63,21 @@ impl Library<'_> {
         let catalogue = self.catalogue();
         let mut withheld = catalogue.withheld().count();
         let (mut results, mut seen) = (Vec::new(), HashSet::new());
-        for (asset, score) in rank(&catalogue.served().collect::<Vec<_>>(), query)? {
-            if results.len() == limit {
-                break;
-            } else if asset.require_screened(self.reviews).is_err() {
-                withheld += 1;
-            } else if seen.insert(&*asset.main.text) {
-                // The same text may be deployed as a skill here and a command there.
-                results.push(Match::new(asset, score));
+        let mut ranked = rank(&catalogue.served().collect::<Vec<_>>(), query)?.into_iter();
+        let reviews = self.reviews;
+        while results.len() < limit && ranked.len() > 0 {
+            let next: Vec<_> = ranked.by_ref().take(limit - results.len()).collect();
+            let screened = next.into_par_iter().map(|(asset, score)| {
+                asset.require_screened(reviews).ok().map(|()| (asset, Match::new(asset, score)))
+            });
+            for shown in screened.collect::<Vec<_>>() {
+                match shown {
+                    // The same text may be deployed as a skill here and a command there.
+                    Some((asset, found)) => {
+                        results.extend(seen.insert(&*asset.main.text).then_some(found));
+                    }
+                    None => withheld += 1,
+                }
             }
         }
         Ok(Found { results, withheld })
@@ -92,7 +107,7 @@ impl Match {
 
 /// The assets that share a word with `query`: best first, and among equals in their given order.
 fn rank<'c, 'a>(assets: &[&'c Asset<'a>], query: &str) -> Result<Vec<(&'c Asset<'a>, f32)>> {
-    let initials: HashSet<_> = prose::words(query).flat_map(initials).collect();
+    let initials: BTreeSet<_> = prose::words(query).flat_map(initials).collect();
     let fields: Vec<_> = assets.par_iter().map(|asset| searched_fields(asset, &initials)).collect();
     let mut ranked: Vec<_> = assets.iter().map(|asset| (*asset, 0.0_f32)).collect();
     for hit in Index::in_memory(WEIGHTS, (0..).zip(fields))?.search(query)? {
@@ -112,18 +127,26 @@ fn rank<'c, 'a>(assets: &[&'c Asset<'a>], query: &str) -> Result<Vec<(&'c Asset<
 /// Stemming every body would take most of the command's time. Stems keep their first two letters,
 /// so only words that start like one of the query's are indexed. They are still many more than
 /// those that match, and so a fair sample of the body's length.
-fn searched_fields(asset: &Asset, wanted: &HashSet<[u8; 2]>) -> [String; 4] {
-    let document = asset.main.document();
+fn searched_fields(asset: &Asset, wanted: &BTreeSet<[u8; 2]>) -> [String; 4] {
+    let (path, text) = (&asset.main.file.path, &*asset.main.text);
+    let body = outline::body_start(text);
+    // An asset that is written as data parses only whole.
+    let is_markdown = [".md", ".mdc"].iter().any(|extension| path.ends_with(extension));
+    let mut line_ends = text[body..].match_indices('\n').map(|(offset, _)| offset);
+    let cut = line_ends.find(|&offset| offset >= OPENING_BYTES).filter(|_| is_markdown);
+    let (opening, rest) = text.split_at(cut.map_or(text.len(), |offset| body + offset));
+    let document = Document::new(path, opening);
     let Entry { purpose, when_to_use, search_phrases, .. } = document.entry();
     let about =
         purpose.into_iter().chain(when_to_use).chain(search_phrases).chain(document.scope());
     let headings = document.outline.sections.iter().map(|it| it.title.as_str());
+    let headings = headings.chain(rest.lines().filter(|line| line.starts_with("##")));
     let may_match = |word: &&str| !word.is_ascii() || initials(word).any(|it| wanted.contains(&it));
-    let vocabulary: BTreeSet<_> = prose::words(document.text).filter(may_match).collect();
+    let vocabulary: BTreeSet<_> = prose::words(text).filter(may_match).collect();
     [
         asset.main.identity.name.clone(),
         Vec::from_iter(about).join(" "),
-        Vec::from_iter(headings).join(" "),
+        Vec::from_iter(headings.flat_map(prose::words).filter(may_match)).join(" "),
         Vec::from_iter(vocabulary).join(" "),
     ]
 }

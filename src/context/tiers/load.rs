@@ -9,6 +9,7 @@ use super::{
     Library,
     catalogue::{Asset, Catalogue, Source},
     identity::{self, AssetKind},
+    provenances,
 };
 use crate::{
     Error, Result,
@@ -47,8 +48,8 @@ impl Library<'_> {
             _ => (typed, section),
         };
         let (asset, copy) = self.resolve(&catalogue, typed)?;
-        if asset.kind() == AssetKind::Quickref && !self.is_screened {
-            // Whether it is stale depends on every asset that it quotes.
+        if asset.kind() == AssetKind::Quickref && !self.is_screened && !self.is_current(copy) {
+            // It may rightly leave out an asset that only screening holds back.
             return Library::open_screened(&self.root, self.reviews)?.load(typed, section);
         }
         asset.require_screened(self.reviews)?;
@@ -71,6 +72,14 @@ impl Library<'_> {
             text: section
                 .map_or(&*copy.text, |section| &copy.text[section.range.clone()])
                 .to_owned(),
+        })
+    }
+
+    /// Whether the approved assets give this very quickref.
+    fn is_current(&self, quickref: &Source) -> bool {
+        let files = &self.survey.inventory.files;
+        provenances(self.survey.files()).into_iter().any(|(position, provenance)| {
+            files[position].path == quickref.file.path && provenance.drift.is_none()
         })
     }
 

@@ -6,21 +6,28 @@ use std::{
 };
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark, is_nfc};
 
 /// So many words in a row are seldom shared by chance.
 const RUN_WORDS: usize = 8;
 
 /// Lower-case words joined by hyphens. File systems differ in how they store accents, hence NFC.
 pub(super) fn slug(text: &str) -> String {
-    let text = text.nfc().collect::<String>().to_lowercase();
+    let text = if is_nfc(text) {
+        text.to_lowercase()
+    } else {
+        text.nfc().collect::<String>().to_lowercase()
+    };
     let text = text.replace("c++", "cpp").replace("c#", "csharp");
     words(&text).collect::<Vec<_>>().join("-")
 }
 
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     let is_letter = |it: char| {
-        it.is_alphanumeric() || ('\u{300}'..'\u{fe00}').contains(&it) && is_combining_mark(it)
+        // Dashes, arrows and box drawings are common, and not worth a look in the tables.
+        !matches!(it, '\u{2010}'..='\u{206f}' | '\u{2190}'..='\u{23ff}' | '\u{2500}'..='\u{2775}')
+            && (it.is_alphanumeric()
+                || ('\u{300}'..'\u{fe00}').contains(&it) && is_combining_mark(it))
     };
     text.split(move |character| !is_letter(character)).filter(|word| !word.is_empty())
 }

@@ -139,9 +139,11 @@ fn demote_all(bench: &Bench, root: &Path) -> Result<u64> {
         let name = format!("part-{number}");
         let renamed = [&arguments[..], &["--name", &name]].concat();
         let demotion = ask(bench, root, &arguments).or_else(|_| ask(bench, root, &renamed))?;
-        let command = string(&demotion["approve"]);
-        let (_, named) = command.split_once("--confirm-reviewed ").ok_or("no approval is named")?;
-        paths.extend(named.split(' ').map(str::to_owned));
+        paths.extend(items(&demotion["moves"]).map(|moved| string(&moved["to"])));
+        // A file that holds the bridge is approved after the build.
+        if !fs::read_to_string(root.join(&path))?.contains("<!-- credence:begin -->") {
+            paths.insert(path);
+        }
     }
     approve(bench, root, paths)?;
     build(bench, root)?;
