@@ -7,7 +7,6 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Session;
-pub(super) use crate::progress::bar as progress_bar;
 use crate::{
     Error, ErrorKind, Result,
     text::{printable, printable_lines},

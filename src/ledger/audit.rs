@@ -117,8 +117,15 @@ impl Ledger {
             let altered = first_altered.map(|position| {
                 (position, format!("sled's copy of event {position} differs from the journal's"))
             });
-            let differing =
-                || first_difference(&fresh.state, live).map(|entry| (audit.events - 1, entry));
+            let other_head = || {
+                (fresh.head() != self.head())
+                    .then(|| "sled's head differs from the journal's".to_owned())
+            };
+            let differing = || {
+                first_difference(&fresh.state, live)
+                    .or_else(other_head)
+                    .map(|entry| (audit.events - 1, entry))
+            };
             if let Some((position, message)) = altered.or_else(differing) {
                 audit.fail(
                     position,

@@ -50,8 +50,9 @@ rules::stored_in! {
     Outcome => Outcomes, LogEntry => Log, Position => Positions, Mention => Mentions, Mark => Marks, Unpurged => Unpurged,
 }
 
-/// Indexes `record`, the newest event under `frontier`.
-pub(super) fn add(state: &mut State, record: &Record, frontier: &Frontier) {
+/// Indexes `record`, the newest event under `frontier`. Gives the events whose text is here though it
+/// is erased, which holds only if the open group takes effect.
+pub(super) fn add(state: &mut State, record: &Record, frontier: &Frontier) -> Vec<EventId> {
     let (id, position) = (record.envelope().id, frontier.size() - 1);
     state.put(&position.to_be_bytes(), &LogEntry(record.to_cached()));
     state.put(&backwards(id), &Position(position));
@@ -66,10 +67,9 @@ pub(super) fn add(state: &mut State, record: &Record, frontier: &Frontier) {
     };
     let named: &[EventId] =
         if let Some(Body::Erase(erase)) = record.body() { &erase.events } else { &[] };
-    let mut targets = named.iter().filter_map(|id| record_at(state, position_of(state, *id)?));
-    if targets.any(|target| holds_erased_text(&target)) || holds_erased_text(record) {
-        state.put(&[], &Unpurged);
-    }
+    let targets = named.iter().filter_map(|id| record_at(state, position_of(state, *id)?));
+    let unpurged = targets.filter(holds_erased_text).map(|target| target.envelope().id);
+    unpurged.chain(holds_erased_text(record).then_some(id)).collect()
 }
 
 pub(super) fn position_of(state: &State, id: EventId) -> Option<u64> {

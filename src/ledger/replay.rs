@@ -4,7 +4,7 @@ use ledger_format::{
     Body, Chain, EventId, Flaw, Hash, Head, Placement, PublicKey, Record, Verified,
 };
 
-use super::index::{self, Outcome};
+use super::index::{self, Outcome, Unpurged};
 use crate::{
     Error, Result,
     rules::{self, Ask, Refusal, Rule, State, Violation},
@@ -27,6 +27,7 @@ pub(super) struct Replay {
 struct OpenGroup {
     events: u64,
     enrols: Vec<PublicKey>,
+    unpurged: Vec<EventId>,
     failure: Option<Failure>,
 }
 
@@ -106,7 +107,7 @@ impl Replay {
             self.judge(record, placement)?;
         }
         if self.keeps_index {
-            index::add(&mut self.state, record, self.chain.frontier());
+            self.group.unpurged.extend(index::add(&mut self.state, record, self.chain.frontier()));
         }
         self.group.events += 1;
         if let Some(Body::Enrol(enrol)) = record.body() {
@@ -157,7 +158,7 @@ impl Replay {
 
     /// A group takes effect whole or not at all.
     fn close_group(&mut self, last: u64) {
-        let OpenGroup { events, enrols, failure } = std::mem::take(&mut self.group);
+        let OpenGroup { events, enrols, unpurged, failure } = std::mem::take(&mut self.group);
         if let Some(Failure { event, position, refusal, is_void }) = failure {
             self.state.roll_back();
             if self.keeps_index {
@@ -172,6 +173,9 @@ impl Replay {
                 self.state
                     .put(&event.0, &Violation { event, position, refusal, acknowledged: false });
             }
+        }
+        if unpurged.iter().any(|event| self.state.is_erased(*event)) {
+            self.state.put(&[], &Unpurged);
         }
         self.state.keep();
     }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use atomic_write_file::AtomicWriteFile;
-use ledger_format::{Flaw, Hash, Sensitivity, Verified};
+use ledger_format::{Flaw, Hash, Sensitivity, Verified, merkle::Frontier};
 use serde::Serialize;
 
 use super::{
@@ -40,7 +40,7 @@ impl Ledger {
         let beside_journal = |parent: &Path| {
             parent.canonicalize().ok().as_deref() == self.folder.as_ref().map(|it| it.0.as_path())
         };
-        if path.parent().is_some_and(beside_journal) {
+        if std::path::absolute(path).is_ok_and(|path| path.parent().is_some_and(beside_journal)) {
             return Err(Error::input(
                 "bad-path",
                 "an export cannot go into the store's own folder",
@@ -50,6 +50,7 @@ impl Ledger {
         let failed = |cause| Error::io("write", path, cause);
         let mut file = BufWriter::new(AtomicWriteFile::open(path).map_err(failed)?);
         let mut exported = Exported { ledger_id: self.id(), events: 0, withheld: 0 };
+        let mut tree = Frontier::default();
         self.read(|view| {
             view.records(0..view.head.size).try_for_each(|(_, mut record)| {
                 let present = |record: &ledger_format::Record| {
@@ -59,9 +60,18 @@ impl Ledger {
                 record.detach(|piece| piece.sensitivity > up_to);
                 exported.withheld -= present(&record);
                 exported.events += 1;
+                tree.push(record.leaf());
                 file.write_all(&record.to_line()).map_err(failed)
             })
         })?;
+        if tree.head() != self.head() {
+            let message = "the stored events do not give the ledger's root, so nothing was written";
+            return Err(Error::unavailable(
+                "store-damaged",
+                message,
+                "run `credence rebuild`, then export again",
+            ));
+        }
         file.into_inner()
             .map_err(|unwritten| unwritten.into_error())
             .and_then(AtomicWriteFile::commit)

@@ -219,3 +219,51 @@ fn an_altered_projection_is_named_and_rebuilt() {
     project.ok(&["rebuild"]);
     project.ok(&["verify"]);
 }
+
+#[test]
+fn an_erasure_in_a_refused_group_erases_nothing() {
+    let project = Sandbox::new();
+    let key = project.ssh_key("owner", &[]);
+    project.ok(&["init", "--key", &key]);
+    project.promoted("kept");
+    project.ok(&["export", "log.jsonl"]);
+    let mut forger = Forger::new([key.into()]);
+    forger.log = records(&project.root().join("log.jsonl"));
+    let erase = ledger_format::Erase {
+        events: vec![forger.log[2].envelope().id],
+        reason: Slot { slot: 0 },
+    };
+    let (id, body) = (ledger_format::EventId([1; 16]), ledger_format::Body::from(erase).to_bytes());
+    let envelope = ledger_format::Envelope {
+        id,
+        role: Role::Owner,
+        following: 1,
+        body,
+        ..forger.log[6].envelope().clone()
+    };
+    forger.sign(envelope.clone(), vec![None]);
+    forger.sign(
+        ledger_format::Envelope {
+            id: ledger_format::EventId([2; 16]),
+            role: Role::Agent,
+            following: 0,
+            ..envelope
+        },
+        vec![None],
+    );
+    project.write("log.jsonl", forger.lines());
+    assert_eq!(project.ok(&["restore", "log.jsonl"])["violations"], 1);
+    assert_eq!(project.ok(&["recall"])["accepted"][0]["statement"], "kept");
+}
+
+#[test]
+fn an_export_is_not_written_from_a_sled_that_lost_an_event() {
+    let project = Sandbox::with_ledger();
+    project.remember("a note");
+    let database = sled::open(text(&project.ok(&["status"])["paths"]["sled"])).unwrap();
+    database.open_tree("Log").unwrap().remove(3_u64.to_be_bytes()).unwrap().unwrap();
+    database.flush().unwrap();
+    drop(database);
+    assert_eq!(project.error(3, &["export", "backup.jsonl"]), "store-damaged");
+    assert!(!project.root().join("backup.jsonl").exists());
+}
