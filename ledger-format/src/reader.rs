@@ -4,6 +4,7 @@ use std::{
     collections::VecDeque,
     io::{BufRead, Read},
     ops::Range,
+    sync::LazyLock,
     thread::{self, JoinHandle},
 };
 
@@ -14,6 +15,10 @@ const BATCH_LINES: usize = 2_048;
 const BATCH_BYTES: usize = 2 << 20;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
+/// Counting the cores reads several files, so it is done once.
+static BATCHES_AT_ONCE: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(16) + 1);
+
 type Checked = Vec<Result<Verified, Flaw>>;
 
 /// The events of a file in the line format, in order. It ends after the first flaw.
@@ -23,7 +28,6 @@ pub struct Reader<R> {
     input: Option<R>,
     ready: std::vec::IntoIter<Result<Verified, Flaw>>,
     running: VecDeque<std::io::Result<JoinHandle<Checked>>>,
-    depth: usize,
 }
 
 #[derive(Default)]
@@ -36,13 +40,12 @@ struct Batch {
 impl<R: BufRead> Reader<R> {
     /// Starts reading at the beginning of a line.
     pub fn new(input: R) -> Self {
-        let depth = thread::available_parallelism().map_or(1, usize::from).min(16) + 1;
-        Self { input: Some(input), ready: Vec::new().into_iter(), running: VecDeque::new(), depth }
+        Self { input: Some(input), ready: Vec::new().into_iter(), running: VecDeque::new() }
     }
 
     fn read_batch(&mut self) -> Option<Batch> {
         let mut input = self.input.take()?;
-        let mut batch = Batch { bytes: Vec::with_capacity(BATCH_BYTES), ..Batch::default() };
+        let mut batch = Batch::default();
         while batch.lines.len() < BATCH_LINES && batch.bytes.len() < BATCH_BYTES {
             let start = batch.bytes.len();
             match input.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut batch.bytes)
@@ -68,9 +71,14 @@ impl<R: BufRead> Iterator for Reader<R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.ready.len() == 0 {
-            while self.running.len() < self.depth
+            while self.running.len() < *BATCHES_AT_ONCE
                 && let Some(batch) = self.read_batch()
             {
+                // A short input is checked sooner than a thread is started.
+                if self.input.is_none() && self.running.is_empty() {
+                    self.ready = batch.check().into_iter();
+                    return self.hand_over();
+                }
                 self.running.push_back(thread::Builder::new().spawn(|| batch.check()));
             }
             let checked = self.running.pop_front()?.ok().and_then(|worker| worker.join().ok());
@@ -78,6 +86,12 @@ impl<R: BufRead> Iterator for Reader<R> {
                 || vec![Err(Flaw::Unreadable("no thread could check the signatures".to_owned()))];
             self.ready = checked.unwrap_or_else(no_worker).into_iter();
         }
+        self.hand_over()
+    }
+}
+
+impl<R> Reader<R> {
+    fn hand_over(&mut self) -> Option<Result<Verified, Flaw>> {
         let item = self.ready.next()?;
         if item.is_err() {
             (self.input, self.ready) = (None, Vec::new().into_iter());
