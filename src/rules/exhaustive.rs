@@ -2,9 +2,10 @@
 //!
 //! The world has every role and two beliefs by one agent, the second citing the first. Every role
 //! plays, to reach each state. Then, from each state, no single step by an agent may do harm; so no
-//! path of such steps can.
+//! path of such steps can. Each belief in turn moves on all axes, while the other is only promoted,
+//! quarantined and cleared: both at once is too many states for a test.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, io::Write};
 
 use ed25519_dalek::SigningKey;
 use ledger_format::{self as format, *};
@@ -301,14 +302,8 @@ fn search(moves_freely: [bool; 2]) -> usize {
 #[test]
 fn agents_alone_neither_gain_nor_take_away_trust() {
     let states = [[true, false], [false, true]].map(search);
-    println!("searched {states:?} states, with each belief in turn on all axes");
+    // Straight to the stream, because the harness hides what a passing test prints.
+    writeln!(std::io::stderr(), "searched {states:?} states, with each belief in turn on all axes")
+        .unwrap();
     assert!(states.iter().all(|states| *states > 4 * 5 * 4 * 3));
-}
-
-#[test]
-#[ignore = "takes a minute or more"]
-fn nor_do_they_with_both_beliefs_on_all_axes() {
-    let states = search([true, true]);
-    println!("searched {states} states");
-    assert!(states > (4 * 5 * 4 * 3_usize).pow(2));
 }
