@@ -193,7 +193,9 @@ fn settings_set_the_defaults_and_the_folder_and_can_turn_tasks_off() {
     let spec =
         sandbox.ok(&["task", "new", "-q", "What happened?", "-i", "app.log", "--id", "../a"]);
     assert_eq!(claims(&run(&sandbox, &spec)).len(), 2);
-    assert_eq!(sandbox.root().join("kept/results").read_dir().unwrap().count(), 1);
+    let kept = sandbox.root().join("kept/results");
+    assert!(kept.join(".gitignore").is_file());
+    assert_eq!(kept.read_dir().unwrap().count(), 2);
     set("enabled: false");
     has_gap(&run(&sandbox, &spec), &["`enabled` is false"]);
     set("persist: {dir: ../elsewhere}");
