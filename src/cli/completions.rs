@@ -1,7 +1,5 @@
 //! `credence completions`
 
-use clap::CommandFactory;
-
 use super::{Outcome, Session};
 use crate::Result;
 
@@ -13,12 +11,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let mut script = Vec::new();
-    clap_complete::generate(
-        arguments.shell,
-        &mut super::Arguments::command(),
-        "credence",
-        &mut script,
-    );
+    clap_complete::generate(arguments.shell, &mut super::parser(), "credence", &mut script);
     let script = String::from_utf8_lossy(&script);
     session.print(&serde_json::json!({"script": script}), |_| script.to_string())
 }

@@ -5,6 +5,7 @@ mod beliefs;
 mod completions;
 mod context;
 mod demo;
+mod examples;
 mod forensics;
 mod hooks;
 mod import;
@@ -20,25 +21,14 @@ mod tiers;
 
 use std::{panic, process::ExitCode};
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use output::Outcome;
 use session::Session;
 
 use crate::{Error, Result};
 
-const EXAMPLES: &str = "\
-Examples:
-  credence init                                    start a ledger in this project
-  credence baseline approve --confirm-reviewed     sign the context files as they are
-  credence remember 'Tests run with make check' --evidence external_document:README.md
-  credence promote 3f9c1b2a --reason 'I ran it'    let agents be served that belief
-  credence recall                                  read what passes the gate
-  credence verify && credence scan --strict        what CI runs
-
-Exit codes: 0 done, 1 a check failed or a rule refused, 2 bad usage or input, 3 could not run.";
-
 #[derive(Parser)]
-#[command(name = "credence", version, about, after_help = EXAMPLES)]
+#[command(name = "credence", version, about)]
 struct Arguments {
     #[command(flatten)]
     session: Session,
@@ -77,7 +67,8 @@ enum Command {
 /// Runs the `credence` binary. Not part of the library's interface.
 pub fn run_command_line() -> ExitCode {
     start_diagnostics();
-    let Arguments { session, command } = match Arguments::try_parse() {
+    let parsed = parser().try_get_matches().and_then(|it| Arguments::from_arg_matches(&it));
+    let Arguments { session, command } = match parsed {
         Ok(arguments) => arguments,
         Err(usage) => return output::finish_usage(&usage),
     };
@@ -89,6 +80,10 @@ pub fn run_command_line() -> ExitCode {
         Err(Error::unavailable("internal", "Credence met a fault of its own", hint))
     });
     output::finish(outcome, session.json)
+}
+
+fn parser() -> clap::Command {
+    examples::add_to(Arguments::command())
 }
 
 fn run(command: Command, session: &Session) -> Result<Outcome> {

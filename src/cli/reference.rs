@@ -1,6 +1,6 @@
 //! Keeps `docs/commands.md` equal to the help. `CREDENCE_REWRITE=1 cargo test` writes it anew.
 
-use clap::{Command, CommandFactory};
+use clap::Command;
 
 fn describe(command: &Command, page: &mut String) {
     let name = command.get_bin_name().unwrap_or(command.get_name());
@@ -21,7 +21,7 @@ fn describe(command: &Command, page: &mut String) {
 
 #[test]
 fn the_command_reference_is_the_help() {
-    let mut command = super::Arguments::command();
+    let mut command = super::parser();
     command.build();
     let mut page = "# Commands\n\nGenerated from `credence --help`. The global options work on every command.\n".to_owned();
     describe(&command, &mut page);
