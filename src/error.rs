@@ -47,6 +47,11 @@ impl Error {
         &self.hint
     }
 
+    /// The form that `--json` prints and the MCP tools return.
+    pub(crate) fn to_json(&self) -> serde_json::Value {
+        serde_json::json!({"error": {"code": self.code, "message": self.message, "hint": self.hint}})
+    }
+
     pub(crate) fn refused(
         code: &'static str,
         message: impl Into<String>,

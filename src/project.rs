@@ -148,6 +148,11 @@ impl Project {
     }
 }
 
+/// People type paths from where they stand, and the library takes them from the root.
+pub(crate) fn absolute(path: &Path) -> Result<PathBuf> {
+    std::path::absolute(path).map_err(|cause| Error::unreadable(path, cause))
+}
+
 /// The real path of `file` from `root`, as the ledger spells it; none if it is missing or leads outside.
 pub(crate) fn relative_path(root: &Path, file: &Path) -> Option<String> {
     let real = file.canonicalize().ok()?;
@@ -176,7 +181,7 @@ pub(crate) fn new_key_path() -> Result<PathBuf> {
 /// Remembers which key this user reviews with on a ledger.
 pub(crate) fn record_reviewer_key(ledger: Hash, key: &Path) -> Result<()> {
     let folder = user_folder()?.join("ledgers");
-    let key = std::path::absolute(key).map_err(|cause| Error::unreadable(key, cause))?;
+    let key = absolute(key)?;
     durable::make_folder(&folder)?;
     durable::write_file(&folder.join(ledger.to_string()), key.to_string_lossy().as_bytes())
 }

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ledger_format::{self as format, Retrieval, Role, Security, Sensitivity, Terms, Truth};
+use ledger_format::{
+    self as format, FileTerms, Retrieval, Role, Security, Sensitivity, Terms, Truth,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, ledger::View, time};
@@ -17,7 +19,8 @@ pub(crate) struct PolicyFile {
     strict_hooks: bool,
     stale_after: String,
     expire_after: String,
-    files: Files,
+    #[serde(with = "Files")]
+    files: FileTerms,
     context_policies: BTreeMap<String, ContextPolicy>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     auto_promotion: Vec<AutoPromotion>,
@@ -26,7 +29,7 @@ pub(crate) struct PolicyFile {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(remote = "FileTerms", default = "FileTerms::default", deny_unknown_fields)]
 struct Files {
     budget_tokens: u64,
     warn_percent: u32,
@@ -117,47 +120,11 @@ impl PolicyFile {
                 .into_iter()
                 .map(|probe| probe.into_terms(view))
                 .collect::<Result<_>>()?,
-            files: self.files.into_terms()?,
+            files: checked(self.files)?,
             receipts: self.receipts,
             strict_hooks: self.strict_hooks,
             stale_after_seconds,
             expire_after_seconds,
-        })
-    }
-}
-
-impl Files {
-    fn into_terms(self) -> Result<format::FileTerms> {
-        let Self {
-            budget_tokens,
-            warn_percent,
-            exclude,
-            required,
-            latest_only,
-            bridge_tokens,
-            quickref_tokens,
-        } = self;
-        require(budget_tokens >= 1, "`budget_tokens` must be at least 1")?;
-        require((1..=100).contains(&warn_percent), "`warn_percent` must be from 1 to 100")?;
-        exclude
-            .iter()
-            .try_for_each(|pattern| globset::Glob::new(pattern).map(drop).map_err(invalid))?;
-        let required: Vec<_> = required
-            .iter()
-            .map(|path| path.replace('\\', "/").trim_start_matches("./").to_owned())
-            .collect();
-        require(
-            required.iter().all(|path| format::is_path(path)),
-            "`required` takes paths from the project's root",
-        )?;
-        Ok(format::FileTerms {
-            budget_tokens,
-            warn_percent,
-            exclude,
-            required,
-            latest_only,
-            bridge_tokens,
-            quickref_tokens,
         })
     }
 }
@@ -238,7 +205,7 @@ impl From<Terms> for PolicyFile {
             strict_hooks: terms.strict_hooks,
             stale_after: time::format_duration(terms.stale_after_seconds),
             expire_after: time::format_duration(terms.expire_after_seconds),
-            files: terms.files.into(),
+            files: terms.files,
             context_policies: terms
                 .context_policies
                 .into_iter()
@@ -246,29 +213,6 @@ impl From<Terms> for PolicyFile {
                 .collect(),
             auto_promotion: auto_promotion.collect(),
             probes: probes.collect(),
-        }
-    }
-}
-
-impl From<format::FileTerms> for Files {
-    fn from(terms: format::FileTerms) -> Self {
-        let format::FileTerms {
-            budget_tokens,
-            warn_percent,
-            exclude,
-            required,
-            latest_only,
-            bridge_tokens,
-            quickref_tokens,
-        } = terms;
-        Self {
-            budget_tokens,
-            warn_percent,
-            exclude,
-            required,
-            latest_only,
-            bridge_tokens,
-            quickref_tokens,
         }
     }
 }
@@ -299,17 +243,24 @@ impl Default for PolicyFile {
     }
 }
 
-impl Default for Files {
-    fn default() -> Self {
-        format::FileTerms::default().into()
-    }
-}
-
 impl Default for ContextPolicy {
     fn default() -> Self {
         let granted_to_all = Self::from(format::ContextPolicy::default());
         Self { roles: None, ..granted_to_all }
     }
+}
+
+fn checked(mut files: FileTerms) -> Result<FileTerms> {
+    require(files.budget_tokens >= 1, "`budget_tokens` must be at least 1")?;
+    require((1..=100).contains(&files.warn_percent), "`warn_percent` must be from 1 to 100")?;
+    for pattern in &files.exclude {
+        globset::Glob::new(pattern).map_err(invalid)?;
+    }
+    for path in &mut files.required {
+        *path = path.replace('\\', "/").trim_start_matches("./").to_owned();
+        require(format::is_path(path), "`required` takes paths from the project's root")?;
+    }
+    Ok(files)
 }
 
 fn seconds(duration: &str) -> Result<u64> {

@@ -16,7 +16,7 @@ use crate::{
     text,
 };
 
-const MAX_CITED_FILE_BYTES: u64 = 256 << 20;
+pub(super) const MAX_CITED_FILE_BYTES: u64 = 256 << 20;
 
 /// A piece of evidence. As text it is `QUALITY:SOURCE`.
 #[derive(Debug, Clone)]

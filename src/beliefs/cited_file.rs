@@ -4,10 +4,8 @@ use std::path::Path;
 
 use ledger_format::{Evidence, Hash, Locator};
 
-use super::span_digest;
+use super::citation::{MAX_CITED_FILE_BYTES, span_digest};
 use crate::{Error, Result, project::relative_path, text};
-
-const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// Every place that is tried hashes the whole span, so a long span is sought only near its old place.
 const MAX_LINES_HASHED: usize = 5_000_000;
@@ -30,7 +28,7 @@ impl CitedFile {
         if !file.is_file() || relative_path(root, &file).is_none() {
             return Ok(None);
         }
-        let bytes = text::read_bytes(&file, MAX_FILE_BYTES)?;
+        let bytes = text::read_bytes(&file, MAX_CITED_FILE_BYTES)?;
         let text = text::decode(&bytes).map(|text| text.replace("\r\n", "\n"));
         Ok(Some(Self { digest: Hash(text::digest(&bytes)), text }))
     }

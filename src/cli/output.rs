@@ -4,7 +4,6 @@ use std::{io::Write, process::ExitCode};
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
-use serde_json::json;
 
 use super::Session;
 use crate::{
@@ -59,7 +58,13 @@ pub(super) fn print_json(value: &impl Serialize) -> Result<()> {
 }
 
 fn write_line(text: &str) -> Result<()> {
-    match writeln!(std::io::stdout().lock(), "{text}") {
+    print_verbatim(&format!("{text}\n"))
+}
+
+/// Nothing is escaped here, so anything else that a terminal may show goes through [`print_text`].
+pub(super) fn print_verbatim(text: &str) -> Result<()> {
+    let mut stdout = std::io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         // A reader such as `head` has seen enough.
         Err(cause) if cause.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
         written => written.map_err(|cause| Error::io("write", "standard output".as_ref(), cause)),
@@ -76,6 +81,24 @@ pub(super) fn table<const COLUMNS: usize>(
     table.add_rows(rows.into_iter().map(|row| row.map(|cell| printable(&cell))));
     table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
     table.trim_fmt()
+}
+
+/// Each line made printable, and ended.
+pub(super) fn join_lines(lines: &[String]) -> String {
+    lines.iter().map(|line| printable(line) + "\n").collect()
+}
+
+/// As "1 file" or "2,000 files".
+pub(super) fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = number.try_into().unwrap_or(u64::MAX);
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+pub(super) fn grouped(number: u64) -> String {
+    match number {
+        0..1_000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1_000), number % 1_000),
+    }
 }
 
 pub(super) fn warn(message: &str) {
@@ -109,9 +132,8 @@ pub(super) fn finish(outcome: Result<Outcome>, as_json: bool) -> ExitCode {
         Ok(Outcome::CheckFailed) => return ExitCode::from(1),
         Err(error) => error,
     };
-    let body =
-        json!({"error": {"code": error.code(), "message": error.message(), "hint": error.hint()}});
-    if !as_json || print_json(&body).is_err() {
+
+    if !as_json || print_json(&error.to_json()).is_err() {
         match error.kind() {
             ErrorKind::Refused => {
                 tell(&format!("refused ({})", error.code()), AnsiColor::Red, error.message())

@@ -64,9 +64,13 @@ impl Session {
     /// Opens the ledger, held to `--ledger-id`, and says what opening mended.
     pub fn ledger(&self) -> Result<Ledger> {
         self.pinned_id()?;
-        let ledger = Ledger::open(".")?;
-        ledger.notices().iter().for_each(|notice| warn(notice));
-        Ok(ledger)
+        Ledger::open(".").inspect(warn_of_repairs)
+    }
+
+    /// As [`Session::ledger`], but asks no database, even in write-through mode.
+    pub fn local_ledger(&self) -> Result<Ledger> {
+        self.pinned_id()?;
+        Ledger::open_local(&self.project()?).inspect(warn_of_repairs)
     }
 
     /// The ledger, and the key for a command that agents run.
@@ -77,6 +81,11 @@ impl Session {
     /// The ledger, and the key for a command that people run.
     pub fn as_reviewer(&self) -> Result<(Ledger, Signer)> {
         self.with_key(&self.reviewer_key_path()?)
+    }
+
+    /// The ledger, and the reviewer's key or else the agent's, for what any key may sign.
+    pub fn as_anyone(&self) -> Result<(Ledger, Signer)> {
+        if self.reviewer_key_path().is_ok() { self.as_reviewer() } else { self.as_agent() }
     }
 
     /// The ledger, and the key to read with. Where there is no agent key, reading needs none.
@@ -139,4 +148,8 @@ impl Session {
         let (id, _) = self.project()?.existing_store()?;
         self.pins(None, None)?.check_ledger(id).map(|()| id)
     }
+}
+
+fn warn_of_repairs(ledger: &Ledger) {
+    ledger.notices().iter().for_each(|notice| warn(notice));
 }

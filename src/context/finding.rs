@@ -109,6 +109,11 @@ impl Finding {
         Self { path: Some(path.to_owned()), fix, ..Self::new(code, message) }
     }
 
+    /// Whether it says only that a signature is missing, which is no news to a reviewer.
+    pub(crate) fn is_routine(&self) -> bool {
+        [Code::Unapproved.id(), Code::Changed.id()].contains(&self.code)
+    }
+
     pub(crate) fn at(self, line: usize) -> Self {
         Self { line: Some(line), ..self }
     }

@@ -10,7 +10,7 @@ use rmcp::{
     },
     service::{RequestContext, ServerInitializeError},
 };
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
     Context,
@@ -105,9 +105,7 @@ fn reply(outcome: Result<Value>) -> CallToolResult {
             result.structured_content = Some(value);
             result
         }
-        Err(error) => CallToolResult::error(text(&json!({
-            "error": {"code": error.code(), "message": error.message(), "hint": error.hint()}
-        }))),
+        Err(error) => CallToolResult::error(text(&error.to_json())),
     }
 }
 

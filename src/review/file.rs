@@ -163,12 +163,9 @@ fn show_findings(page: &mut Page, entry: &PlanEntry) {
     if !entry.votes.is_empty() {
         page.say(Tone::Plain, format!("Signed so far by {}.", entry.votes.join(", ")));
     }
-    for finding in &entry.findings {
-        let is_routine = ["unapproved", "changed"].contains(&finding.code);
+    for finding in entry.findings.iter().filter(|finding| !finding.is_routine()) {
         let place = finding.line.map(|line| format!("line {line}: ")).unwrap_or_default();
-        if !is_routine {
-            page.say(Tone::Warning, format!("! {place}{}", finding.message));
-        }
+        page.say(Tone::Warning, format!("! {place}{}", finding.message));
     }
     let can_be_settled_here =
         page.choices.iter().any(|(choice, _)| matches!(choice, Choice::Approve | Choice::Clear));

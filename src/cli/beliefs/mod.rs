@@ -34,15 +34,24 @@ pub(super) enum Command {
     /// Mark a belief as replaced by another
     Supersede(supersede::Arguments),
     /// Hide a belief
-    Retract(retract::Arguments),
+    Retract(BeliefAndReason),
     /// Ask the reviewers to look at a belief
-    Report(report::Arguments),
+    Report(BeliefAndReason),
     /// Close the reports on a belief
-    Dismiss(dismiss::Arguments),
+    Dismiss(BeliefAndReason),
     /// Quarantine beliefs or context files
     Quarantine(quarantine::Arguments),
     /// Lift quarantines, and accept a file's poisoning signals
     Clear(quarantine::Arguments),
+}
+
+#[derive(clap::Args)]
+pub(super) struct BeliefAndReason {
+    /// The belief
+    id: String,
+    /// Why
+    #[arg(long)]
+    reason: String,
 }
 
 pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {

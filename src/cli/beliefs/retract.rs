@@ -1,20 +1,12 @@
 //! `credence retract`
 
+use super::BeliefAndReason;
 use crate::{
     Result,
     cli::{Outcome, Session},
 };
 
-#[derive(clap::Args)]
-pub(in crate::cli) struct Arguments {
-    /// The belief
-    id: String,
-    /// Why
-    #[arg(long)]
-    reason: String,
-}
-
-pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
+pub(super) fn run(arguments: BeliefAndReason, session: &Session) -> Result<Outcome> {
     let (mut ledger, signer) = session.as_agent()?;
     let state = ledger.retract(&signer, &arguments.id, &arguments.reason).map_err(|error| {
         if error.code() != "authority" || session.key.is_some() || session.reviewer {

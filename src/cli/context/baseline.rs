@@ -1,20 +1,18 @@
 //! `credence baseline`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
 
 use super::{
     Outcome, Session,
-    render::{self, count, short, word},
+    render::{self, short, word},
 };
 use crate::{
     Error, FileRef, Result,
-    cli::output::table,
-    context::{
-        Approval, Need, Plan, Reach, Selection,
-        finding::{Code, argument},
-    },
+    cli::output::{count, table},
+    context::{Approval, Need, Plan, Reach, Selection, finding::argument},
+    project::absolute,
     text::printable,
 };
 
@@ -117,11 +115,6 @@ fn approve(arguments: Approve, session: &Session) -> Result<Approval> {
     }
 }
 
-/// People type paths from where they stand, and the library takes them from the root.
-fn absolute(path: &Path) -> Result<PathBuf> {
-    std::path::absolute(path).map_err(|cause| Error::unreadable(path, cause))
-}
-
 fn version(file: &FileRef) -> String {
     format!("{} at {}", printable(&file.path), short(Some(file.digest)))
 }
@@ -143,9 +136,8 @@ fn describe_plan(plan: &Plan) -> String {
         ]
     });
     let findings = plan.entries.iter().flat_map(|entry| &entry.findings);
-    let is_routine =
-        |code| [Code::Unapproved, Code::Changed].iter().any(|routine| routine.id() == code);
-    let findings: Vec<_> = findings.filter(|finding| !is_routine(finding.code)).cloned().collect();
+
+    let findings: Vec<_> = findings.filter(|finding| !finding.is_routine()).cloned().collect();
     let ready = plan.entries.iter().filter(|entry| entry.needs != Need::Fix);
     let names: String = match plan.entries.iter().all(|entry| entry.needs == Need::Approval) {
         true => String::new(),

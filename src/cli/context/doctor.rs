@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::{Outcome, Session, parse_budget, render, scan::is_absent};
 use crate::{
     Error, ErrorKind, Ledger, Result, Role, Signer,
+    cli::output::count,
     context::{Report, Reviews, ScanOptions, Status, scan},
     hooks,
     rules::Key,
@@ -90,10 +91,7 @@ fn check_ledger(ledger: &Ledger, session: &Session) -> Result<(Reviews, Vec<Chec
     let store = match ledger.notices() {
         [] => Check::pass(
             "store",
-            format!(
-                "{} verified, and the projections agree",
-                render::count(ledger.size() as usize, "event")
-            ),
+            format!("{} verified, and the projections agree", count(ledger.size(), "event")),
         ),
         notices => {
             Check::warn("store", notices.join("; "), "if this happens again, check the disk")
@@ -140,7 +138,7 @@ fn check_owners(ledger: &Ledger) -> Result<Check> {
             ),
             "run `credence key add PUB --name NAME --role owner`",
         ),
-        None => Check::pass("owners", render::count(owners.len(), "owner")),
+        None => Check::pass("owners", count(owners.len(), "owner")),
     })
 }
 

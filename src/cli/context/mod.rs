@@ -2,7 +2,7 @@
 
 mod baseline;
 mod doctor;
-pub(super) mod render;
+mod render;
 pub(super) mod scan;
 
 use super::{Outcome, Session};

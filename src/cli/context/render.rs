@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    cli::output::table,
+    cli::output::{count, grouped, table},
     context::{Cost, Finding, Record, Report},
     text::printable,
 };
@@ -52,11 +52,6 @@ pub(super) fn findings(severity: &str, findings: &[Finding], limit: usize) -> St
 
 pub(super) fn short(digest: Option<ledger_format::Hash>) -> String {
     digest.map_or_else(|| "-".to_owned(), |digest| format!("{digest:.DIGEST_DIGITS$}"))
-}
-
-/// As "1 file" or "2,000 files".
-pub(in crate::cli) fn count(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number as u64), if number == 1 { "" } else { "s" })
 }
 
 /// The word that JSON uses for a value.
@@ -158,11 +153,4 @@ fn left_out(total: usize, limit: usize, noun: &str) -> Option<String> {
 fn bar(part: u64, whole: u64) -> String {
     let filled = part.saturating_mul(BAR_WIDTH).div_ceil(whole.max(1)).min(BAR_WIDTH);
     "█".repeat(filled as usize) + &"░".repeat((BAR_WIDTH - filled) as usize)
-}
-
-fn grouped(number: u64) -> String {
-    match number {
-        0..1_000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1_000), number % 1_000),
-    }
 }

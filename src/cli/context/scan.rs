@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Outcome, Session, baseline, parse_budget, render};
 use crate::{
     Error, Ledger, Pins, Result,
-    cli::output::{print_json, warn},
+    cli::output::{count, print_json, warn},
     context::{Report, Reviews, ScanOptions, Selection, scan},
     text::tokens,
 };
@@ -149,7 +149,7 @@ fn home() -> Result<PathBuf> {
 fn describe(Scanned { strict, report, recorded }: &Scanned, limit: usize) -> String {
     let mut text = render::report(report, limit);
     if let Some(labels) = recorded {
-        text += &format!("\nRecorded {}.", render::count(*labels, "changed label"));
+        text += &format!("\nRecorded {}.", count(*labels, "changed label"));
     }
     if !strict && !report.passed() {
         text += "\nThis scan is advisory. With --strict it would exit 1.";

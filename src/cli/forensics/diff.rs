@@ -3,7 +3,10 @@
 use super::{inspect, wording};
 use crate::{
     At, Change, Difference, FileLabel, KeyInfo, Result, Standing,
-    cli::{Outcome, Session, output::table},
+    cli::{
+        Outcome, Session,
+        output::{count, table},
+    },
 };
 
 #[derive(clap::Args)]
@@ -49,7 +52,7 @@ fn describe(Difference { from, to, beliefs, files, keys, policy }: &Difference) 
         "From {}\nto   {}: {}.",
         from.describe(),
         to.describe(),
-        wording::count(rows.len(), "change")
+        count(rows.len(), "change")
     );
     wording::paragraphs([
         (true, head),

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::wording;
 use crate::{
     Erasure, Result,
-    cli::{Outcome, Session},
+    cli::{Outcome, Session, output::count},
     text::printable,
 };
 
@@ -46,7 +46,7 @@ fn describe(Report { erasure, erased }: &Report) -> String {
     let Erasure { positions, repeated_at, unreached, .. } = erasure;
     let what = format!(
         "the text of {}, at {}",
-        wording::count(positions.len(), "event"),
+        count(positions.len(), "event"),
         wording::positions(positions)
     );
     let head = match (positions.is_empty(), erased) {

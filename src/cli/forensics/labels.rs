@@ -7,7 +7,10 @@ use serde_json::json;
 use super::{from_root, inspect, wording};
 use crate::{
     At, FileLabel, LabelChange, Result,
-    cli::{Outcome, Session, output::table},
+    cli::{
+        Outcome, Session,
+        output::{count, table},
+    },
     forensics::spell_path,
 };
 
@@ -50,7 +53,7 @@ pub(super) fn run(
     session.print(&json!({"at": moment, "files": files}), |_| {
         let when = moment
             .map_or("On disk now".to_owned(), |it| format!("As recorded at {}", it.describe()));
-        let head = format!("{when}: {}.", wording::count(files.len(), "file"));
+        let head = format!("{when}: {}.", count(files.len(), "file"));
         wording::paragraphs([(true, head), (!files.is_empty(), wording::labels(&files))])
     })
 }

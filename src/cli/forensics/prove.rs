@@ -81,8 +81,7 @@ fn note(file: Option<&Path>, session: &Session) -> Result<String> {
         // Pinning it first gives a wrong file the message that it gets everywhere else.
         return session.pins(Some(file), None).and_then(|_| read_text(file, MAX_CHECKPOINT_BYTES));
     }
-    let has_own_key = session.reviewer_key_path().is_ok();
-    let (ledger, signer) = if has_own_key { session.as_reviewer() } else { session.as_agent() }?;
+    let (ledger, signer) = session.as_anyone()?;
     ledger.checkpoint(&signer)
 }
 

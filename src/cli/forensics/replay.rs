@@ -3,7 +3,10 @@
 use super::{inspect, wording};
 use crate::{
     At, Result, Snapshot, Standing,
-    cli::{Outcome, Session, output::table},
+    cli::{
+        Outcome, Session,
+        output::{count, table},
+    },
 };
 
 #[derive(clap::Args)]
@@ -26,10 +29,10 @@ fn describe(Snapshot { moment, beliefs, files, keys, .. }: &Snapshot) -> String 
     let head = format!(
         "At {}: {} ({} served), {}, {} in force.",
         moment.describe(),
-        wording::count(beliefs.len(), "belief"),
+        count(beliefs.len(), "belief"),
         beliefs.iter().filter(|belief| belief.served).count(),
-        wording::count(files.len(), "file"),
-        wording::count(keys.iter().filter(|key| key.revoked_at.is_none()).count(), "key"),
+        count(files.len(), "file"),
+        count(keys.iter().filter(|key| key.revoked_at.is_none()).count(), "key"),
     );
     let row = |belief: &Standing| {
         let statement = wording::statement_cell(belief);

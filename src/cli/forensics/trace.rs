@@ -5,7 +5,10 @@ use serde::Serialize;
 use super::{agent, from_root, inspect, wording};
 use crate::{
     At, Exposure, Ledger, Link, Result, Target, Trace, TraceOptions, Traced,
-    cli::{Outcome, Session, output::table},
+    cli::{
+        Outcome, Session,
+        output::{count, table},
+    },
     forensics::{Lens, local_time},
     text::printable,
 };
@@ -86,7 +89,7 @@ fn describe(trace: &Trace) -> String {
         },
     );
     let readers = table(["WHO", "SESSION", "FIRST AT", "TIME", "RECEIPTS"], readers);
-    let unadopted = wording::count(trace.unadopted_claims.len(), "claim");
+    let unadopted = count(trace.unadopted_claims.len(), "claim");
     wording::paragraphs([
         (!trace.files.is_empty(), table(["FILE", "VERSION"], files)),
         (trace.beliefs.is_empty(), "No belief rests on it.".to_owned()),
@@ -123,11 +126,8 @@ fn row(Traced { standing, link, via, .. }: &Traced) -> [String; 5] {
 
 fn describe_containment(targets: &[Target], is_signed: bool) -> String {
     let files = targets.iter().filter(|target| matches!(target, Target::File(_))).count();
-    let all = format!(
-        "{} and {}",
-        wording::count(targets.len() - files, "belief"),
-        wording::count(files, "file version")
-    );
+    let all =
+        format!("{} and {}", count(targets.len() - files, "belief"), count(files, "file version"));
     let named = printable(&targets.iter().map(Target::to_string).collect::<Vec<_>>().join(", "));
     match (targets.is_empty(), is_signed) {
         (true, _) => "Nothing is left to quarantine.".to_owned(),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{from_root, inspect, wording};
 use crate::{
     BeliefProvenance, CitedBelief, Entry, EventId, FileProvenance, Ground, Provenance, Result,
-    cli::{Outcome, Session},
+    cli::{Outcome, Session, output::join_lines},
     text::printable,
 };
 
@@ -105,7 +105,7 @@ fn below(ground: &Ground, undrawn: &mut Undrawn) -> Vec<Branch> {
 }
 
 fn draw(head: &[String], branches: &[Branch]) -> String {
-    let mut text: String = head.iter().map(|line| printable(line) + "\n").collect();
+    let mut text = join_lines(head);
     draw_branches(&mut text, "", branches);
     text
 }

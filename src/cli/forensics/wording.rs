@@ -76,11 +76,6 @@ pub(super) fn labels(files: &[FileLabel]) -> String {
     table(["FILE", "LABEL", "REVIEW", "VERSION"], files.iter().map(row))
 }
 
-/// `1 belief`, `2 beliefs`.
-pub(super) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 /// The paragraphs whose condition holds.
 pub(super) fn paragraphs(parts: impl IntoIterator<Item = (bool, String)>) -> String {
     parts

@@ -11,11 +11,7 @@ use crate::{
 pub(in crate::cli) struct Arguments {}
 
 pub(super) fn run(Arguments {}: Arguments, session: &Session) -> Result<Outcome> {
-    let (ledger, signer) = if session.reviewer_key_path().is_ok() {
-        session.as_reviewer()
-    } else {
-        session.as_agent()
-    }?;
+    let (ledger, signer) = session.as_anyone()?;
     let (note, head) = (ledger.checkpoint(&signer)?, ledger.head());
     if ledger.remote_status().is_ok_and(|status| {
         status.remote.is_some_and(|it| !it.write_through) && status.unpublished > 0

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::{
     Result,
-    cli::{Outcome, Session, teams},
+    cli::{Outcome, Session},
 };
 
 #[derive(clap::Args)]
@@ -16,7 +16,7 @@ pub(in crate::cli) struct Arguments {
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     // A store that needs this may be unable to catch up with a database first.
-    let mut ledger = teams::local_ledger(session)?;
+    let mut ledger = session.local_ledger()?;
     if arguments.accept_loss { ledger.rebuild_accepting_loss() } else { ledger.rebuild() }?;
     let rebuilt =
         json!({"ledger_id": ledger.id(), "events": ledger.size(), "notices": ledger.notices()});

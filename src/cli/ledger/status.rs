@@ -19,7 +19,7 @@ struct Status {
 }
 
 pub(super) fn run(Arguments {}: Arguments, session: &Session) -> Result<Outcome> {
-    let mut ledger = teams::local_ledger(session)?;
+    let mut ledger = session.local_ledger()?;
     // This is the command that people reach for when the database is down.
     if let Err(error) = ledger.attach_write_through().and_then(|()| ledger.catch_up()) {
         warn(&format!("{error}; this is what was last known"));

@@ -8,8 +8,8 @@ mod sync;
 
 pub(super) use report::describe_status;
 
-use super::{Outcome, Session, output::warn, passphrase};
-use crate::{Ledger, Result, Signer, Synced, project};
+use super::{Outcome, Session, passphrase};
+use crate::{Result, Signer, Synced, project};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -31,15 +31,6 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
         Command::Sync(arguments) => sync::run(arguments, session),
         Command::Merge(arguments) => merge::run(arguments, session),
     }
-}
-
-/// Opens the ledger as [`Session::ledger`] does, but asks no database, even in write-through mode.
-pub(super) fn local_ledger(session: &Session) -> Result<Ledger> {
-    let project = session.project()?;
-    session.pins(None, None)?.check_ledger(project.existing_store()?.0)?;
-    let ledger = Ledger::open_local(&project)?;
-    ledger.notices().iter().for_each(|notice| warn(notice));
-    Ok(ledger)
 }
 
 /// Runs `work` with a key for the merge that it may need: the one asked for, or else the agent's

@@ -1,6 +1,6 @@
 //! `credence remote`
 
-use super::{describe_status, local_ledger};
+use super::describe_status;
 use crate::{
     RemoteSettings, Result, Sensitivity,
     cli::{Outcome, Session},
@@ -46,7 +46,7 @@ impl Terms {
 }
 
 pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
-    let mut ledger = local_ledger(session)?;
+    let mut ledger = session.local_ledger()?;
     let next_step = match command {
         Command::Set { url, terms } => {
             let url = resolve_url(&url, ledger.root())?;

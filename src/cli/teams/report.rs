@@ -2,7 +2,7 @@
 
 use crate::{
     Ineffective, RemoteSettings, RemoteStatus, Sensitivity, Synced,
-    cli::output::{table, warn},
+    cli::output::{count, table, warn},
 };
 
 pub(in crate::cli) fn describe_status(status: &RemoteStatus) -> String {
@@ -129,8 +129,4 @@ fn listing(heading: &str, events: &[Ineffective]) -> Option<String> {
     };
     let header = ["POSITION", "KIND", "SIGNER", "RULE", "WHY"];
     (!events.is_empty()).then(|| format!("\n{heading}\n{}", table(header, events.iter().map(row))))
-}
-
-fn count(number: u64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

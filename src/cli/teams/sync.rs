@@ -1,6 +1,6 @@
 //! `credence sync`
 
-use super::{clone, local_ledger, report, with_merge_key};
+use super::{clone, report, with_merge_key};
 use crate::{
     Result, SyncOptions,
     cli::{Outcome, Session, output::warn},
@@ -44,7 +44,7 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     }
     let mut prefetched = Some(prefetched);
     let synced = with_merge_key(session, |signer| {
-        let mut ledger = local_ledger(session)?;
+        let mut ledger = session.local_ledger()?;
         match prefetched.take() {
             Some(prefetched) => prefetched.finish(&mut ledger, signer),
             None => ledger.sync(signer, &options),

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::{Approvals, Outcome, Session, count};
 use crate::{
     Result,
+    cli::output::join_lines,
     context::tiers::{Built, Change, Library},
-    text::{printable, tokens},
+    text::tokens,
 };
 
 #[derive(clap::Args)]
@@ -68,7 +69,7 @@ fn describe(built: &Built, is_check: bool) -> String {
         Some(command) => lines.push(format!("A reviewer reads the output, then runs: {command}")),
         None => {}
     }
-    lines.iter().map(|line| printable(line) + "\n").collect()
+    join_lines(&lines)
 }
 
 /// As in `2 changed, 1 unapproved`.

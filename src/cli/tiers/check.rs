@@ -3,12 +3,12 @@
 use super::{Approvals, Outcome, Session, count};
 use crate::{
     Result,
-    cli::output::table,
+    cli::output::{join_lines, table},
     context::{
         Reviews,
         tiers::{Library, SizeReport},
     },
-    text::{printable, tokens},
+    text::tokens,
 };
 
 #[derive(clap::Args)]
@@ -55,7 +55,7 @@ fn describe(report: &SizeReport, limit: usize) -> String {
         lines.push(format!("{grade} ({}): {place}{}", problem.code, problem.message));
         lines.push(format!("  fix: {}", problem.fix));
     }
-    let mut text: String = lines.iter().map(|line| printable(line) + "\n").collect();
+    let mut text = join_lines(&lines);
     if !report.suggestions.is_empty() {
         let rows = report.suggestions.iter().take(limit);
         let rows = rows.map(|it| [it.tokens_saved.to_string(), it.command.clone()]);

@@ -4,9 +4,10 @@ use std::{io::IsTerminal, path::PathBuf};
 
 use super::{Outcome, Session};
 use crate::{
-    Error, Result,
-    cli::output::print_text,
+    Result,
+    cli::output::{join_lines, print_text},
     context::tiers::{Demotion, Library, Request},
+    project::absolute,
     text::{printable, tokens},
 };
 
@@ -34,7 +35,7 @@ pub(in crate::cli) struct Arguments {
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     tokens::preload();
     let Arguments { path, section, name, when, yes, dry_run } = arguments;
-    let path = std::path::absolute(&path).map_err(|cause| Error::unreadable(&path, cause))?;
+    let path = absolute(&path)?;
     let reviews = session.ledger()?.verified_reviews(&session.pins(None, None)?)?;
     let library = Library::open_screened(&session.root()?, &reviews)?;
     let mut demotion = library.demote(&Request { path, sections: section, name, when })?;
@@ -75,7 +76,7 @@ fn preview(demotion: &Demotion) -> String {
             .iter()
             .map(|path| format!("Its copy {path} stays until it is demoted too.")),
     );
-    lines.iter().map(|line| printable(line) + "\n").collect()
+    join_lines(&lines)
 }
 
 fn is_confirmed() -> bool {

@@ -1,9 +1,9 @@
 //! `credence context load`
 
-use std::io::{ErrorKind, IsTerminal, Write};
+use std::io::IsTerminal;
 
 use super::{Approvals, Outcome, Session};
-use crate::{Error, Result, context::tiers::Library};
+use crate::{Result, cli::output::print_verbatim, context::tiers::Library};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -20,16 +20,10 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Outcome> {
     let reviews = arguments.approvals.read(session)?;
     let library = Library::open(&session.root()?, &reviews)?;
     let loaded = library.load(&arguments.id, arguments.section.as_deref())?;
-    let mut stdout = std::io::stdout();
-    if session.json || stdout.is_terminal() {
+    if session.json || std::io::stdout().is_terminal() {
         return session
             .print(&loaded, |it| it.text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
     }
     // A pipe gets the signed bytes and nothing else, so that its reader can hash them too.
-    match stdout.write_all(loaded.text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::io("write", "standard output".as_ref(), cause))
-        }
-        _ => Ok(Outcome::Done),
-    }
+    print_verbatim(&loaded.text).map(|()| Outcome::Done)
 }

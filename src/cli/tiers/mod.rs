@@ -8,10 +8,7 @@ mod load;
 
 use std::path::PathBuf;
 
-use super::{
-    Outcome, Session,
-    context::{render::count, scan::reviews_in_export},
-};
+use super::{Outcome, Session, context::scan::reviews_in_export, output::count};
 use crate::{Result, context::Reviews};
 
 #[derive(clap::Subcommand)]

@@ -5,14 +5,11 @@ mod json;
 
 use std::{
     fs,
-    io::{self, Write},
     path::{Path, PathBuf},
 };
 
-use atomic_write_file::AtomicWriteFile;
-
 use super::Client;
-use crate::{Error, Result, text::read_text};
+use crate::{Error, Result, store::durable, text::read_text};
 
 const SERVER_NAME: &str = "credence";
 const SETTINGS_LIMIT_BYTES: u64 = 4 << 20;
@@ -96,21 +93,17 @@ pub(crate) fn plan(root: &Path, client: Client, goal: Goal) -> Result<Vec<Edit>>
 impl Edit {
     pub fn apply(&self) -> Result<()> {
         let folder = self.target.parent().unwrap_or(Path::new("."));
-        let change = || -> io::Result<()> {
-            let Some(text) = &self.after else {
-                fs::remove_file(&self.target)?;
-                // The client's own folder goes too, if the file was all that it held.
-                if self.path.contains('/') && self.target.ends_with(self.path) {
-                    _ = fs::remove_dir(folder);
-                }
-                return Ok(());
-            };
-            fs::create_dir_all(folder)?;
-            let mut file = AtomicWriteFile::open(&self.target)?;
-            file.write_all(text.as_bytes())?;
-            file.commit()
+        let Some(text) = &self.after else {
+            fs::remove_file(&self.target)
+                .map_err(|cause| Error::io("remove", &self.target, cause))?;
+            // The client's own folder goes too, if the file was all that it held.
+            if self.path.contains('/') && self.target.ends_with(self.path) {
+                _ = fs::remove_dir(folder);
+            }
+            return Ok(());
         };
-        change().map_err(|cause| Error::io("write", &self.target, cause))
+        fs::create_dir_all(folder).map_err(|cause| Error::io("make", folder, cause))?;
+        durable::write_file(&self.target, text.as_bytes())
     }
 
     /// The change as a unified diff.
