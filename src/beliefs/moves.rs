@@ -1,8 +1,8 @@
-//! Moving beliefs along their axes, and reporting them.
+//! Moving beliefs along their axes.
 
 use ledger_format::{
-    self as format, Body, Dismiss, EventId, Quality, Record, Relation, Report, Retrieval, Role,
-    Security, Sensitivity, Source, Status, Target, Transition, Truth,
+    self as format, Body, EventId, Quality, Record, Relation, Retrieval, Role, Security,
+    Sensitivity, Source, Status, Target, Transition, Truth,
 };
 
 use super::BeliefState;
@@ -194,46 +194,6 @@ impl Ledger {
             };
             way_down.iter().copied().map(Status::Retrieval).collect()
         })
-    }
-
-    /// Asks the reviewers to look at a belief. It moves no axis.
-    pub fn report(&mut self, signer: &Signer, belief: &str, reason: &str) -> Result<BeliefState> {
-        require_reason(reason)?;
-        let (belief, claim) = self.read(|view| view.find_belief(belief))?;
-        self.write(
-            signer,
-            Group::of(|texts| Report {
-                belief: belief.id,
-                reason: texts.add(reason, reason_sensitivity(&claim)),
-            }),
-        )?;
-        Ok(BeliefState::of(&belief))
-    }
-
-    /// Closes the open reports on a belief.
-    pub fn dismiss_reports(
-        &mut self,
-        signer: &Signer,
-        belief: &str,
-        reason: &str,
-    ) -> Result<BeliefState> {
-        require_reason(reason)?;
-        let (belief, claim) = self.read(|view| view.find_belief(belief))?;
-        let reports: Vec<_> = self.read(|view| {
-            Ok(view.open_reports(belief.id).iter().map(|report| report.id).collect())
-        })?;
-        if !reports.is_empty() {
-            let sensitivity = reason_sensitivity(&claim);
-            self.write(
-                signer,
-                Group::of(|texts| Dismiss {
-                    belief: belief.id,
-                    reports,
-                    reason: texts.add(reason, sensitivity),
-                }),
-            )?;
-        }
-        Ok(BeliefState::of(&belief))
     }
 
     fn move_one(

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ledger_format::{Body, Dismiss, EventId, Freshness, Retrieval, Sensitivity, Status, Truth};
 
-use super::{Choice, Page, Subject, Tone, Waiting, belief::show_belief};
+use super::{Choice, Page, Subject, Tone, Waiting, show::show_belief};
 use crate::{
     Ledger, Result, Signer,
     beliefs::{Moves, disagreeing, reason_sensitivity, wording},

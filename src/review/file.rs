@@ -7,7 +7,7 @@ use similar::{ChangeTag, TextDiff};
 
 use super::{
     Choice, Page, Subject, Tone, Waiting,
-    inbox::{clear, short_of_quorum},
+    votes::{clear, short_of_quorum},
 };
 use crate::{
     Ledger, Result, Signer,

@@ -1,32 +1,12 @@
 //! What waits for a reviewer, and deciding on exactly what was shown.
 
-use ledger_format::{EventId, Target};
-use serde::Serialize;
-
 use super::{
-    Choice, Page,
+    Choice, Page, Subject, Waiting,
     belief::{self, BeliefItem},
     conflict::{self, ConflictItem},
     file::{self, FileItem},
 };
-use crate::{Ledger, Result, Signer, Tally};
-
-/// An entry of the inbox. It carries no text of the belief or file.
-#[derive(Debug, Clone, Serialize)]
-pub(crate) struct Waiting {
-    #[serde(flatten)]
-    pub subject: Subject,
-    /// `new`, `changed`, `flagged`, `reported`, `quarantined`, `pending`, `stale` or `conflict`.
-    pub reason: &'static str,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub(crate) enum Subject {
-    File { path: String },
-    Belief { belief_id: EventId },
-    Conflict { beliefs: Vec<EventId> },
-}
+use crate::{Ledger, Result, Signer};
 
 /// A subject as it stood when it was read.
 pub(crate) struct Item {
@@ -85,22 +65,4 @@ impl Ledger {
         };
         outcome.map(Some)
     }
-}
-
-/// Votes to clear `target`, and says how far that got.
-pub(super) fn clear(
-    ledger: &mut Ledger,
-    signer: &Signer,
-    target: Target,
-    signals: Vec<String>,
-) -> Result<String> {
-    let proposals = ledger.clear_targets(signer, &[(target, signals)], "cleared in review")?;
-    let waiting = ledger.read(|view| {
-        Ok(proposals.iter().map(|it| Tally::of(view, it)).find(|tally| !tally.effective))
-    })?;
-    Ok(waiting.map_or("Cleared.".to_owned(), |it| short_of_quorum(it.votes.len(), it.needed)))
-}
-
-pub(super) fn short_of_quorum(votes: usize, needed: usize) -> String {
-    format!("Signed. It has {votes} of the {needed} votes that it needs.")
 }

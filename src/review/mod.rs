@@ -6,6 +6,10 @@ mod file;
 mod inbox;
 mod page;
 pub(crate) mod probe;
+mod show;
+mod subject;
+mod votes;
 
-pub(crate) use inbox::{Item, Subject, Waiting};
+pub(crate) use inbox::Item;
 pub(crate) use page::{Choice, Page, Tone};
+pub(crate) use subject::{Subject, Waiting};

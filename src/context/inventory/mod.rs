@@ -10,6 +10,7 @@ mod git;
 mod imports;
 mod loading;
 mod places;
+mod scripts;
 mod settings;
 mod user;
 mod walk;

@@ -112,6 +112,11 @@ pub(crate) fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(parent, _)| parent)
 }
 
+/// The project or plugin that settings in `folder` belong to.
+pub(super) fn project_of(folder: &str) -> &str {
+    if file_name(folder).starts_with('.') { parent(folder) } else { folder }
+}
+
 fn owner(folder: &str) -> Option<&'static Provider> {
     PROVIDERS.iter().find(|row| row.folders.iter().any(|own| own.eq_ignore_ascii_case(folder)))
 }

@@ -12,7 +12,7 @@ use super::{
     File, Kind, Unread,
     disk::{self, Destination},
     imports::{self, Paths, Target},
-    places,
+    places, scripts,
     walk::Route,
 };
 
@@ -34,9 +34,6 @@ const SOURCES: &[(&str, &str, Naming)] = &[
     ("codex", "/model_instructions_file", Naming::Patterns),
     ("opencode", "/instructions", Naming::Patterns),
 ];
-
-/// The keys under which hooks and MCP servers give what they run.
-const COMMAND_KEYS: &[&str] = &["command", "args", "bash", "powershell", "apiKeyHelper"];
 
 const EDITOR_SETTINGS: &str = ".vscode/settings.json";
 /// How the editor's settings for agents begin.
@@ -82,7 +79,7 @@ pub(super) fn is_for_the_editor_alone(root: &Path, route: &Route) -> bool {
 /// What the file at the end of `route`, whose content is `settings`, names.
 pub(super) fn named(root: &Path, route: &Route, settings: &Value, paths: &Paths) -> Vec<Named> {
     let (folder, candidates) = (places::parent(&route.path), &paths.all);
-    let project = project_of(folder);
+    let project = places::project_of(folder);
     let is_reader = |id: &str| route.place.readers.iter().any(|reader| reader.id == id);
     let mut found = Vec::new();
     for (_, pointer, naming) in SOURCES.iter().filter(|(id, ..)| is_reader(id)) {
@@ -119,26 +116,9 @@ pub(super) fn named(root: &Path, route: &Route, settings: &Value, paths: &Paths)
         let targets = patterns.iter().flat_map(|it| matching(root, project, it, candidates));
         found.extend(targets.map(|target| Named { target, kind: Kind::Import, at_startup: false }));
     }
-    // `.github/hooks/a.json` runs from the project, and a plugin's `hooks/hooks.json` from the plugin.
-    let is_section = matches!(places::file_name(folder), "hooks" | "settings" | "mcp");
-    let above = is_section.then(|| project_of(places::parent(folder)));
-    for path in commands(settings).into_iter().flat_map(script_paths) {
-        for from in above.into_iter().chain([project]) {
-            let exact = imports::target(root, from, &path);
-            let scripts = exact.into_iter().chain(paths.twins(root, from, &path));
-            let scripts = scripts.filter(|(_, real)| real.is_ok());
-            found.extend(scripts.map(|target| Named {
-                target,
-                kind: Kind::Hook,
-                at_startup: false,
-            }));
-        }
-    }
+    let scripts = scripts::named(root, folder, settings, paths).into_iter();
+    found.extend(scripts.map(|target| Named { target, kind: Kind::Hook, at_startup: false }));
     found
-}
-
-fn project_of(folder: &str) -> &str {
-    if places::file_name(folder).starts_with('.') { places::parent(folder) } else { folder }
 }
 
 /// From `chat.promptFilesLocations`, `github.copilot.chat.codeGeneration.instructions` and their like.
@@ -177,35 +157,4 @@ fn strings(value: &Value) -> Vec<&str> {
         Value::Array(items) => items.iter().filter_map(Value::as_str).collect(),
         _ => value.as_str().into_iter().collect(),
     }
-}
-
-fn commands(value: &Value) -> Vec<&str> {
-    match value {
-        Value::Array(items) => items.iter().flat_map(commands).collect(),
-        Value::Object(fields) => (fields.iter())
-            .flat_map(|(key, value)| match value {
-                Value::String(_) | Value::Array(_) if COMMAND_KEYS.contains(&key.as_str()) => {
-                    strings(value)
-                }
-                _ => commands(value),
-            })
-            .collect(),
-        _ => Vec::new(),
-    }
-}
-
-/// The words of a command that may be scripts. A leading variable is taken for the project.
-fn script_paths(command: &str) -> Vec<String> {
-    let unquoted = command.replace(['"', '\''], "");
-    let words = unquoted.split(|letter: char| letter.is_whitespace() || ";&|()".contains(letter));
-    words
-        .filter(|word| {
-            places::is_script(word)
-                || word.starts_with(['$', '.']) && !places::file_name(word).contains('.')
-        })
-        .filter_map(|word| {
-            if word.starts_with(['$', '/']) { Some(word.split_once('/')?.1) } else { Some(word) }
-        })
-        .map(str::to_owned)
-        .collect()
 }

@@ -1,13 +1,15 @@
 //! Finds a project's root, its configuration, and the folder of its store.
 
+mod user;
+
 use std::{
     fs,
     path::{Path, PathBuf},
 };
 
-use etcetera::BaseStrategy;
 use ledger_format::Hash;
 use serde::Deserialize;
+pub(crate) use user::{new_key_path, record_reviewer_key, recorded_reviewer_key, user_folder};
 
 use crate::{
     Error, Result,
@@ -163,33 +165,6 @@ pub(crate) fn relative_path(root: &Path, file: &Path) -> Option<String> {
         .map(|part| part.to_str())
         .collect::<Option<Vec<_>>>()?;
     Some(parts.join("/")).filter(|path| ledger_format::is_path(path))
-}
-
-/// The user's own Credence folder, outside every project.
-pub(crate) fn user_folder() -> Result<PathBuf> {
-    let strategy = etcetera::choose_base_strategy().map_err(|cause| {
-        Error::unavailable("no-home", cause.to_string(), "set HOME, or pass --key")
-    })?;
-    Ok(strategy.config_dir().join("credence"))
-}
-
-/// An unused name for a key of this user's.
-pub(crate) fn new_key_path() -> Result<PathBuf> {
-    Ok(user_folder()?.join("keys").join(format!("key-{:08x}", rand::random::<u32>())))
-}
-
-/// Remembers which key this user reviews with on a ledger.
-pub(crate) fn record_reviewer_key(ledger: Hash, key: &Path) -> Result<()> {
-    let folder = user_folder()?.join("ledgers");
-    let key = absolute(key)?;
-    durable::make_folder(&folder)?;
-    durable::write_file(&folder.join(ledger.to_string()), key.to_string_lossy().as_bytes())
-}
-
-pub(crate) fn recorded_reviewer_key(ledger: Hash) -> Option<PathBuf> {
-    let path =
-        fs::read_to_string(user_folder().ok()?.join("ledgers").join(ledger.to_string())).ok()?;
-    Some(path.trim_end().into())
 }
 
 /// `.git` is the directory itself or, in a worktree or submodule, a file that points to it.

@@ -2,51 +2,28 @@
 //!
 //! It takes three steps, so that the ledger need not be held while a command runs.
 
-use std::{collections::HashMap, path::Path, process::Command, time::Duration};
+mod run;
+
+use std::{collections::HashMap, path::Path};
 
 use ledger_format::{
     Body, EventId, Evidence, Freshness, Hash, Locator, Probe, Quality, Relation, Retrieval, Role,
     Source, Status, Transition, Truth,
 };
+pub(crate) use run::{Finding, Run};
 use serde::Serialize;
 
 use crate::{
     BeliefState, Error, ErrorKind, Ledger, Pins, Result, Signer,
     beliefs::{reason_sensitivity, require_role},
-    evidence::process::{self, Failure, Limits},
     ledger::{Group, Topic, View},
     rules::Belief,
 };
-
-const MAX_OUTPUT_BYTES: u64 = 64 << 20;
-const MAX_COMPLAINT_CHARS: usize = 200;
-
-/// What shells exit with when they cannot run a program. That says nothing of the belief.
-const COULD_NOT_RUN: [i32; 2] = [126, 127];
 
 /// A belief and all of the commands that are bound to it.
 pub(crate) struct Binding {
     belief: EventId,
     probes: Vec<Probe>,
-}
-
-/// In rising order of weight: a belief's result is the highest of its commands'.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Finding {
-    Passed,
-    Inconclusive,
-    Failed,
-}
-
-#[derive(Debug, Clone, Serialize)]
-pub(crate) struct Run {
-    pub command: Vec<String>,
-    pub result: Finding,
-    /// How it ended. This is all of it that the ledger keeps.
-    pub ending: String,
-    /// The last line of its standard error, if it did not pass.
-    pub complaint: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -163,44 +140,8 @@ impl Ledger {
 impl Binding {
     /// Runs each command in `root`, with no shell and nothing on its input.
     pub fn run(&self, root: &Path) -> Vec<Run> {
-        self.probes.iter().map(|probe| run(probe, root)).collect()
+        self.probes.iter().map(|probe| run::run(probe, root)).collect()
     }
-}
-
-impl Finding {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::Inconclusive => "inconclusive",
-            Self::Failed => "failed",
-        }
-    }
-}
-
-fn run(probe: &Probe, root: &Path) -> Run {
-    let (program, arguments) = probe.command.split_first().unzip();
-    let program = program.map_or("", String::as_str);
-    // Whether a relative program is found from the child's folder or ours differs by system.
-    let mut command =
-        Command::new(if program.contains('/') { root.join(program) } else { program.into() });
-    command.args(arguments.unwrap_or_default()).current_dir(root).env_remove("CREDENCE_KEY");
-    let time = Duration::from_secs(probe.timeout_seconds.into());
-    let limits = Limits { time, output_bytes: MAX_OUTPUT_BYTES };
-    let (result, ending, complaint) = match process::run(&mut command, b"", limits) {
-        Ok(_) => (Finding::Passed, "exit code 0".to_owned(), None),
-        Err(Failure::NotInstalled(_)) => {
-            (Finding::Inconclusive, format!("`{program}` is not installed"), None)
-        }
-        Err(Failure::Failed { cause, complaint, exit_code }) => {
-            let last =
-                complaint.lines().last().map(|it| it.chars().take(MAX_COMPLAINT_CHARS).collect());
-            match exit_code.filter(|code| *code != 0 && !COULD_NOT_RUN.contains(code)) {
-                Some(code) => (Finding::Failed, format!("exit code {code}"), last),
-                None => (Finding::Inconclusive, cause, last),
-            }
-        }
-    };
-    Run { command: probe.command.clone(), result, ending, complaint }
 }
 
 /// Whether the last to take trust from it was anyone but a probe or the sweep. The table would let
