@@ -22,6 +22,7 @@ mod keys;
 mod ledger;
 mod mcp;
 mod open;
+mod plan_id;
 mod progress;
 mod project;
 mod quarantine;

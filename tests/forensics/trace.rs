@@ -151,3 +151,24 @@ fn a_key_leads_to_what_it_vouched_for_and_a_shared_name_must_be_told_apart() {
     );
     assert_eq!(ids(&sandbox.ok(&["trace", "session:second"])["beliefs"]), [early, late, demoted]);
 }
+
+#[test]
+fn a_plan_holds_the_quarantine_to_its_preview() {
+    let sandbox = Sandbox::with_ledger();
+    let source = sandbox.note("The poison", "https://evil.example", &[]);
+    let trace = ["trace", "https://evil.example", "--quarantine"];
+    let preview = || text(&sandbox.ok(&trace)["plan_id"]);
+    let confirm = |code, plan: &str| {
+        sandbox.exits(code, &[&trace[..], &["--confirm", "--plan", plan, "--reason", "x"]].concat())
+    };
+    let early = preview();
+    let child = sandbox.note("Written since", &format!("belief/{source}"), &[]);
+    let before = sandbox.tip();
+    assert_eq!(confirm(1, &early)["error"]["code"], "plan-changed");
+    assert_eq!(confirm(2, "")["error"]["code"], "unknown-id");
+    assert_eq!(sandbox.tip(), before);
+
+    let late = preview();
+    sandbox.note("A bystander", "chat", &[]);
+    assert_eq!(column(&confirm(0, &late[..8])["to_quarantine"], "belief"), [source, child]);
+}

@@ -26,6 +26,9 @@ pub(in crate::cli) struct Arguments {
     /// Sign that quarantine, in one group
     #[arg(long, requires_all = ["quarantine", "reason"])]
     confirm: bool,
+    /// Refuse unless it is just what the preview with this id listed
+    #[arg(long, value_name = "ID", requires = "confirm")]
+    plan: Option<String>,
     /// Why
     #[arg(long, requires = "quarantine")]
     reason: Option<String>,
@@ -46,7 +49,8 @@ struct Report {
 }
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
-    let Arguments { target, since, quarantine, confirm, reason, derived_only, except } = arguments;
+    let Arguments { target, since, quarantine, confirm, plan, reason, derived_only, except } =
+        arguments;
     let options = TraceOptions { since, derived_only, except };
     let follow = |ledger: &Ledger, lens: &Lens| {
         Trace::of(lens, ledger.root(), &from_root(ledger, &target), &options)
@@ -56,6 +60,7 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
         Some(reason) => {
             let (mut ledger, signer) = session.as_reviewer()?;
             let trace = ledger.inspect(agent(session, &ledger)?, |lens| follow(&ledger, lens))?;
+            plan.iter().try_for_each(|id| trace.require_plan(id))?;
             ledger.contain(&signer, &trace, &reason).map(|()| trace)?
         }
     };
@@ -65,7 +70,7 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
         wording::paragraphs([
             (true, printable(&format!("Traced the {} {}{since}.", trace.kind, trace.target))),
             (true, describe(trace)),
-            (quarantine, describe_containment(&trace.to_quarantine, confirm)),
+            (quarantine, describe_containment(trace, confirm)),
         ])
     })
 }
@@ -124,7 +129,8 @@ fn row(Traced { standing, link, via, .. }: &Traced) -> [String; 5] {
     ]
 }
 
-fn describe_containment(targets: &[Target], is_signed: bool) -> String {
+fn describe_containment(trace: &Trace, is_signed: bool) -> String {
+    let Trace { to_quarantine: targets, plan_id, .. } = trace;
     let files = targets.iter().filter(|target| matches!(target, Target::File(_))).count();
     let all =
         format!("{} and {}", count(targets.len() - files, "belief"), count(files, "file version"));
@@ -133,7 +139,7 @@ fn describe_containment(targets: &[Target], is_signed: bool) -> String {
         (true, _) => "Nothing is left to quarantine.".to_owned(),
         (false, true) => format!("Quarantined {all}, in one signed group: {named}."),
         (false, false) => format!(
-            "This would quarantine {all}: {named}.\nNothing was written: add --confirm and --reason to sign it."
+            "This would quarantine {all}: {named}.\nNothing was written: to sign just this, add --confirm --plan {plan_id} --reason WHY"
         ),
     }
 }

@@ -6,12 +6,9 @@ use serde::Serialize;
 use crate::{
     Error, Ledger, Result,
     context::{Finding, Reach, Review, Signal, Survey, Verdict, inventory::File},
+    plan_id,
     rules::{Proposal, State},
 };
-
-/// Too many to forge a second set of files for, and few enough to paste.
-const ID_DIGITS: usize = 32;
-const MIN_ID_DIGITS: usize = 8;
 
 /// The context files that fail a strict scan, and what each needs.
 #[derive(Debug, Clone, Serialize)]
@@ -124,20 +121,12 @@ pub(super) fn voters(state: &State, version: &FileRef) -> Vec<String> {
 pub(super) fn id_of(survey: &Survey) -> String {
     let line = |file: &File| format!("{}\0{}\0", file.path, file.digest().unwrap_or_default());
     let listing: String = survey.inventory.files.iter().map(line).collect();
-    format!("{:.ID_DIGITS$}", Hash::of(&[b"credence-plan-v1\0", listing.as_bytes()]))
+    plan_id::of(&listing)
 }
 
 /// Refuses unless `typed` is the start or the end of the id that `survey` has.
 pub(super) fn require_unchanged(survey: &Survey, typed: &str) -> Result<()> {
-    let typed = typed.trim().to_ascii_lowercase();
-    if typed.len() < MIN_ID_DIGITS || !typed.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        let hint = format!(
-            "give at least {MIN_ID_DIGITS} digits of the id that `credence baseline plan` prints"
-        );
-        return Err(Error::input("unknown-id", format!("{typed:?} is not the id of a plan"), hint));
-    }
-    let id = id_of(survey);
-    if id.starts_with(&typed) || id.ends_with(&typed) {
+    if plan_id::matches(&id_of(survey), typed, "credence baseline plan")? {
         return Ok(());
     }
     Err(Error::refused(

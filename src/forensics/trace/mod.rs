@@ -13,7 +13,7 @@ use spread::{Phase, Reader, Spread};
 use start::Start;
 
 use super::{At, Judge, Lens, Standing};
-use crate::{Error, Ledger, Result, Signer, ledger::View, time};
+use crate::{Error, Ledger, Result, Signer, ledger::View, plan_id, time};
 
 /// How to trace.
 #[derive(Debug, Clone, Default)]
@@ -50,6 +50,8 @@ pub struct Trace {
     pub unadopted_claims: Vec<EventId>,
     /// What [`Ledger::contain`] would quarantine.
     pub to_quarantine: Vec<Target>,
+    /// Names `to_quarantine`, so that a later trace can be held to this one.
+    pub plan_id: String,
 }
 
 /// A belief that a trace reached.
@@ -158,9 +160,25 @@ impl Trace {
             unadopted_claims: claims.filter(|it| it.belief.is_none()).map(|it| it.id).collect(),
             files: files.into_iter().collect(),
             to_quarantine: Vec::new(),
+            plan_id: String::new(),
         };
         trace.to_quarantine = trace.uncontained(view, options)?;
+        trace.plan_id = plan_id::of(&serde_json::json!(trace.to_quarantine).to_string());
         Ok(trace)
+    }
+
+    /// Refuses unless it would quarantine just what the preview with the id `typed` listed.
+    pub(crate) fn require_plan(&self, typed: &str) -> Result<()> {
+        if plan_id::matches(&self.plan_id, typed, "credence trace TARGET --quarantine")? {
+            return Ok(());
+        }
+        Err(Error::refused(
+            "plan-changed",
+            format!(
+                "what this would quarantine is no longer what plan {typed} listed, so nothing was written"
+            ),
+            "run it without --confirm and --plan, and read the new preview",
+        ))
     }
 
     fn uncontained(&self, view: &View, options: &TraceOptions) -> Result<Vec<Target>> {
