@@ -1,4 +1,4 @@
-//! A belief in the inbox: pending, reported, quarantined by a program, or stale.
+//! A belief in the inbox: pending, reported, stale, or quarantined or contradicted by a program.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use ledger_format::{EventId, Freshness, Retrieval, Role, Security, Status, Targe
 
 use super::{
     Choice, Page, Subject, Tone, Waiting, conflict,
-    show::{show_belief, show_concerns, show_evidence},
+    show::{cause_of, show_belief, show_concerns, show_evidence},
     votes::clear,
 };
 use crate::{
@@ -17,11 +17,13 @@ use crate::{
 };
 
 /// The most urgent first.
-const REASONS: [&str; 4] = ["reported", "quarantined", "pending", "stale"];
+const REASONS: [&str; 5] = ["reported", "quarantined", "contradicted", "pending", "stale"];
 
 pub(super) struct BeliefItem {
     belief: Belief,
     claim: Claim,
+    /// Whether a program contradicted it, and no reviewer has had the last word.
+    is_disputed: bool,
 }
 
 pub(super) fn waiting(view: &View) -> Vec<Waiting> {
@@ -35,7 +37,8 @@ pub(super) fn waiting(view: &View) -> Vec<Waiting> {
 }
 
 fn reason(view: &View, belief: &Belief) -> Option<&'static str> {
-    let is_in_play = matches!(belief.truth, Truth::Unverified | Truth::Supported)
+    let is_disputed = is_disputed(view, belief);
+    let is_in_play = (is_disputed || matches!(belief.truth, Truth::Unverified | Truth::Supported))
         && !matches!(belief.retrieval, Retrieval::Hidden | Retrieval::Blocked)
         && !view.is_erased(belief.claim);
     let is_by_reviewer =
@@ -45,10 +48,19 @@ fn reason(view: &View, belief: &Belief) -> Option<&'static str> {
         is_in_play
             && belief.security == Security::Quarantined
             && !belief.quarantines.iter().any(|open| is_by_reviewer(open.position)),
+        is_in_play
+            && is_disputed
+            && !belief.is_quarantined()
+            && belief.freshness != Freshness::Expired,
         is_in_play && belief.is_pending() && belief.freshness != Freshness::Expired,
         is_in_play && !belief.is_quarantined() && belief.freshness == Freshness::Stale,
     ];
     REASONS.into_iter().zip(applies).find_map(|(reason, applies)| applies.then_some(reason))
+}
+
+fn is_disputed(view: &View, belief: &Belief) -> bool {
+    cause_of(view, belief, Status::Truth(Truth::Contradicted))
+        .is_some_and(|record| record.envelope().role != Role::Reviewer)
 }
 
 impl BeliefItem {
@@ -61,7 +73,7 @@ impl BeliefItem {
         show_evidence(&mut page, view, root, &belief);
         show_rivals(&mut page, view, &belief, &claim);
         show_concerns(&mut page, view, &belief);
-        let item = Self { belief, claim };
+        let item = Self { is_disputed: is_disputed(view, &belief), belief, claim };
         let way_up = match (item.belief.security, item.raises().is_empty()) {
             (Security::Quarantined, _) if is_shown => Some((Choice::Clear, "clear")),
             (_, true) => Some((Choice::Approve, "keep it, close the reports")),
@@ -88,7 +100,7 @@ impl BeliefItem {
                 (Vec::new(), "quarantined in review", "Quarantined.")
             }
         };
-        let Self { belief, claim } = &self;
+        let Self { belief, claim, .. } = &self;
         let mut group = Group::default();
         ledger.read(|view| {
             Moves { view, belief, claim, reason, successor: None }
@@ -101,12 +113,18 @@ impl BeliefItem {
 
     /// What approving it raises.
     fn raises(&self) -> Vec<Status> {
-        let mut steps = Vec::new();
-        if self.belief.is_pending() {
-            steps.extend([Status::Truth(Truth::Supported), Status::Retrieval(Retrieval::Normal)]);
+        let belief = &self.belief;
+        let is_withdrawn = matches!(belief.retrieval, Retrieval::Hidden | Retrieval::Blocked);
+        let is_undecided =
+            belief.is_pending() || self.is_disputed && !is_withdrawn && !belief.is_quarantined();
+        let mut steps = Vec::from_iter(is_undecided.then_some(Status::Truth(Truth::Supported)));
+        // One that was restricted after its promotion stays so: this page asks only whether it is true.
+        let was_never_released =
+            belief.retrieval == Retrieval::Restricted && belief.promoted_at.is_none();
+        if belief.is_pending() || is_undecided && was_never_released {
+            steps.push(Status::Retrieval(Retrieval::Normal));
         }
-        let is_live = self.belief.is_pending() || conflict::is_standing(&self.belief);
-        if is_live && self.belief.freshness != Freshness::Fresh {
+        if (is_undecided || conflict::is_standing(belief)) && belief.freshness != Freshness::Fresh {
             steps.push(Status::Freshness(Freshness::Fresh));
         }
         steps

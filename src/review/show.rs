@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use ledger_format::{Body, Evidence, Freshness, Sensitivity, Source, Status};
+use ledger_format::{Body, Evidence, Freshness, Record, Sensitivity, Source, Status, Truth};
 
 use super::{Page, Tone};
 use crate::{
     BeliefState, Result,
     beliefs::{CitedFile, describe_source, evidence_of, wording},
-    ledger::{Topic, View},
+    ledger::View,
     rules::{Belief, Claim, Dependency, gate},
     time,
 };
@@ -93,18 +93,17 @@ fn show_cited_file(
 pub(super) fn show_concerns(page: &mut Page, view: &View, belief: &Belief) {
     let reports = view.open_reports(belief.id).into_iter().map(|it| it.position);
     let quarantines = belief.quarantines.iter().map(|it| it.position);
-    let staled = view.effective(Topic::Id(belief.id)).filter(|(_, record)| {
-        let is_staling = |to| to == Status::Freshness(Freshness::Stale);
-        belief.freshness == Freshness::Stale
-            && matches!(record.body(), Some(Body::Transition(step)) if is_staling(step.to))
-    });
-    let positions = reports.chain(quarantines).chain(staled.last().map(|(position, _)| position));
-    for record in positions.filter_map(|position| view.record(position)) {
+    let opened = reports.chain(quarantines).filter_map(|position| view.record(position));
+    let lowered = [Status::Truth(Truth::Contradicted), Status::Freshness(Freshness::Stale)];
+    for record in opened.chain(lowered.into_iter().filter_map(|it| cause_of(view, belief, it))) {
         let text = |slot| record.text(slot).unwrap_or("(withheld)").to_owned();
         let (what, why) = match record.body() {
             Some(Body::Report(report)) => ("Reported", text(report.reason)),
             Some(Body::Quarantine(quarantine)) => ("Quarantined", text(quarantine.reason)),
             Some(Body::Adopt(adopt)) => ("Screened when written", adopt.signals.join(", ")),
+            Some(Body::Transition(step)) if matches!(step.to, Status::Truth(_)) => {
+                ("Contradicted", text(step.reason))
+            }
             Some(Body::Transition(step)) => ("Marked stale", text(step.reason)),
             _ => continue,
         };
@@ -119,4 +118,13 @@ pub(super) fn show_concerns(page: &mut Page, view: &View, belief: &Belief) {
         };
         page.say(Tone::Warning, format!("! It rests on {source}, which is quarantined."));
     }
+}
+
+/// The transition that lowered a belief to `status`, if it still stands there.
+pub(super) fn cause_of(view: &View, belief: &Belief, status: Status) -> Option<Record> {
+    if belief.status(status.axis()) != status {
+        return None;
+    }
+    let mut demotions = belief.demotions.iter().filter_map(|position| view.record(*position));
+    demotions.rfind(|it| matches!(it.body(), Some(Body::Transition(step)) if step.to == status))
 }

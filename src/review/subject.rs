@@ -8,7 +8,8 @@ use serde::Serialize;
 pub(crate) struct Waiting {
     #[serde(flatten)]
     pub subject: Subject,
-    /// `new`, `changed`, `flagged`, `reported`, `quarantined`, `pending`, `stale` or `conflict`.
+    /// `new`, `changed`, `flagged`, `reported`, `quarantined`, `contradicted`, `pending`, `stale` or
+    /// `conflict`.
     pub reason: &'static str,
 }
 

@@ -86,3 +86,25 @@ fn a_probe_does_not_raise_its_own_claim() {
     assert!(text(&probed["probes"][0]["held_back"]).starts_with("no-self-promotion"));
     assert_eq!(sandbox.axes(&id), "unverified restricted clean fresh");
 }
+
+#[test]
+fn a_failure_waits_in_the_inbox_until_a_pass_or_a_reviewer_settles_it() {
+    let sandbox = Sandbox::with_ledger();
+    let key = sandbox.enrol("ci", "probe");
+    let [id, by_hand] = ["There is a Makefile", "Wrong"].map(|it| sandbox.promoted(it));
+    sandbox.ok(&["transition", &by_hand, "truth", "contradicted", "--reason", "I looked"]);
+    bind(&sandbox, &[(&id, json!(["test", "-f", "Makefile"]))]);
+    let inbox = || sandbox.ok(&["review"])["items"].take();
+    let waiting = json!([{"kind": "belief", "belief_id": id, "reason": "contradicted"}]);
+
+    sandbox.exits(1, &["probe", &id, "--key", &key]);
+    assert_eq!(inbox(), waiting);
+    let file = sandbox.write("Makefile", "");
+    sandbox.ok(&["probe", &id, "--key", &key]);
+    assert_eq!(inbox(), json!([]));
+    fs::remove_file(file).unwrap();
+    sandbox.exits(1, &["probe", &id, "--key", &key]);
+    assert_eq!(inbox(), waiting);
+    sandbox.ok(&["retract", &id, "--reason", "it is gone", "--reviewer"]);
+    assert_eq!(inbox(), json!([]));
+}

@@ -241,3 +241,26 @@ fn a_key_pressed_twice_does_not_sign_the_next_item() {
     terminal.ends_with("Still waiting: 1.");
     assert_eq!(sandbox.axes(&unseen), "unverified restricted clean fresh");
 }
+
+#[test]
+#[ignore = "needs `script` from util-linux"]
+fn a_reviewer_overrules_or_upholds_a_probe() {
+    let sandbox = Sandbox::with_ledger();
+    let [held, restricted, wrong] = ["Held", "Restricted", "Wrong"].map(|it| sandbox.promoted(it));
+    let new = sandbox.remember("New");
+    sandbox.ok(&["transition", &restricted, "retrieval", "restricted", "--reason", "private"]);
+    let bind = |id| format!("[[probes]]\nbelief = '{id}'\ncommand = ['false']\n");
+    sandbox.set_policy(&[&held, &restricted, &wrong, &new].map(bind).concat());
+    sandbox.exits(1, &["probe", "--all", "--key", &sandbox.enrol("ci", "probe")]);
+
+    let mut terminal = Terminal::open(&sandbox, "");
+    terminal.shows(&["| Held", "| exit code 1", "Contradicted by ci", "it still holds"]).press("a");
+    terminal.shows(&["| Restricted"]).press("a");
+    terminal.shows(&["| Wrong"]).press("r");
+    terminal.shows(&["| New"]).press("a");
+    terminal.ends_with("Nothing more waits for you.");
+    assert_eq!(sandbox.axes(&held), "supported normal clean fresh");
+    assert_eq!(sandbox.axes(&restricted), "supported restricted clean fresh");
+    assert_eq!(sandbox.axes(&wrong), "contradicted hidden clean fresh");
+    assert_eq!(sandbox.axes(&new), "supported normal clean fresh");
+}
