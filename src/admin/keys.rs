@@ -1,5 +1,7 @@
 //! Enrolling, listing and revoking keys.
 
+use std::collections::BTreeSet;
+
 use ledger_format::{Enrol, PublicKey, Revoke, Role, Sensitivity, is_name};
 use serde::Serialize;
 
@@ -8,7 +10,7 @@ use crate::{
     Error, Ledger, Result, Signer,
     keys::openssh_line,
     ledger::{Group, View, require_reason},
-    rules::{Key, Proposal},
+    rules::{Ballot, Key, Proposal},
     text::printable,
 };
 
@@ -38,6 +40,8 @@ pub struct KeyInfo {
 pub struct Revoked {
     /// The keys named, and any that fell with them.
     pub revoked: Vec<KeyInfo>,
+    /// The keys named whose enrolment still waited for votes. They can never be enrolled now.
+    pub cancelled: Vec<PublicKey>,
     /// The position of the present policy, if a key that fell signed it since the position given.
     /// A revocation does not undo a policy, so an owner should read it.
     pub policy_to_check: Option<u64>,
@@ -74,6 +78,7 @@ impl Ledger {
 
     /// Revokes every key of a principal, or the key with a fingerprint. With `since`, what they
     /// raised, approved, cleared or enrolled from that position on goes back before a reviewer.
+    /// A key whose enrolment still waits for votes counts too.
     pub fn revoke(
         &mut self,
         signer: &Signer,
@@ -91,13 +96,18 @@ impl Ledger {
                 "find the first doubtful event with `credence log`",
             ));
         }
-        let mut named = self.read(|view| find_keys(view, name_or_fingerprint))?;
+        let (mut named, known) = (
+            self.read(|view| {
+                pick(enrolled(view).chain(awaiting_votes(view)).collect(), name_or_fingerprint)
+            })?,
+            self.keys()?,
+        );
+        let info_of = |key: &PublicKey| known.iter().find(|info| info.fingerprint == *key);
         // The signer's own key goes last, since it signs the others.
-        named.sort_by_key(|key| key.key == signer.public_key());
+        named.sort_by_key(|key| *key == signer.public_key());
         let mut group = Group::default();
-        for Key { key, .. } in
-            named.iter().filter(|key| key.revoked_at.is_none() || since.is_some())
-        {
+        let is_live = |key: &&PublicKey| info_of(key).is_none_or(|info| info.revoked_at.is_none());
+        for key in named.iter().filter(|key| is_live(key) || since.is_some()) {
             group.push(|texts| Revoke {
                 key: *key,
                 since,
@@ -106,9 +116,7 @@ impl Ledger {
         }
         self.write(signer, group)?;
         let mut revoked = self.keys()?;
-        revoked.retain(|key| {
-            key.revoked_at >= Some(first) || named.iter().any(|named| named.key == key.fingerprint)
-        });
+        revoked.retain(|key| key.revoked_at >= Some(first) || named.contains(&key.fingerprint));
         let policy_to_check = self.read(|view| {
             let by_revoked = |at: &u64| {
                 view.record(*at).is_some_and(|it| {
@@ -122,7 +130,8 @@ impl Ledger {
                 .filter(|at| since.is_some_and(|since| *at >= since))
                 .filter(by_revoked))
         })?;
-        Ok(Revoked { revoked, policy_to_check })
+        named.retain(|key| info_of(key).is_none());
+        Ok(Revoked { revoked, cancelled: named, policy_to_check })
     }
 }
 
@@ -141,25 +150,39 @@ impl KeyInfo {
 }
 
 /// The keys of the principal `typed`, or the one key whose fingerprint starts or ends with it.
-pub(crate) fn find_keys(view: &View, typed: &str) -> Result<Vec<Key>> {
-    let (typed, keys) = (typed.trim(), view.rows::<Key>().collect::<Vec<_>>());
+pub(crate) fn find_keys(view: &View, typed: &str) -> Result<Vec<PublicKey>> {
+    pick(enrolled(view).collect(), typed)
+}
+
+fn enrolled(view: &View) -> impl Iterator<Item = (PublicKey, String)> {
+    view.rows::<Key>().map(|key| (key.key, key.principal))
+}
+
+fn awaiting_votes(view: &View) -> impl Iterator<Item = (PublicKey, String)> {
+    view.rows::<Ballot>().filter_map(|ballot| match ballot.proposal {
+        Proposal::Enrol(enrol) => Some((enrol.key, enrol.principal)),
+        _ => None,
+    })
+}
+
+fn pick(candidates: Vec<(PublicKey, String)>, typed: &str) -> Result<Vec<PublicKey>> {
+    let typed = typed.trim();
     let part = typed.trim_start_matches("SHA256:");
-    let has_fingerprint = |key: &&Key| {
-        let fingerprint = key.key.to_string();
+    let has_fingerprint = |key: &PublicKey| {
+        let fingerprint = key.to_string();
         part.len() >= MIN_FINGERPRINT_PART
             && (fingerprint.trim_start_matches("SHA256:").starts_with(part)
                 || fingerprint.ends_with(part))
     };
-    let by_name: Vec<_> = keys
-        .iter()
-        .filter(|key| key.principal.to_lowercase() == typed.to_lowercase())
-        .cloned()
-        .collect();
-    let by_fingerprint: Vec<_> = keys.iter().filter(has_fingerprint).cloned().collect();
-    let hint = "`credence key list` shows names and fingerprints";
+    // Sets, because rival enrolments may name one key.
+    let named = candidates.iter().filter(|(_, name)| name.to_lowercase() == typed.to_lowercase());
+    let by_name: BTreeSet<_> = named.map(|(key, _)| *key).collect();
+    let by_fingerprint: BTreeSet<_> =
+        candidates.iter().map(|(key, _)| *key).filter(has_fingerprint).collect();
+    let hint = "`credence key list` shows names and fingerprints, and `credence status` those that wait for votes";
     match (by_name.is_empty(), by_fingerprint.len()) {
-        (false, 0) => Ok(by_name),
-        (true, 1) => Ok(by_fingerprint),
+        (false, 0) => Ok(Vec::from_iter(by_name)),
+        (true, 1) => Ok(Vec::from_iter(by_fingerprint)),
         (true, 0) => Err(Error::input(
             "unknown-key",
             format!("no key has the name or fingerprint {typed:?}"),

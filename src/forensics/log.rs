@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ledger_format::{Body, Kind, PublicKey, Record};
+use ledger_format::{Body, Kind, Record};
 
 use super::{At, Effect, Entry, Lens, paths, show::positions_about};
 use crate::{
@@ -43,9 +43,8 @@ impl Ledger {
 
     pub(crate) fn log_through(&self, lens: &Lens, filter: &LogFilter) -> Result<Vec<Entry>> {
         let view = lens.view;
-        let keys = filter.principal.as_ref().map(|typed| find_keys(view, typed)).transpose()?;
-        let signers: Option<Vec<PublicKey>> =
-            keys.map(|keys| keys.iter().map(|it| it.key).collect());
+        let signers = filter.principal.as_ref().map(|typed| find_keys(view, typed)).transpose()?;
+
         let newest_first = self.candidates(view, filter)?.into_iter().rev();
         let mut entries: Vec<_> = newest_first
             .filter(|at| !filter.without_effect || Effect::at(view, *at) != Effect::Applied)

@@ -8,6 +8,7 @@ mod mcp;
 mod mcp_client;
 mod mcp_context;
 mod mcp_tasks;
+mod owners;
 mod probe;
 mod recall;
 mod review;

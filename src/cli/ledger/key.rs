@@ -100,11 +100,15 @@ fn describe_keys(keys: &[KeyInfo]) -> String {
     table(["NAME", "ROLES", "FINGERPRINT", "ENROLLED AT", "STANDING"], keys.iter().map(row))
 }
 
-fn describe_revoked(revoked: &Revoked) -> String {
-    let warning = |position| {
-        format!(
-            "\nThe policy in force was signed by a revoked key, at position {position}: read `credence policy show`."
-        )
-    };
-    describe_keys(&revoked.revoked) + &revoked.policy_to_check.map(warning).unwrap_or_default()
+fn describe_revoked(Revoked { revoked, cancelled, policy_to_check }: &Revoked) -> String {
+    let mut lines = Vec::from_iter((!revoked.is_empty()).then(|| describe_keys(revoked)));
+    lines.extend(
+        cancelled.iter().map(|key| {
+            format!("Cancelled the enrolment of {key}, which can never be enrolled now.")
+        }),
+    );
+    lines.extend(policy_to_check.map(|position| {
+        format!("The policy in force was signed by a revoked key, at position {position}: read `credence policy show`.")
+    }));
+    lines.join("\n")
 }

@@ -68,10 +68,7 @@ impl Start {
                     .get(&belief.id)
                     .map(|place| Self::Belief(*place, belief.id.to_string()))
             }
-            "key" => {
-                let keys = find_keys(view, name)?;
-                Some(Self::Keys(keys.iter().map(|it| it.key).collect(), name.to_owned()))
-            }
+            "key" => Some(Self::Keys(find_keys(view, name)?, name.to_owned())),
             "session" => {
                 let claimed = graph.claims.iter().map(|it| &it.session);
                 let mut sessions = claimed.chain(graph.receipts.iter().map(|it| &it.session));
