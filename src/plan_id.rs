@@ -18,7 +18,7 @@ pub(crate) fn matches(id: &str, typed: &str, preview: &str) -> Result<bool> {
     if typed.len() < MIN_TYPED_DIGITS || !typed.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         let hint =
             format!("give at least {MIN_TYPED_DIGITS} digits of the id that `{preview}` prints");
-        return Err(Error::input("unknown-id", format!("{typed:?} is not the id of a plan"), hint));
+        return Err(Error::input("unknown-id", format!("{typed:?} is not an id"), hint));
     }
     Ok(id.starts_with(&typed) || id.ends_with(&typed))
 }

@@ -11,5 +11,6 @@ mod votes;
 pub use attest::DetachedSignature;
 pub(crate) use keys::find_keys;
 pub use keys::{KeyInfo, Revoked};
+pub(crate) use policy::ProposedPolicy;
 pub use status::{LedgerStatus, Paths};
 pub use votes::Tally;

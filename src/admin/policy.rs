@@ -1,10 +1,29 @@
 //! Reading and setting the signed policy.
 
 use ledger_format::{Policy, Terms};
+use serde::Serialize;
+use similar::TextDiff;
 use toml::{Table, Value};
 
 use super::{Tally, policy_file::PolicyFile};
-use crate::{Ledger, Result, Signer, ledger::Group, rules::Proposal};
+use crate::{
+    Error, Ledger, Result, Signer,
+    ledger::Group,
+    plan_id,
+    rules::{Ballot, Proposal},
+};
+
+/// A policy that is short of its quorum.
+#[derive(Serialize)]
+pub(crate) struct ProposedPolicy {
+    /// Follows from its terms, so every clone gives it the same.
+    pub id: String,
+    pub votes: Vec<String>,
+    pub needed: usize,
+    /// A unified diff from the policy in force.
+    pub diff: String,
+    pub policy: PolicyFile,
+}
 
 impl Ledger {
     /// The policy in force, as TOML that [`Ledger::set_policy`] accepts.
@@ -29,6 +48,49 @@ impl Ledger {
         let [old, new, given] = [old.as_str(), new.as_str(), toml]
             .map(|text| text.parse::<Table>().unwrap_or_default());
         Ok(resets(&old, &new, Some(&given)))
+    }
+
+    pub(crate) fn proposed_policies(&self) -> Result<Vec<ProposedPolicy>> {
+        let in_force = self.policy()?;
+        self.read(|view| {
+            let mut proposed = Vec::new();
+            for Ballot { proposal, .. } in view.rows() {
+                let Proposal::Policy(signed) = &proposal else { continue };
+                let Tally { votes, needed, .. } = Tally::of(view, &proposal);
+                if votes.is_empty() {
+                    continue;
+                }
+                let policy = PolicyFile::from(signed.terms.clone());
+                let toml = policy.to_toml()?;
+                let diff = TextDiff::from_lines(&in_force, &toml)
+                    .unified_diff()
+                    .header("in force", "proposed")
+                    .to_string();
+                proposed.push(ProposedPolicy {
+                    id: plan_id::of(&toml),
+                    votes,
+                    needed,
+                    diff,
+                    policy,
+                });
+            }
+            Ok(proposed)
+        })
+    }
+
+    /// The proposed policy whose id starts or ends with `typed`.
+    pub(crate) fn proposed_policy(&self, typed: &str) -> Result<PolicyFile> {
+        let mut found = Vec::new();
+        for proposed in self.proposed_policies()? {
+            if plan_id::matches(&proposed.id, typed, "credence policy proposals")? {
+                found.push(proposed.policy);
+            }
+        }
+        found.pop().filter(|_| found.is_empty()).ok_or_else(|| {
+            let message =
+                format!("{typed:?} does not pick one of the policies that wait for votes");
+            Error::input("unknown-id", message, "give an id from `credence policy proposals`")
+        })
     }
 
     pub(crate) fn policy_file(&self) -> Result<PolicyFile> {

@@ -28,7 +28,10 @@ impl Tally {
         let described = match proposal {
             Proposal::Approve(file) => format!("approve `{}`", file.path),
             Proposal::Clear { target, .. } => format!("clear {target}"),
-            Proposal::Enrol(enrol) => format!("enrol {} for {}", enrol.key, enrol.principal),
+            Proposal::Enrol(enrol) => {
+                let roles: Vec<_> = enrol.roles.iter().map(|role| role.as_str()).collect();
+                format!("enrol {} for {} as {}", enrol.key, enrol.principal, roles.join(", "))
+            }
             Proposal::Policy(_) => "change the policy".to_owned(),
         };
         Self {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::common::Sandbox;
+use crate::common::{Sandbox, text};
 
 /// A ledger with a quorum of two, and the key of its second owner.
 fn two_owners() -> (Sandbox, String) {
@@ -30,4 +30,30 @@ fn a_key_that_awaits_votes_is_revoked_by_name_or_fingerprint() {
         let vote = ["key", "add", &public, "--name", &name, "--role", "probe", "--key", &second];
         assert_eq!(sandbox.error(1, &vote), "precondition");
     }
+}
+
+#[test]
+fn a_second_owner_reads_a_proposed_policy_and_votes_for_that_one() {
+    let (sandbox, second) = two_owners();
+    let belief = sandbox.remember("The build passes");
+    sandbox.set_policy("quorum = 2\nreceipts = false");
+    sandbox.set_policy(&format!(
+        "quorum = 2\nstale_after = 'PT36H'\n[[probes]]\nbelief = '{belief}'\ncommand = ['make']"
+    ));
+    assert!(sandbox.run(&["status"]).stdout.contains("`credence policy proposals`"));
+    let listed = sandbox.run(&["policy", "proposals"]).stdout;
+    assert!(
+        listed.contains("+receipts = false\n") && listed.contains("+command = [\"make\"]\n"),
+        "{listed}"
+    );
+
+    let proposals = sandbox.ok(&["policy", "proposals"])["proposals"].take();
+    let wanted = proposals.as_array().unwrap().iter().find(|it| it["policy"]["receipts"] == true);
+    let id = text(&wanted.unwrap()["id"]);
+    let toml = sandbox.run(&["policy", "show", "--proposal", &id[..8]]).stdout;
+    sandbox.write("policy.toml", &toml);
+    assert_eq!(sandbox.ok(&["policy", "set", "policy.toml", "--key", &second])["effective"], true);
+    assert_eq!(sandbox.run(&["policy", "show"]).stdout, toml);
+    assert_eq!(sandbox.ok(&["policy", "proposals"])["proposals"], json!([]));
+    assert_eq!(sandbox.error(2, &["policy", "show", "--proposal", &id]), "unknown-id");
 }

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
+use serde_json::json;
+
 use crate::{
     Result, Tally,
-    cli::{
-        Outcome, Session,
-        output::{print_json, print_text, warn},
-    },
+    admin::ProposedPolicy,
+    cli::{Outcome, Session, output::warn},
     project::MAX_CONFIG_BYTES,
     text,
 };
@@ -15,7 +15,13 @@ use crate::{
 #[derive(clap::Subcommand)]
 pub(in crate::cli) enum Command {
     /// Print the policy in force, as TOML
-    Show,
+    Show {
+        /// Print this proposed policy instead; `policy set` on the output votes for it
+        #[arg(long, value_name = "ID")]
+        proposal: Option<String>,
+    },
+    /// List the policies that wait for votes, each as a diff from the one in force
+    Proposals,
     /// Replace the whole policy with a TOML file; what it leaves out takes its default
     Set {
         /// The file; start from what `policy show` prints
@@ -25,10 +31,21 @@ pub(in crate::cli) enum Command {
 
 pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
     match command {
-        Command::Show if session.json => {
-            print_json(&session.ledger()?.policy_file()?).map(|()| Outcome::Done)
+        Command::Show { proposal } => {
+            let policy = match proposal {
+                Some(id) => session.ledger()?.proposed_policy(&id)?,
+                None => session.ledger()?.policy_file()?,
+            };
+            let toml = policy.to_toml()?;
+            session.print(&policy, |_| toml)
         }
-        Command::Show => print_text(&session.ledger()?.policy()?).map(|()| Outcome::Done),
+        Command::Proposals => {
+            let proposals = session.ledger()?.proposed_policies()?;
+            session.print(&json!({"proposals": proposals}), |_| match proposals.is_empty() {
+                true => "No policy waits for votes.".to_owned(),
+                false => proposals.iter().map(describe).collect(),
+            })
+        }
         Command::Set { file } => {
             let toml = text::read_text(&file, MAX_CONFIG_BYTES)?;
             let (mut ledger, signer) = session.as_reviewer()?;
@@ -42,4 +59,13 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
             session.print(&tally, Tally::describe)
         }
     }
+}
+
+fn describe(ProposedPolicy { id, votes, needed, diff, .. }: &ProposedPolicy) -> String {
+    format!(
+        "Proposal {id} has {} of {needed} votes ({}).\n{diff}\
+         To vote for it: credence policy show --proposal {id} > policy.toml && credence policy set policy.toml\n\n",
+        votes.len(),
+        text::printable(&votes.join(", "))
+    )
 }

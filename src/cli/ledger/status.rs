@@ -26,8 +26,14 @@ pub(super) fn run(Arguments {}: Arguments, session: &Session) -> Result<Outcome>
     }
     ledger.set_upstream(None);
     let status = Status { ledger: ledger.status()?, team: ledger.remote_status()? };
+    let has_proposals = !ledger.proposed_policies()?.is_empty();
     drop(ledger);
-    session.print(&status, describe)
+    let next = if has_proposals {
+        "\nRead the proposed policy with `credence policy proposals`."
+    } else {
+        ""
+    };
+    session.print(&status, |status| describe(status) + next)
 }
 
 fn describe(Status { ledger: status, team }: &Status) -> String {
