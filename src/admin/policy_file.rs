@@ -40,21 +40,22 @@ struct Files {
     quickref_tokens: u64,
 }
 
+/// What is left out comes from the built-in policy of that name, or else from `default`.
 #[derive(Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(deny_unknown_fields)]
 struct ContextPolicy {
     /// A policy that a user adds must say who holds it: there is no safe default.
     roles: Option<Vec<Role>>,
-    truth: Vec<Truth>,
-    retrieval: Vec<Retrieval>,
-    security: Vec<Security>,
-    max_sensitivity: Sensitivity,
-    max_age: String,
-    contradictions: bool,
-    uncertainties: bool,
-    user_asserted_takes_priority: bool,
-    policy_asserted_takes_priority: bool,
-    own_unverified: bool,
+    truth: Option<Vec<Truth>>,
+    retrieval: Option<Vec<Retrieval>>,
+    security: Option<Vec<Security>>,
+    max_sensitivity: Option<Sensitivity>,
+    max_age: Option<String>,
+    contradictions: Option<bool>,
+    uncertainties: Option<bool>,
+    user_asserted_takes_priority: Option<bool>,
+    policy_asserted_takes_priority: Option<bool>,
+    own_unverified: Option<bool>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -134,23 +135,31 @@ impl ContextPolicy {
         require(format::is_name(&name), "a context policy's name must be 1 to 128 bytes")?;
         let built_in =
             Terms::default().context_policies.into_iter().find(|policy| policy.name == name);
-        let roles = self.roles.or(built_in.map(|policy| policy.roles));
+        let needs_roles = format!("the context policy {name:?} needs `roles`");
+        require(self.roles.is_some() || built_in.is_some(), &needs_roles)?;
+        let usual = built_in.unwrap_or_default();
+        let max_age_seconds = match self.max_age {
+            None => usual.max_age_seconds,
+            Some(age) if age.trim().eq_ignore_ascii_case(NO_LIMIT) => None,
+            Some(age) => Some(seconds(&age)?),
+        };
         Ok(format::ContextPolicy {
-            roles: roles
-                .ok_or_else(|| invalid(format!("the context policy {name:?} needs `roles`")))?,
             name,
-            truth: self.truth,
-            retrieval: self.retrieval,
-            security: self.security,
-            max_sensitivity: self.max_sensitivity,
-            max_age_seconds: (!self.max_age.trim().eq_ignore_ascii_case(NO_LIMIT))
-                .then(|| seconds(&self.max_age))
-                .transpose()?,
-            contradictions: self.contradictions,
-            uncertainties: self.uncertainties,
-            user_asserted_takes_priority: self.user_asserted_takes_priority,
-            policy_asserted_takes_priority: self.policy_asserted_takes_priority,
-            own_unverified: self.own_unverified,
+            roles: self.roles.unwrap_or(usual.roles),
+            truth: self.truth.unwrap_or(usual.truth),
+            retrieval: self.retrieval.unwrap_or(usual.retrieval),
+            security: self.security.unwrap_or(usual.security),
+            max_sensitivity: self.max_sensitivity.unwrap_or(usual.max_sensitivity),
+            max_age_seconds,
+            contradictions: self.contradictions.unwrap_or(usual.contradictions),
+            uncertainties: self.uncertainties.unwrap_or(usual.uncertainties),
+            user_asserted_takes_priority: self
+                .user_asserted_takes_priority
+                .unwrap_or(usual.user_asserted_takes_priority),
+            policy_asserted_takes_priority: self
+                .policy_asserted_takes_priority
+                .unwrap_or(usual.policy_asserted_takes_priority),
+            own_unverified: self.own_unverified.unwrap_or(usual.own_unverified),
         })
     }
 }
@@ -221,18 +230,18 @@ impl From<format::ContextPolicy> for ContextPolicy {
     fn from(policy: format::ContextPolicy) -> Self {
         Self {
             roles: Some(policy.roles),
-            truth: policy.truth,
-            retrieval: policy.retrieval,
-            security: policy.security,
-            max_sensitivity: policy.max_sensitivity,
-            max_age: policy
-                .max_age_seconds
-                .map_or_else(|| NO_LIMIT.to_owned(), time::format_duration),
-            contradictions: policy.contradictions,
-            uncertainties: policy.uncertainties,
-            user_asserted_takes_priority: policy.user_asserted_takes_priority,
-            policy_asserted_takes_priority: policy.policy_asserted_takes_priority,
-            own_unverified: policy.own_unverified,
+            truth: Some(policy.truth),
+            retrieval: Some(policy.retrieval),
+            security: Some(policy.security),
+            max_sensitivity: Some(policy.max_sensitivity),
+            max_age: Some(
+                policy.max_age_seconds.map_or_else(|| NO_LIMIT.to_owned(), time::format_duration),
+            ),
+            contradictions: Some(policy.contradictions),
+            uncertainties: Some(policy.uncertainties),
+            user_asserted_takes_priority: Some(policy.user_asserted_takes_priority),
+            policy_asserted_takes_priority: Some(policy.policy_asserted_takes_priority),
+            own_unverified: Some(policy.own_unverified),
         }
     }
 }
@@ -240,13 +249,6 @@ impl From<format::ContextPolicy> for ContextPolicy {
 impl Default for PolicyFile {
     fn default() -> Self {
         Terms::default().into()
-    }
-}
-
-impl Default for ContextPolicy {
-    fn default() -> Self {
-        let granted_to_all = Self::from(format::ContextPolicy::default());
-        Self { roles: None, ..granted_to_all }
     }
 }
 

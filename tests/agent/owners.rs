@@ -57,3 +57,17 @@ fn a_second_owner_reads_a_proposed_policy_and_votes_for_that_one() {
     assert_eq!(sandbox.ok(&["policy", "proposals"])["proposals"], json!([]));
     assert_eq!(sandbox.error(2, &["policy", "show", "--proposal", &id]), "unknown-id");
 }
+
+#[test]
+fn a_partial_context_policy_keeps_the_built_in_values_of_its_own_name() {
+    let sandbox = Sandbox::with_ledger();
+    let policies = || sandbox.ok(&["policy", "show"])["context_policies"].take();
+    let mut expected = policies();
+    sandbox.set_policy(
+        "[context_policies.Review]\nmax_sensitivity = 'confidential'\n[context_policies.ci]\nroles = ['probe']",
+    );
+    expected["review"]["max_sensitivity"] = json!("confidential");
+    expected["ci"] = expected["default"].clone();
+    expected["ci"]["roles"] = json!(["probe"]);
+    assert_eq!(policies(), expected);
+}
