@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use ledger_format::{FileRef, Hash};
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
@@ -48,8 +49,11 @@ impl Library<'_> {
             _ => (typed, section),
         };
         let (asset, copy) = self.resolve(&catalogue, typed)?;
-        if asset.kind() == AssetKind::Quickref && !self.is_screened && !self.is_current(copy) {
-            // It may rightly leave out an asset that only screening holds back.
+        if asset.kind() == AssetKind::Quickref
+            && !self.is_screened
+            && !(self.is_current(copy) && self.lists_only_screened(&catalogue, copy))
+        {
+            // Only screening every asset tells whether it leaves out just those that it should.
             return Library::open_screened(&self.root, self.reviews)?.load(typed, section);
         }
         asset.require_screened(self.reviews)?;
@@ -81,6 +85,14 @@ impl Library<'_> {
         provenances(self.survey.files()).into_iter().any(|(position, provenance)| {
             files[position].path == quickref.file.path && provenance.drift.is_none()
         })
+    }
+
+    /// Whether each asset with an entry in it passes today's signals: an approval may predate one.
+    fn lists_only_screened(&self, catalogue: &Catalogue, quickref: &Source) -> bool {
+        let listed =
+            catalogue.served().filter(|it| quickref.text.contains(&format!("`{}`", it.id)));
+        let reviews = self.reviews;
+        Vec::from_iter(listed).into_par_iter().all(|asset| asset.require_screened(reviews).is_ok())
     }
 
     pub(super) fn resolve<'c, 'a>(
