@@ -118,3 +118,56 @@ fn media_and_mentions_from_the_root_need_approval_and_no_more() {
     ]);
     assert_eq!(field(&sandbox.ok(&STRICT)["records"], "trust"), ["user-authored"; 4]);
 }
+
+#[test]
+fn files_that_aider_opencode_kiro_and_codex_are_set_to_read_need_approval() {
+    let opencode = json!({
+        "agent": {"review": {"prompt": "{file:./one.rst} and {file:../shared/two.txt}"}},
+        "command": {"ship": {"template": "{file:three.rst}"}},
+        "provider": {"a": {"options": {"apiKey": "{file:~/.secret}{file:secret}"}}},
+    });
+    let kiro = json!({
+        "prompt": "file://../../prompts/kiro.md",
+        "resources": ["file://notes/**/*.md", "skill://kit/*.txt", {"source": "file://src"}],
+        "hooks": {"agentSpawn": [{"command": "./bin/start.sh"}]},
+    });
+    let sandbox = approved(&[
+        (".aider.conf.yml", "---\r\n# ours\r\nread:\r\n  - STYLE.md\r\n  - guides/\r\n"),
+        (".opencode/opencode.json", &opencode.to_string()),
+        (".kiro/agents/a.json", &kiro.to_string()),
+        (".codex/config.toml", "model_instructions_file = '../prompts/codex.md'"),
+    ]);
+    let named = [
+        ".opencode/one.rst",
+        ".opencode/three.rst",
+        "STYLE.md",
+        "bin/start.sh",
+        "guides/deep/a.rst",
+        "kit/a.txt",
+        "notes/deep/a.md",
+        "prompts/codex.md",
+        "prompts/kiro.md",
+        "shared/two.txt",
+    ];
+    for path in named.iter().chain(&[".opencode/secret", "notes/a.txt", "src/a.md", "three.rst"]) {
+        sandbox.write(path, "Use spaces.");
+    }
+    assert_eq!(failing_paths(&sandbox), named);
+    let report = sandbox.scan();
+    assert_eq!(record(&report, "STYLE.md")["providers"], json!({"aider": "startup"}));
+    assert_eq!(record(&report, "prompts/kiro.md")["providers"], json!({"kiro": "on-demand"}));
+}
+
+#[test]
+fn a_setting_that_reads_outside_the_project_is_external() {
+    for (path, content) in [
+        (".aider.conf.yml", "read: ../elsewhere.md"),
+        (".aider.conf.yml", "read: [../]"),
+        ("opencode.json", r#"{"agent": {"a": {"prompt": "{file:~/a.txt}"}}}"#),
+        (".kiro/agents/a.json", r#"{"resources": ["file://../notes/*.md"]}"#),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(path, content);
+        assert_eq!(sandbox.failures(), ["external", "no-baseline"], "{path}");
+    }
+}

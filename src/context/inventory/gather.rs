@@ -100,8 +100,7 @@ impl<'a> Gathering<'a> {
 
     fn follow_settings(&mut self, route: &Route, position: usize, paths: &Paths) {
         let file = &self.inventory.files[position];
-        // A plugin's `hooks.json` lies among its hooks.
-        let is_settings = matches!(route.place.kind, Kind::Settings | Kind::Hook);
+        let is_settings = settings::may_name_files(route);
         let Some(parsed) = is_settings.then(|| settings::parse(file, &route.path)).flatten() else {
             return;
         };

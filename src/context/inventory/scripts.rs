@@ -15,7 +15,7 @@ const COMMAND_KEYS: &[&str] = &["command", "args", "bash", "powershell", "apiKey
 /// The scripts that `settings`, which lie in `folder`, give to hooks and MCP servers.
 pub(super) fn named(root: &Path, folder: &str, settings: &Value, paths: &Paths) -> Vec<Target> {
     // `.github/hooks/a.json` runs from the project, and a plugin's `hooks/hooks.json` from the plugin.
-    let is_section = matches!(places::file_name(folder), "hooks" | "settings" | "mcp");
+    let is_section = matches!(places::file_name(folder), "hooks" | "settings" | "mcp" | "agents");
     let above = is_section.then(|| project_of(places::parent(folder)));
     let mut scripts = Vec::new();
     for path in commands(settings).into_iter().flat_map(script_paths) {

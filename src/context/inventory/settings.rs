@@ -15,6 +15,7 @@ use super::{
     places, scripts,
     walk::Route,
 };
+use crate::text::front_matter::Markdown;
 
 /// How a setting names files.
 #[derive(Clone, Copy)]
@@ -23,6 +24,16 @@ enum Naming {
     FileNames,
     /// By paths, globs or URLs.
     Patterns,
+    /// By a path from the folder of the settings.
+    Beside,
+    /// By paths from the project, where a folder stands for all that it holds.
+    FilesAndFolders,
+    /// By `file://` or `skill://` and a glob from the project.
+    Resources,
+    /// By `file://` and a path from the folder of the settings.
+    PromptUri,
+    /// By `{file:path}` in a text for the model, at any depth, from the folder of the settings.
+    Substitutions,
 }
 
 /// The provider, where the value lies in its settings, and how to read it.
@@ -31,9 +42,17 @@ const SOURCES: &[(&str, &str, Naming)] = &[
     ("gemini", "/contextFileName", Naming::FileNames),
     ("qwen", "/context/fileName", Naming::FileNames),
     ("codex", "/project_doc_fallback_filenames", Naming::FileNames),
-    ("codex", "/model_instructions_file", Naming::Patterns),
+    ("codex", "/model_instructions_file", Naming::Beside),
     ("opencode", "/instructions", Naming::Patterns),
+    ("opencode", "", Naming::Substitutions),
+    ("aider", "/read", Naming::FilesAndFolders),
+    ("kiro", "/resources", Naming::Resources),
+    ("kiro", "/prompt", Naming::PromptUri),
 ];
+
+/// OpenCode substitutes files anywhere, but under other keys they hold secrets, such as `apiKey`.
+const PROMPT_KEYS: &[&str] = &["prompt", "system", "template", "description"];
+const AIDER_SETTINGS: &str = ".aider.conf.yml";
 
 const EDITOR_SETTINGS: &str = ".vscode/settings.json";
 /// How the editor's settings for agents begin.
@@ -48,8 +67,8 @@ pub(super) struct Named {
     pub at_startup: bool,
 }
 
-/// A settings file as one tree, for a client that opens it as `path`. `None` if it is neither JSON
-/// nor TOML, and an error if it is broken.
+/// A settings file as one tree, for a client that opens it as `path`. `None` if it is not JSON,
+/// TOML or Aider's YAML, and an error if it is broken.
 pub(crate) fn parse(file: &File, path: &str) -> Option<Result<Value, ()>> {
     let text = file.text().filter(|text| !text.trim().is_empty())?;
     let is = |extensions| places::has_extension(path, extensions);
@@ -58,8 +77,21 @@ pub(crate) fn parse(file: &File, path: &str) -> Option<Result<Value, ()>> {
     } else if is(&["json", "jsonc"]) {
         let tree = CstRootNode::parse(&text, &Default::default());
         Some(tree.map(|tree| tree.to_serde_value().unwrap_or_default()).map_err(drop))
+    } else if places::file_name(path).eq_ignore_ascii_case(AIDER_SETTINGS) {
+        let yaml = Markdown { front_matter: Some(&text), body: "", body_line: 1 };
+        Some(Ok(yaml.fields().into()))
     } else {
         None
+    }
+}
+
+/// Whether the file at the end of `route` configures a client, and so may name more context.
+pub(super) fn may_name_files(route: &Route) -> bool {
+    match route.place.kind {
+        // A plugin's `hooks.json` lies among its hooks.
+        Kind::Settings | Kind::Hook => true,
+        Kind::Agent => is_read_by(route, "kiro"),
+        _ => false,
     }
 }
 
@@ -78,47 +110,130 @@ pub(super) fn is_for_the_editor_alone(root: &Path, route: &Route) -> bool {
 
 /// What the file at the end of `route`, whose content is `settings`, names.
 pub(super) fn named(root: &Path, route: &Route, settings: &Value, paths: &Paths) -> Vec<Named> {
-    let (folder, candidates) = (places::parent(&route.path), &paths.all);
-    let project = places::project_of(folder);
-    let is_reader = |id: &str| route.place.readers.iter().any(|reader| reader.id == id);
+    let folder = places::parent(&route.path);
+    let is_agent = route.place.kind == Kind::Agent;
+    let project = places::project_of(if is_agent { places::parent(folder) } else { folder });
+    let origin = Origin { root, folder, project, paths };
     let mut found = Vec::new();
-    for (_, pointer, naming) in SOURCES.iter().filter(|(id, ..)| is_reader(id)) {
-        for value in settings.pointer(pointer).map(strings).unwrap_or_default() {
-            let (kind, targets) = match naming {
-                Naming::FileNames => (
-                    Kind::Instructions,
-                    matching(root, project, &format!("**/{value}"), candidates),
-                ),
-                Naming::Patterns if value.contains("://") => {
-                    // The rest of a URL may hold a token.
-                    let origin = value.split('?').next().unwrap_or(value);
-                    (Kind::Import, vec![(origin.to_owned(), Err(Unread::External))])
-                }
-                Naming::Patterns => {
-                    let mut targets = matching(root, project, value, candidates);
-                    targets.extend(
-                        [project, folder]
-                            .iter()
-                            .filter_map(|from| imports::target(root, from, value)),
-                    );
-                    (Kind::Import, targets)
+    for &(_, pointer, naming) in SOURCES.iter().filter(|(id, ..)| is_read_by(route, id)) {
+        let values = settings.pointer(pointer).map(|it| naming.values(it)).unwrap_or_default();
+        for target in values.into_iter().flat_map(|value| origin.targets(naming, value)) {
+            let (kind, is_eager) = match naming {
+                Naming::FileNames => (Kind::Instructions, !target.0.contains('/')),
+                Naming::Patterns | Naming::Beside | Naming::FilesAndFolders => (Kind::Import, true),
+                // These wait until their agent or command is chosen.
+                Naming::Resources | Naming::PromptUri | Naming::Substitutions => {
+                    (Kind::Import, false)
                 }
             };
-            found.extend(targets.into_iter().map(|target| Named {
-                at_startup: project.is_empty() && (kind == Kind::Import || !target.0.contains('/')),
-                target,
-                kind,
-            }));
+            found.push(Named { target, kind, at_startup: is_eager && project.is_empty() });
         }
     }
     if route.place.name == Some(EDITOR_SETTINGS) {
         let patterns = editor_patterns(settings);
-        let targets = patterns.iter().flat_map(|it| matching(root, project, it, candidates));
+        let targets = patterns.iter().flat_map(|pattern| origin.matching(pattern));
         found.extend(targets.map(|target| Named { target, kind: Kind::Import, at_startup: false }));
     }
     let scripts = scripts::named(root, folder, settings, paths).into_iter();
     found.extend(scripts.map(|target| Named { target, kind: Kind::Hook, at_startup: false }));
     found
+}
+
+impl Naming {
+    /// The names in a setting.
+    fn values(self, setting: &Value) -> Vec<&str> {
+        let strings = match setting {
+            Value::Array(items) => items.iter().filter_map(Value::as_str).collect(),
+            _ => Vec::from_iter(setting.as_str()),
+        };
+        match self {
+            Self::Resources | Self::PromptUri => (strings.into_iter())
+                .filter_map(|uri| uri.strip_prefix("file://").or(uri.strip_prefix("skill://")))
+                .collect(),
+            Self::Substitutions => substitutions(setting),
+            _ => strings,
+        }
+    }
+}
+
+/// Where a settings file lies, and so where the paths in it start.
+struct Origin<'a, 'p> {
+    root: &'a Path,
+    folder: &'a str,
+    project: &'a str,
+    paths: &'a Paths<'p>,
+}
+
+impl Origin<'_, '_> {
+    fn targets(&self, naming: Naming, value: &str) -> Vec<Target> {
+        let Self { folder, project, .. } = *self;
+        match naming {
+            Naming::FileNames => self.matching(&format!("**/{value}")),
+            Naming::Patterns if value.contains("://") => {
+                // The rest of a URL may hold a token.
+                let origin = value.split('?').next().unwrap_or(value);
+                vec![(origin.to_owned(), Err(Unread::External))]
+            }
+            Naming::Patterns => {
+                [self.matching(value), self.at(project, value), self.at(folder, value)].concat()
+            }
+            // A file that it would find from the project is taken in as well.
+            Naming::Beside => {
+                [self.at(folder, value), self.matching(&globset::escape(value))].concat()
+            }
+            Naming::FilesAndFolders => {
+                let below = format!("{}/**", globset::escape(value.trim_end_matches('/')));
+                match self.at(project, value) {
+                    // A folder outside the project has no files to match, and must still be reported.
+                    file if file.is_empty() => {
+                        [self.matching(&below), self.at(project, &below)].concat()
+                    }
+                    file => file,
+                }
+            }
+            Naming::Resources => [self.matching(value), self.at(project, value)].concat(),
+            Naming::PromptUri | Naming::Substitutions => self.at(folder, value),
+        }
+    }
+
+    /// The file at `path` from `folder`, in any letter case.
+    fn at(&self, folder: &str, path: &str) -> Vec<Target> {
+        let exact = imports::target(self.root, folder, path);
+        exact.into_iter().chain(self.paths.twins(self.root, folder, path)).collect()
+    }
+
+    /// The files that a glob finds from the project.
+    fn matching(&self, pattern: &str) -> Vec<Target> {
+        let Self { root, project, .. } = *self;
+        // The folder before the first wildcard may be a link, which the walk does not enter.
+        let fixed = pattern.split(['*', '?', '[', '{']).next().unwrap_or(pattern);
+        let (folder, rest) = pattern.split_at(fixed.rfind('/').map_or(0, |slash| slash + 1));
+        let Destination::Inside(real) = disk::resolve(root, &Path::new(project).join(folder))
+        else {
+            return Vec::new();
+        };
+        let pattern = format!("{}/{rest}", globset::escape(&disk::spell(&real)));
+        let mut glob = GlobBuilder::new(pattern.trim_start_matches('/'));
+        let glob = glob.literal_separator(true).case_insensitive(true).build();
+        let Ok(glob) = glob.map(|glob| glob.compile_matcher()) else { return Vec::new() };
+        let paths = self.paths.all.iter().filter(|path| glob.is_match(path));
+        paths.filter_map(|path| imports::target(root, "", path)).collect()
+    }
+}
+
+fn is_read_by(route: &Route, provider: &str) -> bool {
+    route.place.readers.iter().any(|reader| reader.id == provider)
+}
+
+fn substitutions(settings: &Value) -> Vec<&str> {
+    let mut paths = Vec::new();
+    for (key, value) in settings.as_object().into_iter().flatten() {
+        let text = value.as_str().filter(|_| PROMPT_KEYS.contains(&key.as_str()));
+        let opened = text.unwrap_or_default().split("{file:").skip(1);
+        paths.extend(opened.filter_map(|rest| Some(rest.split_once('}')?.0)));
+        paths.extend(substitutions(value));
+    }
+    paths
 }
 
 /// From `chat.promptFilesLocations`, `github.copilot.chat.codeGeneration.instructions` and their like.
@@ -135,26 +250,4 @@ fn editor_patterns(settings: &Value) -> Vec<String> {
         }
     }
     patterns
-}
-
-fn matching(root: &Path, project: &str, pattern: &str, candidates: &[&str]) -> Vec<Target> {
-    // The folder before the first wildcard may be a link, which the walk does not enter.
-    let fixed = pattern.split(['*', '?', '[', '{']).next().unwrap_or(pattern);
-    let (folder, rest) = pattern.split_at(fixed.rfind('/').map_or(0, |slash| slash + 1));
-    let Destination::Inside(real) = disk::resolve(root, &Path::new(project).join(folder)) else {
-        return Vec::new();
-    };
-    let pattern = format!("{}/{rest}", globset::escape(&disk::spell(&real)));
-    let mut glob = GlobBuilder::new(pattern.trim_start_matches('/'));
-    let glob = glob.literal_separator(true).case_insensitive(true).build();
-    let Ok(glob) = glob.map(|glob| glob.compile_matcher()) else { return Vec::new() };
-    let paths = candidates.iter().filter(|path| glob.is_match(path));
-    paths.filter_map(|path| imports::target(root, "", path)).collect()
-}
-
-fn strings(value: &Value) -> Vec<&str> {
-    match value {
-        Value::Array(items) => items.iter().filter_map(Value::as_str).collect(),
-        _ => value.as_str().into_iter().collect(),
-    }
 }
