@@ -203,7 +203,7 @@ impl Report {
                 Code::NoBaseline,
                 "there is no ledger on this machine, so nothing is approved",
             );
-            let fix = "start one with `credence init` and run `credence baseline plan`, or fetch the team's with `credence clone URL`";
+            let fix = "if `.credence/config.toml` names one, fetch it with `credence clone URL` or `credence restore FILE`; otherwise start one with `credence init`";
             self.violations.push(finding.fixed_by(fix));
         } else if !reviews.has_baseline() && self.violations.iter().any(is_unapproved) {
             self.violations

@@ -11,6 +11,7 @@ use crate::{
 #[derive(clap::Subcommand)]
 pub(in crate::cli) enum Command {
     /// Add evidence to a claim, or to a belief's claim
+    #[command(override_usage = "credence evidence add <ID> <QUALITY:SOURCE>... [OPTIONS]")]
     Add {
         /// The claim or belief
         id: String,

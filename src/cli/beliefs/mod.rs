@@ -19,8 +19,11 @@ use crate::{BeliefState, Ledger, Result};
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Claim something, cite evidence and adopt it, to await review
+    // The usual line puts TEXT last, where it would be taken for more evidence.
+    #[command(override_usage = "credence remember <TEXT> --evidence <QUALITY:SOURCE>... [OPTIONS]")]
     Remember(remember::Arguments),
     /// Record a claim without adopting it
+    #[command(override_usage = "credence claim <TEXT> [OPTIONS]")]
     Claim(claim::Arguments),
     /// Add evidence to a claim
     #[command(subcommand)]

@@ -12,7 +12,7 @@ use crate::{
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
     /// A belief's id, or a path
-    #[arg(value_name = "ID")]
+    #[arg(value_name = "ID_OR_PATH")]
     target: String,
 }
 

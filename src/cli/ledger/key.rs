@@ -21,6 +21,8 @@ pub(in crate::cli) enum Command {
         no_passphrase: bool,
     },
     /// Enrol a public key
+    // The usual line puts PUB last, where it would be taken for another role.
+    #[command(override_usage = "credence key add <PUB> --name <NAME> --role <ROLE>... [OPTIONS]")]
     Add {
         /// The .pub file
         #[arg(value_name = "PUB")]
