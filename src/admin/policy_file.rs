@@ -256,7 +256,7 @@ fn checked(mut files: FileTerms) -> Result<FileTerms> {
     require(files.budget_tokens >= 1, "`budget_tokens` must be at least 1")?;
     require((1..=100).contains(&files.warn_percent), "`warn_percent` must be from 1 to 100")?;
     for pattern in &files.exclude {
-        globset::Glob::new(pattern).map_err(invalid)?;
+        crate::text::glob(pattern, |_| {}).map_err(invalid)?;
     }
     for path in &mut files.required {
         *path = path.replace('\\', "/").trim_start_matches("./").to_owned();

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{
     Reviews,
     finding::{Code, Finding},
-    inventory::{File, MAX_FILE_BYTES, Unread},
+    inventory::{File, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Unread},
 };
 use crate::{
     rules,
@@ -205,6 +205,10 @@ fn unread_finding(file: &File, unread: Unread) -> Finding {
         (Unread::TooLarge { bytes }, _) => finding(
             Code::TooLarge,
             format!("it has {bytes} bytes, over the limit of {MAX_FILE_BYTES}, and was not read"),
+        ),
+        (Unread::OverTotal, _) => finding(
+            Code::TooLarge,
+            format!("it was not read: the context files are over {MAX_TOTAL_BYTES} bytes in all"),
         ),
         (Unread::NotRegular, _) => {
             finding(Code::NotRegular, "it is not a regular file, and was not opened".into())

@@ -100,7 +100,7 @@ impl Proof {
     /// Reads a proof file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        serde_json::from_str(&text::read_text(path, MAX_PROOF_BYTES)?).map_err(|cause| {
+        text::json::parse(&text::read_text(path, MAX_PROOF_BYTES)?).map_err(|cause| {
             let message = format!("`{}` is not a proof: {cause}", path.display());
             Error::input(
                 "bad-proof",

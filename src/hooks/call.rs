@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Client, client::Moment};
-use crate::{Error, Result};
+use crate::{Error, Result, text::json::Counted};
 
 /// A call carries a tool's whole input and output.
 const INPUT_LIMIT_BYTES: u64 = 64 << 20;
@@ -53,8 +53,9 @@ impl Call {
         while input.fill_buf().is_ok_and(|bytes| bytes.starts_with("\u{feff}".as_bytes())) {
             input.consume("\u{feff}".len());
         }
-        let input = Input::deserialize(&mut serde_json::Deserializer::from_reader(input))
-            .map_err(|cause| unreadable(&cause.to_string()))?;
+        let input =
+            Input::deserialize(&mut serde_json::Deserializer::from_reader(Counted::new(input)))
+                .map_err(|cause| unreadable(&cause.to_string()))?;
         let borrowed = client == Client::Claude && input.cursor_version.is_some();
         let client = if borrowed { Client::Cursor } else { client };
         let moment_of = |client: Client| {

@@ -170,11 +170,11 @@ pub(crate) fn relative_path(root: &Path, file: &Path) -> Option<String> {
 /// `.git` is the directory itself or, in a worktree or submodule, a file that points to it.
 fn common_git_directory(folder: &Path) -> Option<PathBuf> {
     let dot_git = folder.join(".git");
-    let own = match fs::read_to_string(&dot_git) {
+    let own = match text::read_text(&dot_git, MAX_CONFIG_BYTES) {
         Ok(pointer) => folder.join(pointer.strip_prefix("gitdir:")?.trim()),
         Err(_) => dot_git,
     };
-    let common = fs::read_to_string(own.join("commondir"))
+    let common = text::read_text(&own.join("commondir"), MAX_CONFIG_BYTES)
         .map_or_else(|_| own.clone(), |common| own.join(common.trim()));
     common.canonicalize().ok()
 }

@@ -3,6 +3,13 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+const MAX_DEPTH: usize = 64;
+const MAX_NODES: usize = 250_000;
+/// How many times its own size a text may become once its aliases are expanded.
+const ALIAS_GROWTH: usize = 8;
+/// Of text that is not YAML as a whole, only so many fields are tried one by one.
+const MAX_LOOSE_FIELDS: usize = 256;
+
 /// A Markdown file, split at the end of its front matter. Nothing is parsed until asked for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Markdown<'a> {
@@ -60,8 +67,16 @@ pub(crate) fn is_fence(line: &str) -> bool {
 }
 
 fn from_yaml<T: DeserializeOwned>(yaml: &str) -> Result<T, String> {
+    // In proportion to the text, because `fields` may parse many small pieces of one file.
+    let expanded = ALIAS_GROWTH * (yaml.len() + 1);
+    let budget = serde_saphyr::budget! {
+        max_depth: MAX_DEPTH,
+        max_nodes: expanded.min(MAX_NODES),
+        max_total_scalar_bytes: expanded,
+    };
     // In YAML 1.1 a skill named `no` would be the value false.
-    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    let options =
+        serde_saphyr::options! { strict_booleans: true, with_snippet: false, budget: budget };
     serde_saphyr::from_str_with_options(yaml, options).map_err(|cause| cause.to_string())
 }
 
@@ -70,7 +85,9 @@ fn entries(yaml: &str) -> Vec<String> {
     let mut entries: Vec<String> = Vec::new();
     for line in yaml.split_inclusive('\n') {
         let starts_entry = line.starts_with(char::is_alphanumeric) && line.contains(':');
+        let is_full = entries.len() == MAX_LOOSE_FIELDS;
         match entries.last_mut() {
+            Some(_) if starts_entry && is_full => break,
             Some(entry) if !starts_entry => entry.push_str(line),
             _ => entries.push(line.to_owned()),
         }
@@ -108,6 +125,14 @@ mod tests {
             let file = Markdown::split(text);
             assert_eq!((file.parse::<Value>().unwrap(), file.body), (json!({}), body));
         }
+    }
+
+    #[test]
+    fn an_alias_may_repeat_a_value_but_not_multiply_it() {
+        let parse = |yaml: &str| Markdown::split(&format!("---\n{yaml}\n---")).parse::<Value>();
+        assert_eq!(parse("a: &a [x]\nb: *a").unwrap(), json!({"a": ["x"], "b": ["x"]}));
+        let long = format!("a: &a {}\nb: [{}]", "x".repeat(1000), "*a,".repeat(50));
+        assert!(parse(&long).is_err());
     }
 
     #[test]

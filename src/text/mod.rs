@@ -1,11 +1,16 @@
 //! What beliefs and context files both need from text.
 
+mod digest;
 pub(crate) mod front_matter;
+mod glob;
 mod input;
+pub(crate) mod json;
 mod printable;
 pub(crate) mod search;
 pub(crate) mod signals;
 pub(crate) mod tokens;
 
-pub(crate) use input::{decode, digest, read_bytes, read_text};
+pub(crate) use digest::{digest, file_digest};
+pub(crate) use glob::glob;
+pub(crate) use input::{decode, read_bytes, read_standard_input, read_text};
 pub(crate) use printable::{printable, printable_lines};

@@ -6,16 +6,13 @@ mod run;
 mod save;
 mod verify;
 
-use std::{
-    io::Read,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use super::{Outcome, Session, output::print_json};
 use crate::{
-    Error, Result,
+    Result,
     evidence::{DOCUMENT_LIMIT_BYTES, Document, Project, TaskSpec},
-    text::{decode, read_text},
+    text::{read_standard_input, read_text},
 };
 
 #[derive(clap::Subcommand)]
@@ -55,20 +52,11 @@ pub(super) fn run(Command::Task(command): Command, session: &Session) -> Result<
 
 /// The text of a file or, for `-`, of standard input.
 fn read_document(path: &Path) -> Result<String> {
-    if path != Path::new("-") {
-        return read_text(path, DOCUMENT_LIMIT_BYTES);
+    if path == Path::new("-") {
+        read_standard_input(DOCUMENT_LIMIT_BYTES)
+    } else {
+        read_text(path, DOCUMENT_LIMIT_BYTES)
     }
-    let unreadable =
-        |cause: &dyn std::fmt::Display| Error::unreadable("standard input".as_ref(), cause);
-    let mut bytes = Vec::new();
-    std::io::stdin()
-        .take(DOCUMENT_LIMIT_BYTES + 1)
-        .read_to_end(&mut bytes)
-        .map_err(|cause| unreadable(&cause))?;
-    if bytes.len() as u64 > DOCUMENT_LIMIT_BYTES {
-        return Err(unreadable(&format!("it is over the limit of {DOCUMENT_LIMIT_BYTES} bytes")));
-    }
-    decode(&bytes).map(String::from).ok_or_else(|| unreadable(&"it is not UTF-8 text"))
 }
 
 fn read_spec(path: Option<PathBuf>) -> Result<Option<TaskSpec>> {

@@ -91,7 +91,7 @@ fn read(file: &Path) -> Result<Baseline> {
             "give the project's `.aiwg/context-memory-firewall-baseline.json`",
         )
     };
-    let baseline: Baseline = serde_json::from_str(&text::read_text(file, MAX_BASELINE_BYTES)?)
+    let baseline: Baseline = text::json::parse(&text::read_text(file, MAX_BASELINE_BYTES)?)
         .map_err(|cause| invalid(cause.to_string()))?;
     match baseline.schema_version == SCHEMA {
         true => Ok(baseline),

@@ -10,6 +10,8 @@ use super::Unread;
 
 /// Claude Code skips a larger file, and nobody reviews one.
 pub(crate) const MAX_FILE_BYTES: u64 = 4 << 20;
+/// Every file that is read stays in memory until the scan ends.
+pub(crate) const MAX_TOTAL_BYTES: u64 = 256 << 20;
 /// Linux gives up after as many.
 const MAX_LINK_HOPS: usize = 40;
 

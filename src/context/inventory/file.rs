@@ -46,6 +46,8 @@ pub(crate) enum Unread {
     TooLarge {
         bytes: u64,
     },
+    /// The files before it used up what one scan reads.
+    OverTotal,
     NotRegular,
     /// A submodule that is not checked out here, and may be wherever an agent runs.
     Submodule,

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    File, Inventory, Kind, Loading, disk,
+    File, Inventory, Kind, Loading, Unread, disk,
     exclusions::Exclusions,
     file_name,
     imports::{self, Paths},
@@ -27,6 +27,7 @@ pub(super) struct Gathering<'a> {
     /// Every part that each file plays. `File::kind` holds only one, and a new link can change
     /// which: going by it, a link could take what the file names out of the inventory.
     roles: BTreeSet<(usize, Kind)>,
+    bytes_read: u64,
 }
 
 /// A file whose imports are yet to be followed for one provider.
@@ -44,7 +45,7 @@ impl<'a> Gathering<'a> {
         let (skipped, notes) = (std::mem::take(&mut walk.skipped), std::mem::take(&mut walk.notes));
         let inventory = Inventory { skipped, notes, ..Inventory::default() };
         let (positions, roles) = Default::default();
-        let mut gathering = Self { root, exclusions, inventory, positions, roles };
+        let mut gathering = Self { root, exclusions, inventory, positions, roles, bytes_read: 0 };
         walk.routes.retain(|route| !settings::is_for_the_editor_alone(root, route));
         let routes = walk.routes.iter().map(|route| &route.path);
         let paths = Paths::new(routes.chain(&walk.other_files).map(String::as_str).collect());
@@ -239,11 +240,12 @@ impl<'a> Gathering<'a> {
         let key = real.clone().map_err(|_| path.clone());
         let position = *self.positions.entry(key).or_insert_with(|| {
             let spelled = real.as_deref().map_or_else(|_| path.clone(), disk::spell);
-            files.push(File::new(
-                spelled,
-                kind,
-                real.and_then(|real| disk::read_below(self.root, &real)),
-            ));
+            let bytes = real.and_then(|real| match self.bytes_read {
+                ..disk::MAX_TOTAL_BYTES => disk::read_below(self.root, &real),
+                _ => Err(Unread::OverTotal),
+            });
+            self.bytes_read += bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
+            files.push(File::new(spelled, kind, bytes));
             files.len() - 1
         });
         self.roles.insert((position, kind));

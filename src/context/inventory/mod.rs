@@ -17,7 +17,7 @@ mod walk;
 
 use std::{collections::BTreeSet, path::Path};
 
-pub(crate) use disk::{MAX_FILE_BYTES, read};
+pub(crate) use disk::{MAX_FILE_BYTES, MAX_TOTAL_BYTES, read};
 use exclusions::Exclusions;
 pub use file::{Category, Kind, Loading};
 pub(crate) use file::{Content, File, Provenance, Unread};

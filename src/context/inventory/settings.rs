@@ -4,7 +4,6 @@
 
 use std::path::Path;
 
-use globset::GlobBuilder;
 use jsonc_parser::cst::CstRootNode;
 use serde_json::Value;
 
@@ -213,9 +212,10 @@ impl Origin<'_, '_> {
             return Vec::new();
         };
         let pattern = format!("{}/{rest}", globset::escape(&disk::spell(&real)));
-        let mut glob = GlobBuilder::new(pattern.trim_start_matches('/'));
-        let glob = glob.literal_separator(true).case_insensitive(true).build();
-        let Ok(glob) = glob.map(|glob| glob.compile_matcher()) else { return Vec::new() };
+        let glob = crate::text::glob(pattern.trim_start_matches('/'), |glob| {
+            glob.literal_separator(true).case_insensitive(true);
+        });
+        let Ok(glob) = glob else { return Vec::new() };
         let paths = self.paths.all.iter().filter(|path| glob.is_match(path));
         paths.filter_map(|path| imports::target(root, "", path)).collect()
     }

@@ -79,9 +79,14 @@ const SHELLS: &[&str] = &[
     "zsh",
 ];
 const NESTED_SHELLS_LIMIT: usize = 8;
+/// Far more than a model writes in one turn.
+const SCRIPT_LIMIT_BYTES: usize = 1 << 20;
 
 /// Why an agent may not run `script`, if it may not.
 pub(super) fn objection(script: &str) -> Option<String> {
+    if script.len() > SCRIPT_LIMIT_BYTES {
+        return Some("This command is too long to be checked.".to_owned());
+    }
     within(script, 0)
 }
 
