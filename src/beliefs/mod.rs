@@ -24,7 +24,7 @@ pub(crate) use cited_file::CitedFile;
 pub(crate) use moves::{Moves, evidence_of, reason_sensitivity};
 pub use recall::Query;
 pub(crate) use recall::gate_for;
-pub(crate) use remember::adoption;
+pub(crate) use remember::{MAX_CITATIONS, MAX_STATEMENT_BYTES, adoption};
 pub use remember::{NewClaim, Remembered};
 pub(crate) use reports::draft_dismissal;
 pub(crate) use rivals::disagreeing;

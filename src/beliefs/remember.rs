@@ -17,8 +17,8 @@ use crate::{
 };
 
 /// A belief is a sentence or a paragraph. Anything longer belongs in a file that it cites.
-const MAX_STATEMENT_BYTES: usize = 16_384;
-const MAX_CITATIONS: usize = 256;
+pub(crate) const MAX_STATEMENT_BYTES: usize = 16_384;
+pub(crate) const MAX_CITATIONS: usize = 256;
 
 /// Something to claim.
 #[derive(Debug, Clone)]

@@ -10,7 +10,10 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::de::IgnoredAny;
 
 use super::record::{Fields, Parsed, Sink, Skip};
-use crate::{Error, Result};
+use crate::{
+    Error, Result,
+    text::json::{MAX_VALUES, check_count},
+};
 
 const LINE_LIMIT_BYTES: usize = 16 << 20;
 
@@ -46,6 +49,7 @@ pub(super) fn read(
 
 /// The fields of the object that `json` spells.
 pub(super) fn fields(json: &str) -> Parsed<Fields> {
+    check_count(json.as_bytes()).map_err(|cause| Skip::Bad(cause.to_string()))?;
     Fields::of(serde_json::from_str(json).map_err(not_json)?)
 }
 
@@ -62,6 +66,9 @@ fn values(line: &[u8]) -> Vec<Parsed<&str>> {
             None => return values,
             // One fault spoils the line: what came before it may be a piece of a longer value.
             Some(Err(cause)) => return vec![Err(not_json(cause))],
+            Some(Ok(_)) if values.len() == MAX_VALUES => {
+                return vec![Err(Skip::Bad(format!("the line has over {MAX_VALUES} JSON values")))];
+            }
             Some(Ok(_)) => {
                 let (value, after) = rest.split_at(stream.byte_offset());
                 values.push(Ok(value));

@@ -10,6 +10,10 @@ use super::{
 };
 use crate::{Error, Result};
 
+const RECORD_LIMIT: usize = 2_000_000;
+/// No page has as many members, so an object's later ones are not searched for lists.
+const PAGE_LIMIT_MEMBERS: usize = 1_000;
+
 /// One or more JSON values: lists of records, pages that hold such lists, or single records.
 pub(super) struct Listing<'a> {
     path: &'a Path,
@@ -32,8 +36,11 @@ impl<'a> Listing<'a> {
         })?;
         let mut listing = Self { path, text, records: Vec::new(), last_page: Vec::new() };
         for value in values(text) {
-            let items = if value.starts_with('[') { inside(value) } else { vec![value] };
-            items.into_iter().for_each(|item| listing.add(item, lists));
+            if value.starts_with('[') {
+                inside(value).try_for_each(|item| listing.add(item, lists))?;
+            } else {
+                listing.add(value, lists)?;
+            }
         }
         Ok(listing)
     }
@@ -66,8 +73,9 @@ impl<'a> Listing<'a> {
         self.last_page.iter().find(|(key, _)| *key == name).map(|(_, value)| *value)
     }
 
-    fn add(&mut self, item: &'a str, lists: &[&str]) {
-        let parts = if item.starts_with('{') { inside(item) } else { Vec::new() };
+    fn add(&mut self, item: &'a str, lists: &[&str]) -> Result<()> {
+        let parts = item.starts_with('{').then(|| inside(item).take(2 * PAGE_LIMIT_MEMBERS));
+        let parts: Vec<_> = parts.into_iter().flatten().collect();
         let members = parts.chunks_exact(2).map(|pair| (pair[0].trim_matches('"'), pair[1]));
         let (held, others): (Vec<_>, Vec<_>) = members.partition(|(key, value)| {
             lists.iter().any(|list| list.eq_ignore_ascii_case(key)) && value.starts_with('[')
@@ -75,15 +83,24 @@ impl<'a> Listing<'a> {
         if held.is_empty() {
             self.records.push(item);
         } else {
-            self.records.extend(held.into_iter().flat_map(|(_, list)| inside(list)));
+            self.records
+                .extend(held.into_iter().flat_map(|(_, list)| inside(list)).take(RECORD_LIMIT + 1));
             self.last_page = others;
         }
+        if self.records.len() > RECORD_LIMIT {
+            return Err(Error::input(
+                "too-large",
+                format!("`{}` is over the limit of {RECORD_LIMIT} records", self.path.display()),
+                "split it, and import each part; nothing was imported",
+            ));
+        }
+        Ok(())
     }
 }
 
 /// The items of a valid array, or the keys and values of a valid object in turn.
-fn inside(json: &str) -> Vec<&str> {
-    values(&json[1..json.len() - 1]).collect()
+fn inside(json: &str) -> impl Iterator<Item = &str> {
+    values(&json[1..json.len() - 1])
 }
 
 fn values(mut rest: &str) -> impl Iterator<Item = &str> {

@@ -2,7 +2,7 @@
 
 use std::{fmt, path::Path, str::FromStr};
 
-use ledger_format::{Level, Scope, Sensitivity, Timestamp};
+use ledger_format::{Level, MAX_CONTENT_BYTES, Scope, Sensitivity, Timestamp};
 use serde_json::{Map, Value};
 
 use crate::{Result, beliefs::Citation, time};
@@ -134,6 +134,10 @@ impl Fields {
 
 fn scalar(name: &str, value: &Value) -> Parsed<String> {
     match value {
+        // One field may be copied into many records, so it is refused before the ledger sees it.
+        Value::String(text) if text.len() > MAX_CONTENT_BYTES => {
+            Err(Skip::Bad(format!("`{name}` is over the limit of {MAX_CONTENT_BYTES} bytes")))
+        }
         Value::String(text) => Ok(text.trim().to_owned()),
         Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
         _ => Err(Skip::Bad(format!("`{name}` should be text"))),

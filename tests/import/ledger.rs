@@ -123,3 +123,27 @@ fn an_aiwg_baseline_approves_nothing_until_a_reviewer_signs_its_plan() {
     sandbox.ok(&text(&plan["command"]).split(' ').skip(1).collect::<Vec<_>>());
     sandbox.ok(&["scan", "--strict"]);
 }
+
+#[test]
+fn an_aiwg_baseline_gives_one_plan_however_it_was_saved() {
+    let sandbox = Sandbox::with_ledger();
+    sandbox.write(".claude/rules/café.md", "Run the tests.\n");
+    let digest = format!("sha256:{}", hex::encode(Sha256::digest("Run the tests.\n")));
+    let files = json!({".claude/rules/café.md": {"digest": digest, "trust": "user-authored"}});
+    let clean = format!(
+        "{:#}",
+        json!({"schemaVersion": "aiwg.context-memory-firewall-baseline/v1", "files": files})
+    );
+    let import = |code, saved: &[u8]| {
+        sandbox.write("baseline.json", saved);
+        sandbox.exits(code, &["import", "baseline.json", "--format", "aiwg-baseline"])
+    };
+    let windows =
+        format!("\u{feff}{}", clean.replace('\n', "\r\n").replace("/rules/", r"\\rules\\"));
+    let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for saved in [clean.as_bytes(), windows.as_bytes(), &utf16] {
+        assert_eq!(import(0, saved)["approve"][0]["path"], ".claude/rules/café.md");
+    }
+    let mistyped = import(2, clean.replace("user-authored", "trusted").as_bytes());
+    assert!(text(&mistyped["error"]["message"]).contains("\"trusted\" is not one of"));
+}

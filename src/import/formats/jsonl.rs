@@ -6,7 +6,7 @@ use ledger_format::Quality;
 
 use crate::{
     Error, Result,
-    beliefs::Citation,
+    beliefs::{Citation, MAX_CITATIONS},
     import::{
         lines,
         record::{Fields, Parsed, Record, Sink, Skip},
@@ -58,7 +58,11 @@ fn record(fields: &Fields) -> Parsed {
         };
     let expires = fields.text("expires")?.map(|text| time::parse_expiry(&text)).transpose();
     let source = fields.text("source")?.map(|it| Citation::new(Quality::ExternalDocument, it));
-    let evidence: Result<Vec<_>> = fields.texts("evidence")?.iter().map(|it| it.parse()).collect();
+    let evidence = fields.texts("evidence")?;
+    if evidence.len() > MAX_CITATIONS {
+        return Err(Skip::Bad(format!("`evidence` is over the limit of {MAX_CITATIONS} items")));
+    }
+    let evidence: Result<Vec<_>> = evidence.iter().map(|it| it.parse()).collect();
     let evidence = evidence.map_err(|error| bad("evidence", &error))?;
     Ok(Record {
         statement: fields.required("statement")?,
