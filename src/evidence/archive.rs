@@ -21,6 +21,9 @@ use super::{
 };
 use crate::{Error, Result, text::read_text};
 
+/// So that an endless pipe does not fill the disk.
+const FILE_LIMIT_BYTES: u64 = 256 << 20;
+
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Shelf {
     Specs,
@@ -149,10 +152,17 @@ fn file_stem(task_id: &str) -> String {
     hex::encode(&Sha256::digest(task_id)[..16])
 }
 
-fn write(path: &Path, mut content: impl Read) -> Result<()> {
-    path.parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| AtomicWriteFile::open(path))
-        .and_then(|mut file| io::copy(&mut content, &mut file).and_then(|_| file.commit()))
-        .map_err(|cause| Error::io("write", path, cause))
+fn write(path: &Path, content: impl Read) -> Result<()> {
+    let failed = |cause| Error::io("write", path, cause);
+    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
+    let mut file = AtomicWriteFile::open(path).map_err(failed)?;
+    let length = io::copy(&mut content.take(FILE_LIMIT_BYTES + 1), &mut file).map_err(failed)?;
+    if length > FILE_LIMIT_BYTES {
+        return Err(Error::input(
+            "too-large",
+            format!("the output is over the limit of {FILE_LIMIT_BYTES} bytes, and was not kept"),
+            "write it to a file, and give that file as the task's input",
+        ));
+    }
+    file.commit().map_err(failed)
 }

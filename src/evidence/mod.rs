@@ -1,7 +1,6 @@
 //! Evidence tasks: large inputs become short claims, each with a citation that can be checked.
 
 mod archive;
-mod attested;
 mod documents;
 mod ingest;
 pub(crate) mod process;

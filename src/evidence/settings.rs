@@ -5,7 +5,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::documents::{Constraints, Risk, within};
+use super::documents::{Constraints, PATH_LIMIT_BYTES, Risk, within};
 use crate::{
     Error, Result,
     text::{front_matter::Markdown, read_text},
@@ -71,6 +71,7 @@ impl Settings {
         [low, medium, high]
             .into_iter()
             .try_for_each(|rate| within("sample_rate", rate, 0.0, 1.0))?;
+        within("the length of persist.dir", settings.persist.dir.len(), 0, PATH_LIMIT_BYTES)?;
         settings.constraints.check()?;
         Ok(settings)
     }

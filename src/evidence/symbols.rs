@@ -1,16 +1,24 @@
 //! The definitions in a source file, found with tree-sitter.
 
-use std::{io::Read, ops::RangeInclusive, path::Path};
+use std::{
+    ops::{ControlFlow, RangeInclusive},
+    path::Path,
+    rc::Rc,
+    time::{Duration, Instant},
+};
 
-use tree_sitter::{Language, Node, Parser};
+use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser};
 
 use super::{
     documents::{Evidence, Locator, SymbolKind},
     quote::fold,
-    sources::{Unread, open_text},
+    sources::{Unread, read_whole},
 };
 
 const SOURCE_LIMIT_BYTES: u64 = 4 << 20;
+const PATIENCE: Duration = Duration::from_secs(10);
+/// tree-sitter finds a node's parent from the root down, so deep definitions are slow.
+const DEPTH_LIMIT: usize = 512;
 
 /// A source file and what it defines.
 pub(super) struct Outline {
@@ -21,8 +29,8 @@ pub(super) struct Outline {
 }
 
 pub(super) struct Definition {
-    /// The names around it, outermost first, and its own.
-    path: Vec<String>,
+    /// The names around it, outermost first, and its own. Shared, since many may lie inside one long name.
+    path: Vec<Rc<str>>,
     kind: SymbolKind,
     pub lines: RangeInclusive<usize>,
     /// Where its comments, attributes and decorators start.
@@ -35,25 +43,34 @@ impl Outline {
     }
 
     pub fn read(name: &str, file: &Path) -> Result<Self, Unread> {
-        let mut bytes = Vec::new();
-        open_text(file)?.take(SOURCE_LIMIT_BYTES + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > SOURCE_LIMIT_BYTES {
-            return Err(Unread::Because(format!(
-                "symbols are found in files of up to {SOURCE_LIMIT_BYTES} bytes"
-            )));
-        }
-        Self::parse(name, String::from_utf8_lossy(&bytes).into()).ok_or_else(|| {
+        let bytes = read_whole(file, SOURCE_LIMIT_BYTES, "symbols are found")?;
+        let language = language(name).ok_or_else(|| {
             Unread::Because(
                 "symbols are found in Rust, Python, TypeScript, JavaScript and Go only".into(),
             )
+        })?;
+        Self::parse(&language, String::from_utf8_lossy(&bytes).into()).ok_or_else(|| {
+            Unread::Because(format!("it took over {} s to parse", PATIENCE.as_secs()))
         })
     }
 
-    fn parse(name: &str, text: String) -> Option<Self> {
-        let mut parser = Parser::new();
-        parser.set_language(&language(name)?).ok()?;
-        let tree = parser.parse(&text, None)?;
-        let definitions = definitions(tree.root_node(), &text);
+    /// None if it takes too long, as recovering from errors can.
+    fn parse(language: &Language, text: String) -> Option<Self> {
+        let (mut parser, deadline) = (Parser::new(), Instant::now() + PATIENCE);
+        parser.set_language(language).ok()?;
+        let mut watch = |_: &ParseState| {
+            if Instant::now() < deadline {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        };
+        let tree = parser.parse_with_options(
+            &mut |offset, _| text.as_bytes().get(offset..).unwrap_or_default(),
+            None,
+            Some(ParseOptions::new().progress_callback(&mut watch)),
+        )?;
+        let definitions = definitions(tree.root_node(), &text, deadline)?;
         let ends = text.split_inclusive('\n').scan(0, |end, line| {
             *end += line.len();
             Some(*end)
@@ -64,7 +81,7 @@ impl Outline {
     /// The definitions that `symbol` may mean: `name`, `Type.name`, `Type::name` or `(*Type).name`.
     pub fn find(&self, symbol: &str) -> impl Iterator<Item = &Definition> {
         let parts = symbol.split(['.', ':', '(', ')', '*', ' ']).filter(|part| !part.is_empty());
-        let path: Vec<String> = parts.map(String::from).collect();
+        let path: Vec<Rc<str>> = parts.map(Rc::from).collect();
         self.definitions.iter().filter(move |found| !path.is_empty() && found.path.ends_with(&path))
     }
 
@@ -132,10 +149,10 @@ fn language(name: &str) -> Option<Language> {
 }
 
 /// Walks with a stack of its own, because generated code nests deeply.
-fn definitions(root: Node<'_>, text: &str) -> Vec<Definition> {
+fn definitions(root: Node<'_>, text: &str, deadline: Instant) -> Option<Vec<Definition>> {
     let mut found: Vec<Definition> = Vec::new();
-    let mut waiting = vec![(root, None::<usize>)];
-    while let Some((node, mut outer)) = waiting.pop() {
+    let mut waiting = vec![(root, None::<usize>, 0)];
+    while let Some((node, mut outer, depth)) = waiting.pop() {
         let around = outer.map(|outer| &found[outer]);
         let (outer_kind, mut prefix) = (around.map(|outer| outer.kind), Vec::new());
         if let Some((mut kind, field)) = classify(node) {
@@ -160,17 +177,22 @@ fn definitions(root: Node<'_>, text: &str) -> Vec<Definition> {
             for own in
                 names.filter(|_| !(local && matches!(kind, SymbolKind::Var | SymbolKind::Const)))
             {
+                let preamble_line = preamble_line(node, deadline)?;
                 outer = Some(found.len());
                 let path = prefix.iter().cloned().chain([own]).collect();
                 let lines = node.start_position().row + 1..=node.end_position().row + 1;
-                found.push(Definition { path, kind, lines, preamble_line: preamble_line(node) });
+                found.push(Definition { path, kind, lines, preamble_line });
             }
         }
         let first = waiting.len();
-        waiting.extend(node.named_children(&mut node.walk()).map(|child| (child, outer)));
+        if depth < DEPTH_LIMIT {
+            waiting.extend(
+                node.named_children(&mut node.walk()).map(|child| (child, outer, depth + 1)),
+            );
+        }
         waiting[first..].reverse();
     }
-    found
+    Some(found)
 }
 
 /// What a node defines, and the field that holds its name. The grammars' node names do not clash.
@@ -220,7 +242,7 @@ fn classify(node: Node<'_>) -> Option<(SymbolKind, &'static str)> {
 }
 
 /// The identifier in a name, below any pointer, type arguments or path.
-fn name(mut node: Node<'_>, text: &str) -> Option<String> {
+fn name(mut node: Node<'_>, text: &str) -> Option<Rc<str>> {
     while !node.kind().ends_with("identifier") {
         node = match node.kind() {
             "pointer_type" => node.named_child(0)?,
@@ -230,10 +252,11 @@ fn name(mut node: Node<'_>, text: &str) -> Option<String> {
         };
     }
     let node = node.child_by_field_name("name").unwrap_or(node);
-    text.get(node.byte_range()).map(String::from)
+    text.get(node.byte_range()).map(Rc::from)
 }
 
-fn preamble_line(mut node: Node<'_>) -> usize {
+/// None once `deadline` has passed. Each step back may search all of the node's siblings.
+fn preamble_line(mut node: Node<'_>, deadline: Instant) -> Option<usize> {
     // `export`, `const` and `type` wrap a definition, and its comments stand before them.
     while let Some(parent) = node.parent().filter(|parent| {
         parent.kind() == "decorated_definition"
@@ -242,14 +265,17 @@ fn preamble_line(mut node: Node<'_>) -> usize {
     }) {
         node = parent;
     }
-    while let Some(before) = node.prev_named_sibling().filter(|before| {
-        (before.kind().ends_with("comment")
-            || matches!(before.kind(), "attribute_item" | "decorator"))
-            && before.end_position().row + 1 >= node.start_position().row
-    }) {
+    while Instant::now() < deadline {
+        let Some(before) = node.prev_named_sibling().filter(|before| {
+            (before.kind().ends_with("comment")
+                || matches!(before.kind(), "attribute_item" | "decorator"))
+                && before.end_position().row + 1 >= node.start_position().row
+        }) else {
+            return Some(node.start_position().row + 1);
+        };
         node = before;
     }
-    node.start_position().row + 1
+    None
 }
 
 #[cfg(test)]
@@ -284,7 +310,7 @@ mod tests {
             ("a.go", go, "B", Some((Const, 6, 6..=6))),
             ("a.go", go, "", None),
         ] {
-            let outline = Outline::parse(name, text.into()).unwrap();
+            let outline = Outline::parse(&language(name).unwrap(), text.into()).unwrap();
             let found = outline
                 .find(symbol)
                 .next()

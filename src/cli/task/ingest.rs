@@ -47,7 +47,11 @@ pub(super) fn run(arguments: Arguments, project: &Project, session: &Session) ->
 fn describe(Ingested { task_event_id, adopted, report }: &Ingested) -> String {
     let adopted_rows = adopted.iter().map(|claim| {
         let outcome = match (claim.existing, claim.signals.is_empty()) {
-            (true, _) => "already in the ledger".into(),
+            (true, _) if claim.evidence_refused > 0 => format!(
+                "already in the ledger; new evidence: {}; refused for a poisoning signal: {}",
+                claim.evidence_added, claim.evidence_refused
+            ),
+            (true, _) => format!("already in the ledger; new evidence: {}", claim.evidence_added),
             (false, true) => "adopted".into(),
             (false, false) => format!("quarantined for: {}", claim.signals.join(", ")),
         };

@@ -12,10 +12,16 @@ use serde_json::Value;
 pub(crate) use spec::*;
 
 use super::Settings;
-use crate::{Error, Result, text::printable};
+use crate::{
+    Error, Result,
+    text::{json, printable},
+};
 
 /// The most that a spec or a result may take up.
 pub(crate) const DOCUMENT_LIMIT_BYTES: u64 = 16 << 20;
+
+/// No file system takes a longer path, and resolving one takes time by the square of its length.
+pub(super) const PATH_LIMIT_BYTES: usize = 4096;
 
 /// A document with a published schema.
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
@@ -61,7 +67,7 @@ pub(super) fn to_value(document: &impl Serialize) -> Value {
 }
 
 fn parse<T: DeserializeOwned>(text: &str, invalid: fn(String) -> Error) -> Result<T> {
-    serde_json::from_str(text).map_err(|cause| invalid(cause.to_string()))
+    json::parse(text).map_err(|cause| invalid(cause.to_string()))
 }
 
 /// The reason why `value` is out of range, if it is.

@@ -7,6 +7,9 @@ use serde_json::{Map, Value};
 use super::{filled, parse, within};
 use crate::{Error, Result};
 
+/// Each may mean reading a file. `task run` gives at most 2,400.
+const CITATION_LIMIT: usize = 10_000;
+
 /// Short claims, the evidence for each, and what was and was not read.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -196,6 +199,8 @@ impl SubResult {
     /// What the schema asks and the types do not say. Faulty evidence fails only its own claim.
     pub(in crate::evidence) fn check(&self) -> Result<()> {
         filled("task_id", &self.task_id).map_err(invalid)?;
+        let citations = self.claims().map(|(_, claim)| claim.evidence.len().max(1)).sum();
+        within("the number of citations", citations, 0, CITATION_LIMIT).map_err(invalid)?;
         self.claims().try_for_each(|(id, claim)| {
             filled("claim", &claim.claim)
                 .and(within("confidence", claim.confidence, 0.0, 1.0))

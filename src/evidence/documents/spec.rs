@@ -4,10 +4,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{ResultVersion, filled, parse, within};
+use super::{PATH_LIMIT_BYTES, ResultVersion, filled, parse, within};
 use crate::{Error, Result};
 
 const TASK_ID_LIMIT_CHARS: usize = 128;
+const INPUT_LIMIT: usize = 10_000;
+/// Of questions, and of things to cover.
+const ITEM_LIMIT: usize = 200;
+const ITEM_LIMIT_CHARS: usize = 4096;
 
 /// What to read, what to ask, and how much may come back.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -243,8 +247,15 @@ impl TaskSpec {
             return Err("it needs at least one input and one question".into());
         }
         self.inputs.iter().try_for_each(Input::check)?;
-        self.questions.iter().try_for_each(|question| filled("questions[]", question))?;
-        self.must_cover.iter().try_for_each(|item| filled("must_cover[].value", &item.value))?;
+        within("the number of inputs", self.inputs.len(), 1, INPUT_LIMIT)?;
+        within("the number of questions", self.questions.len(), 1, ITEM_LIMIT)?;
+        within("the length of must_cover", self.must_cover.len(), 0, ITEM_LIMIT)?;
+        let questions = self.questions.iter().map(|question| ("questions[]", question));
+        let values = self.must_cover.iter().map(|item| ("must_cover[].value", &item.value));
+        for (name, text) in questions.chain(values) {
+            filled(name, text)?;
+            within(&format!("the length of {name}"), text.chars().count(), 1, ITEM_LIMIT_CHARS)?;
+        }
         within("confidence_threshold", self.critic.confidence_threshold, 0.0, 1.0)?;
         self.constraints.check()
     }
@@ -253,9 +264,10 @@ impl TaskSpec {
 impl Input {
     fn check(&self) -> Result<(), String> {
         match self {
-            Self::File { path, .. } | Self::Pdf { path } | Self::Image { path } => {
-                filled("path", path)
-            }
+            Self::File { path, .. } | Self::Pdf { path } | Self::Image { path } => filled(
+                "path", path,
+            )
+            .and(within("the length of path", path.len(), 1, PATH_LIMIT_BYTES)),
             Self::GitDiff { .. } => Ok(()),
             Self::WebFetch { url, prompt } => filled("url", url).and(filled("prompt", prompt)),
             Self::WebSearch { query, .. } if query.chars().count() < 2 => {

@@ -1,14 +1,16 @@
 //! What was really read, and what of `must_cover` that leaves out.
 
-use globset::GlobBuilder;
 use serde_json::{Map, json};
 
-use crate::evidence::{
-    documents::{CoverKind, MustCover, Scanned, Strategy},
-    quote::{counted, shorten},
-    sieve::{Tally, Window},
-    sources::{Form, LINE_LIMIT_BYTES, Source},
-    workers::{Job, Reading},
+use crate::{
+    evidence::{
+        documents::{CoverKind, MustCover, Scanned, Strategy},
+        quote::{counted, shorten},
+        sieve::{Tally, Window},
+        sources::{Form, LINE_LIMIT_BYTES, Source},
+        workers::{Job, Reading},
+    },
+    text::glob,
 };
 
 /// An entry for each input, or each file, of which anything was read.
@@ -92,9 +94,7 @@ pub(super) fn unmet(job: Job<'_>, readings: &[Option<Reading>]) -> Vec<String> {
                 Err(cause) => Some(format!("not applied: {cause}")),
             },
             CoverKind::PathGlob => {
-                let glob = GlobBuilder::new(value.trim_start_matches("./"))
-                    .build()
-                    .map(|glob| glob.compile_matcher());
+                let glob = glob(value.trim_start_matches("./"), |_| {});
                 let found = glob.is_ok_and(|glob| names().any(|name| glob.is_match(name)));
                 (!found).then(|| format!("path glob `{shown}`: matches no file read"))
             }

@@ -38,7 +38,6 @@ pub(in crate::evidence) struct Moment {
 /// A stretch of time, both ends included, in seconds on the clock that it was written in.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Window {
-    pub text: String,
     start: Option<i64>,
     end: Option<i64>,
     offset_seconds: Option<i32>,
@@ -130,7 +129,6 @@ impl Window {
         let (from, to) = (bound(from.trim())?, bound(to.trim())?);
         let bounds = from.iter().chain(&to);
         let mut window = Self {
-            text: text.into(),
             start: None,
             end: None,
             offset_seconds: bounds.clone().find_map(|(moment, _)| moment.offset_seconds),

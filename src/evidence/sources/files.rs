@@ -2,17 +2,22 @@
 
 use std::{collections::HashSet, path::PathBuf};
 
-use globset::GlobBuilder;
 use ignore::WalkBuilder;
 
-use crate::evidence::{
-    Project,
-    documents::{Input, TaskSpec},
-    project::{Place, is_private},
-    quote::counted,
+use crate::{
+    evidence::{
+        Project,
+        documents::{Input, TaskSpec},
+        project::{Place, is_private},
+        quote::counted,
+    },
+    text::glob,
 };
 
+/// For one input.
 const FILE_LIMIT: usize = 20_000;
+/// Once a task has listed this many, it lists no further input.
+pub(super) const TASK_FILE_LIMIT: usize = 100_000;
 
 #[derive(Default)]
 pub(super) struct Listing {
@@ -26,7 +31,11 @@ pub(in crate::evidence) fn named_files(project: &Project, spec: &TaskSpec) -> Ha
         Input::File { path, .. } | Input::Pdf { path } | Input::Image { path } => Some(path),
         _ => None,
     });
-    paths.flat_map(|path| list(project, path).files).map(|place| place.file).collect()
+    paths
+        .flat_map(|path| list(project, path).files)
+        .take(TASK_FILE_LIMIT + FILE_LIMIT)
+        .map(|place| place.file)
+        .collect()
 }
 
 /// The part of `path` before any wildcard, and the pattern for what lies below it.
@@ -60,9 +69,9 @@ pub(super) fn list(project: &Project, path: &str) -> Listing {
 }
 
 fn matching(project: &Project, folder: &Place, pattern: &str) -> Listing {
-    let glob = match GlobBuilder::new(pattern).literal_separator(true).build() {
-        Ok(glob) => glob.compile_matcher(),
-        Err(cause) => return Listing { files: Vec::new(), gaps: vec![cause.to_string()] },
+    let glob = match glob(pattern, |glob| _ = glob.literal_separator(true)) {
+        Ok(glob) => glob,
+        Err(cause) => return Listing { files: Vec::new(), gaps: vec![cause] },
     };
     let depth = (!pattern.contains("**")).then(|| pattern.split('/').count());
     let names_hidden = pattern.starts_with('.') || pattern.contains("/.");

@@ -4,7 +4,11 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{Form, Source, files, git_diff};
+use super::{
+    Form, Source,
+    files::{self, TASK_FILE_LIMIT},
+    git_diff,
+};
 use crate::{
     Error, Result,
     evidence::{
@@ -72,6 +76,10 @@ impl Inputs {
                 format!("the input `{path}` is not part of the project"),
                 "name a file below the project's root, or ask the operator to run this task",
             ));
+        }
+        if self.sources.len() >= TASK_FILE_LIMIT {
+            self.gaps.push(format!("{path}: not read: the task has over {TASK_FILE_LIMIT} files"));
+            return Ok(path.into());
         }
         let listing = files::list(project, path);
         self.gaps.extend(listing.gaps);

@@ -112,6 +112,16 @@ pub(super) fn open_text(path: &Path) -> Result<Box<dyn Read + Send>, Unread> {
     Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)))
 }
 
+/// All of [`open_text`]. `purpose` says what the limit is for, as in "JSON is queried".
+pub(super) fn read_whole(path: &Path, limit_bytes: u64, purpose: &str) -> Result<Vec<u8>, Unread> {
+    let mut bytes = Vec::new();
+    open_text(path)?.take(limit_bytes + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit_bytes {
+        return Err(Unread::Because(format!("{purpose} in files of up to {limit_bytes} bytes")));
+    }
+    Ok(bytes)
+}
+
 /// Up to `length` bytes from `start`, counted after gzip is undone.
 pub(super) fn read_bytes_at(path: &Path, start: u64, length: u64) -> Result<Vec<u8>, Unread> {
     let mut bytes = Vec::new();

@@ -8,10 +8,10 @@ use std::{
 
 use sha2::{Digest, Sha256};
 
-use super::{json, lines::LineCursor, stack};
+use super::{json::Json, lines::LineCursor, stack};
 use crate::evidence::{
     Project,
-    documents::{Claim, Evidence, Locator, TaskSpec},
+    documents::{Claim, Evidence, Locator, PATH_LIMIT_BYTES, TaskSpec},
     project::Place,
     quote::{fold, parse_hash},
     sources::{LINE_LIMIT_BYTES, Unread, named_files, read_bytes_at},
@@ -27,7 +27,8 @@ pub(in crate::evidence) struct Checker<'a> {
     /// Listed only once a locator leaves the root.
     named: OnceCell<HashSet<PathBuf>>,
     lines: Option<LineCursor>,
-    outline: Option<(PathBuf, Outline)>,
+    outline: Option<(PathBuf, Result<Outline, Unread>)>,
+    json: Option<(PathBuf, Result<Json, Miss>)>,
 }
 
 /// What became of one piece of evidence. No reason repeats text of the source.
@@ -39,6 +40,7 @@ pub(in crate::evidence) enum Outcome<T> {
 }
 
 /// Why no span was found that matches.
+#[derive(Clone)]
 pub(super) enum Miss {
     Wrong(String),
     Unread(Unread),
@@ -58,7 +60,7 @@ impl<T> Outcome<T> {
 
 impl<'a> Checker<'a> {
     pub fn new(project: &'a Project, spec: Option<&'a TaskSpec>) -> Self {
-        Self { project, spec, named: OnceCell::new(), lines: None, outline: None }
+        Self { project, spec, named: OnceCell::new(), lines: None, outline: None, json: None }
     }
 
     /// The outcome of each piece of each claim's evidence, with what `keep` makes of a span that holds.
@@ -121,12 +123,11 @@ impl<'a> Checker<'a> {
                 wanted.in_start_of((bytes, read == length))
             }
             Locator::SymbolRange { symbol, kind, .. } => {
-                let outline = match self.outline.take() {
-                    Some((known, outline)) if known == file => outline,
-                    _ => Outline::read(&name, &file)
-                        .map_err(|cause| self.without_outline(&file, &wanted, cause))?,
+                let outline = match parsed(&mut self.outline, &file, || Outline::read(&name, &file))
+                {
+                    Ok(outline) => outline,
+                    Err(cause) => return Err(self.without_outline(&file, &wanted, cause)),
                 };
-                let (_, outline) = &*self.outline.insert((file, outline));
                 let found =
                     outline.find(symbol).filter(|found| kind.is_none_or(|kind| found.is_a(kind)));
                 let spans = found.flat_map(|found| {
@@ -135,7 +136,9 @@ impl<'a> Checker<'a> {
                 });
                 wanted.in_any(spans, "the file defines no such symbol")
             }
-            Locator::JsonPath { path, .. } => json::find(&file, path, &wanted),
+            Locator::JsonPath { path, .. } => {
+                parsed(&mut self.json, &file, || Json::read(&file))?.find(path, &wanted)
+            }
             Locator::StackSignature { signature } => stack::find(&file, signature, &wanted),
         }
     }
@@ -155,6 +158,9 @@ impl<'a> Checker<'a> {
     /// The file to read. One that the task may not read is refused before it is opened.
     fn place(&self, evidence: &Evidence) -> Result<Place, Miss> {
         let Some(path) = evidence.path() else { return self.saved_output(&evidence.locator) };
+        if path.len().max(evidence.source.len()) > PATH_LIMIT_BYTES {
+            return Err(Miss::Wrong(format!("its path is over {PATH_LIMIT_BYTES} bytes")));
+        }
         let place = self.project.place(path);
         let named = || {
             self.spec.filter(|_| !self.project.confined).map(|spec| named_files(self.project, spec))
@@ -194,6 +200,16 @@ impl<'a> Checker<'a> {
         };
         saved.filter(|place| place.file.is_file()).ok_or_else(unsaved)
     }
+}
+
+/// What `parse` made of `file`, or why it failed. `slot` keeps either for the file's next citation.
+fn parsed<'a, T, E: Clone>(
+    slot: &'a mut Option<(PathBuf, Result<T, E>)>,
+    file: &Path,
+    parse: impl FnOnce() -> Result<T, E>,
+) -> Result<&'a T, E> {
+    slot.take_if(|(known, _)| known != file);
+    slot.get_or_insert_with(|| (file.into(), parse())).1.as_ref().map_err(E::clone)
 }
 
 /// What a span must hold.

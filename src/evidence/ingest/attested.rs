@@ -1,21 +1,21 @@
 //! A piece of a result's evidence in the ledger's terms, with the digests that `sweep` watches.
 
-use std::{
-    collections::HashMap,
-    fs::File,
-    io::{self, BufRead, BufReader},
-    path::{Path, PathBuf},
+use std::{collections::HashMap, path::PathBuf};
+
+use ledger_format::{
+    self as format, EventId, Hash, Quality, Record, Relation, Sensitivity, Source,
 };
 
-use ledger_format::{self as format, EventId, Hash, Quality, Relation, Sensitivity, Source};
-use sha2::{Digest, Sha256};
-
-use super::{
-    Project,
-    documents::{Evidence, Locator, RerunHint, compact_json},
-    quote::{head, parse_hash, shorten},
+use crate::{
+    Error, Result,
+    evidence::{
+        Project,
+        documents::{Evidence, Locator, RerunHint, compact_json},
+        quote::{head, parse_hash, shorten},
+    },
+    ledger::Group,
+    text::file_digest,
 };
-use crate::{Error, Result, ledger::Group};
 
 /// For a label or a part of a locator.
 const TEXT_LIMIT_CHARS: usize = 2000;
@@ -26,6 +26,15 @@ pub(super) struct Attested {
     file: Option<String>,
     /// Of the source and of the span. There are none if it could not be checked.
     digests: Option<(Hash, Hash)>,
+}
+
+/// What makes two pieces of evidence the same. An edit elsewhere in the source does not change it.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Identity {
+    source: Option<String>,
+    range: Option<(u64, u64)>,
+    span_digest: Option<Hash>,
+    quote: Option<String>,
 }
 
 impl Attested {
@@ -44,7 +53,7 @@ impl Attested {
         if span_digest.is_some() && !known.contains_key(&place.file) {
             let digest =
                 file_digest(&place.file).map_err(|cause| Error::unreadable(&place.file, cause))?;
-            known.insert(place.file.clone(), digest);
+            known.insert(place.file.clone(), Hash(digest));
         }
         // Saved output is in no other checkout, so as a file it would be swept as stale there.
         let is_file = evidence.path().is_some() && place.inside && place.file.is_file();
@@ -63,16 +72,13 @@ impl Attested {
     }
 
     pub fn draft(&self, group: &mut Group, claim: EventId, sensitivity: Sensitivity) -> EventId {
-        let Evidence { source, locator, quote, .. } = &self.evidence;
+        let Evidence { locator, quote, .. } = &self.evidence;
         group.push(|texts| {
             let mut add = |text: &str| texts.add(&shorten(text, TEXT_LIMIT_CHARS), sensitivity);
-            let source = match (&self.file, locator) {
+            let source = match (&self.file, self.url()) {
                 (Some(path), _) => Source::File(path.clone()),
-                (
-                    _,
-                    Locator::ToolCall { rerun_hint: Some(RerunHint::WebFetch { url, .. }), .. },
-                ) => Source::Url(add(url)),
-                _ => Source::Label(add(self.evidence.path().unwrap_or(source))),
+                (_, Some(url)) => Source::Url(add(url)),
+                _ => Source::Label(add(self.label())),
             };
             let locator = match locator {
                 &Locator::LineRange { start, end, .. } => {
@@ -120,50 +126,54 @@ impl Attested {
             }
         })
     }
-}
 
-/// `text::digest` of a file that may be too large to hold.
-fn file_digest(path: &Path) -> io::Result<Hash> {
-    let mut file = BufReader::with_capacity(64 << 10, File::open(path)?);
-    let (mut raw, mut folded, mut is_text, mut held_return) =
-        (Sha256::new(), Sha256::new(), true, false);
-    loop {
-        let chunk = file.fill_buf()?;
-        if held_return && !chunk.starts_with(b"\n") {
-            folded.update(b"\r");
+    pub fn identity(&self) -> Identity {
+        let named = || shorten(self.url().unwrap_or(self.label()), TEXT_LIMIT_CHARS);
+        Identity {
+            source: Some(self.file.clone().unwrap_or_else(named)),
+            range: match self.evidence.locator {
+                Locator::LineRange { start, end, .. } | Locator::ByteRange { start, end, .. } => {
+                    Some((start, end))
+                }
+                _ => None,
+            },
+            span_digest: self.digests.map(|(_, span)| span),
+            quote: self.evidence.quote.clone(),
         }
-        if chunk.is_empty() {
-            return Ok(Hash(if is_text { folded } else { raw }.finalize().into()));
+    }
+
+    fn url(&self) -> Option<&str> {
+        match &self.evidence.locator {
+            Locator::ToolCall { rerun_hint: Some(RerunHint::WebFetch { url, .. }), .. } => {
+                Some(url)
+            }
+            _ => None,
         }
-        raw.update(chunk);
-        is_text &= memchr::memchr(0, chunk).is_none();
-        held_return = chunk.ends_with(b"\r");
-        let mut from = 0;
-        for carriage_return in memchr::memmem::find_iter(chunk, b"\r\n") {
-            folded.update(&chunk[from..carriage_return]);
-            from = carriage_return + 1;
-        }
-        folded.update(&chunk[from..chunk.len() - usize::from(held_return)]);
-        let length = chunk.len();
-        file.consume(length);
+    }
+
+    fn label(&self) -> &str {
+        self.evidence.path().unwrap_or(&self.evidence.source)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_streamed_digest_is_that_of_the_whole_file() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        for ending in ["", "\r", "\r\n", "\r\r\n", "\rb\r\n", "\r\n\0"] {
-            let bytes = "a".repeat((64 << 10) - 1) + ending;
-            std::fs::write(&file, &bytes).unwrap();
-            assert_eq!(
-                file_digest(file.path()).unwrap().0,
-                crate::text::digest(bytes.as_bytes()),
-                "{ending:?}"
-            );
+impl Identity {
+    pub fn of(record: &Record, evidence: &format::Evidence) -> Self {
+        let text = |slot| record.text(slot).map(String::from);
+        Self {
+            source: match evidence.source {
+                Source::File(ref path) => Some(path.clone()),
+                Source::Url(slot) | Source::Label(slot) => text(slot),
+                _ => None,
+            },
+            range: match evidence.locator {
+                Some(
+                    format::Locator::LineRange { start, end }
+                    | format::Locator::ByteRange { start, end },
+                ) => Some((start, end)),
+                _ => None,
+            },
+            span_digest: evidence.span_digest,
+            quote: evidence.quote.and_then(text),
         }
     }
 }
