@@ -10,6 +10,7 @@ mod firewall;
 mod forger;
 mod histories;
 mod keys;
+mod limits;
 mod lodestar;
 mod quorum;
 mod recovery;

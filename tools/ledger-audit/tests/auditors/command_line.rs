@@ -38,6 +38,8 @@ const CASES: &[(&str, i32, Option<&str>)] = &[
     ("blank", 2, Some("empty-file")),
     ("clean --checkpoint clean", 2, Some("bad-checkpoint")),
     ("clean --checkpoint empty", 2, Some("bad-checkpoint")),
+    ("/dev/zero", 1, Some("encoding")),
+    ("clean --checkpoint /dev/zero", 2, Some("bad-checkpoint")),
     ("upgraded", 3, Some("newer-release")),
 ];
 
