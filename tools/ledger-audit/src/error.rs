@@ -37,6 +37,14 @@ impl Error {
         }
     }
 
+    pub(crate) fn too_large(path: &Path, limit_bytes: u64) -> Self {
+        Self {
+            code: "too-large",
+            message: format!("`{}` has more than {limit_bytes} bytes", path.display()),
+            hint: "check the path: a checkpoint is a few lines long",
+        }
+    }
+
     pub(crate) fn bad_checkpoint(path: &Path, cause: &str) -> Self {
         Self {
             code: "bad-checkpoint",

@@ -23,7 +23,7 @@ impl Pins {
             .and_then(|file| file.take(MAX_CHECKPOINT_BYTES + 1).read_to_end(&mut bytes))
             .map_err(|cause| Error::unreadable(path, cause))?;
         if bytes.len() as u64 > MAX_CHECKPOINT_BYTES {
-            return Err(Error::bad_checkpoint(path, "it is over 1 MiB"));
+            return Err(Error::too_large(path, MAX_CHECKPOINT_BYTES));
         }
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         text.parse().map_err(|cause| Error::bad_checkpoint(path, cause))

@@ -39,7 +39,7 @@ const CASES: &[(&str, i32, Option<&str>)] = &[
     ("clean --checkpoint clean", 2, Some("bad-checkpoint")),
     ("clean --checkpoint empty", 2, Some("bad-checkpoint")),
     ("/dev/zero", 1, Some("encoding")),
-    ("clean --checkpoint /dev/zero", 2, Some("bad-checkpoint")),
+    ("clean --checkpoint /dev/zero", 2, Some("too-large")),
     ("upgraded", 3, Some("newer-release")),
 ];
 
