@@ -16,6 +16,8 @@ pub mod context;
 mod error;
 mod evidence;
 mod forensics;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod hooks;
 mod import;
 mod keys;

@@ -51,7 +51,8 @@ impl Envelope {
         self.check_limits(&bytes).map(|()| bytes)
     }
 
-    pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self, Flaw> {
+    /// Reads what [`Envelope::to_bytes`] wrote.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Flaw> {
         let envelope: Self = encoding::decode(bytes)?;
         envelope.check_limits(bytes).map(|()| envelope)
     }

@@ -12,7 +12,7 @@ use crate::{
 
 /// The state of a log, advanced one event at a time.
 #[derive(Default)]
-pub(super) struct Replay {
+pub(crate) struct Replay {
     pub state: State,
     pub chain: Chain,
     /// Whether to keep the log itself and its indexes, which judging does not need.
