@@ -139,6 +139,8 @@ fn write(root: &Path, path: &str, content: &[u8]) {
 mod tests {
     use super::*;
 
+    type Target = fn(&[u8]) -> bool;
+
     const EXPORT: &[u8] = include_bytes!("../fixtures/format-1/export.jsonl");
 
     /// A target that turned every input away at the door would find nothing.
@@ -147,7 +149,7 @@ mod tests {
         let framed = Reader::new(EXPORT).map(Result::unwrap).flat_map(|record| {
             [record.signed_bytes(), record.signature().as_bytes(), SEPARATOR].concat()
         });
-        let sound: [(fn(&[u8]) -> bool, &[u8]); 5] = [
+        let sound: [(Target, &[u8]); 5] = [
             (events, &framed.collect::<Vec<_>>()),
             (lines, EXPORT),
             (checkpoints, include_bytes!("../fixtures/format-1/checkpoint")),

@@ -3,14 +3,14 @@
 mod carry;
 mod leaves;
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use carry::Carry;
 use leaves::Leaves;
 pub use leaves::{Earlier, NothingEarlier};
 
 use crate::{
-    Body, EventId, FORMAT_VERSION, Flaw, Hash, Head, PublicKey, RULES_VERSION, Record, Role,
+    Body, FORMAT_VERSION, Flaw, Hash, Head, PublicKey, RULES_VERSION, Record, Role,
     merkle::Frontier,
 };
 
@@ -19,7 +19,8 @@ use crate::{
 pub struct Chain {
     ledger: Hash,
     leaves: Leaves,
-    ids: HashSet<EventId>,
+    /// Ids mostly rise, so a tree stays in the cache, and it never holds two copies while it grows.
+    ids: BTreeSet<u128>,
     /// The signer of the unfinished group, and how many of its events are still owed.
     group: Option<(PublicKey, u32)>,
     /// The merge that carried the newest event, or that is the newest event.
@@ -94,7 +95,7 @@ impl Chain {
             }
             None => return Err(Flaw::Chain),
         };
-        if earlier.has_event(envelope.id) || !self.ids.insert(envelope.id) {
+        if earlier.has_event(envelope.id) || !self.ids.insert(u128::from_be_bytes(envelope.id.0)) {
             return Err(Flaw::Duplicate);
         }
         self.follow_group(record)?;

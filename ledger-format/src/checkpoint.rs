@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
+use base64_simd::STANDARD as BASE64;
 
 use crate::{Hash, Head, PublicKey, signature};
 
@@ -35,13 +35,13 @@ impl Checkpoint {
             "{}\n{}\n{}\n",
             self.origin(),
             self.head.size,
-            BASE64_STANDARD.encode(self.head.root.0)
+            BASE64.encode_to_string(self.head.root.0)
         )
     }
 
     /// The whole note, given `key`'s signature of [`Checkpoint::text`].
     pub fn note(&self, key: &PublicKey, signature: &[u8]) -> String {
-        let field = BASE64_STANDARD.encode([&self.key_id(key), signature].concat());
+        let field = BASE64.encode_to_string([&self.key_id(key), signature].concat());
         format!("{}\n{SIGNATURE_PREFIX}{} {field}\n", self.text(), self.origin())
     }
 
@@ -91,7 +91,7 @@ impl FromStr for SignedCheckpoint {
         let origin = lines.next().unwrap_or_default();
         let ledger = origin.strip_prefix(ORIGIN_PREFIX).and_then(|id| id.parse().ok());
         let size = lines.next().and_then(|size| size.parse().ok());
-        let root = lines.next().and_then(|root| BASE64_STANDARD.decode(root).ok()?.try_into().ok());
+        let root = lines.next().and_then(|root| BASE64.decode_to_vec(root).ok()?.try_into().ok());
         let checkpoint = Checkpoint {
             ledger: ledger.ok_or("its first line names no Credence ledger")?,
             head: Head {
@@ -108,8 +108,7 @@ impl FromStr for SignedCheckpoint {
             let parts = line.strip_prefix(SIGNATURE_PREFIX).and_then(|rest| rest.split_once(' '));
             let (name, field) = parts.ok_or("a signature line is damaged")?;
             if name == origin {
-                fields
-                    .push(BASE64_STANDARD.decode(field).map_err(|_| "a signature is not base64")?);
+                fields.push(BASE64.decode_to_vec(field).map_err(|_| "a signature is not base64")?);
             }
         }
         Ok(Self { checkpoint, text, signatures: fields })

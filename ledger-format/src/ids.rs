@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
+use base64_simd::STANDARD_NO_PAD;
 use bincode::{Decode, Encode};
 use serde::{Serialize, Serializer};
 use sha2::{Digest, Sha256};
@@ -100,7 +100,7 @@ impl fmt::Display for PublicKey {
         write!(
             formatter,
             "SHA256:{}",
-            BASE64_STANDARD_NO_PAD.encode(Hash::of(&[&self.ssh_blob()]).0)
+            STANDARD_NO_PAD.encode_to_string(Hash::of(&[&self.ssh_blob()]).0)
         )
     }
 }

@@ -2,10 +2,10 @@
 
 use std::{borrow::Cow, fmt, marker::PhantomData};
 
-use base64::{Engine, prelude::BASE64_STANDARD};
+use base64_simd::STANDARD as BASE64;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::{Content, Flaw, Record, encoding};
+use crate::{Content, Flaw, MAX_CONTENT_PIECES, Record, encoding};
 
 /// The longest line, its line break included.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
@@ -17,8 +17,9 @@ struct Line<'a> {
     event: Cow<'a, str>,
     #[serde(borrow)]
     signature: Cow<'a, str>,
+    /// Boxed, so that a line of nothing but nulls takes little more memory than its length.
     #[serde(borrow)]
-    content: Vec<Option<Object<Piece<'a>>>>,
+    content: Vec<Option<Box<Object<Piece<'a>>>>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -39,12 +40,12 @@ impl Record {
     /// The record as a line, with its line break.
     pub fn to_line(&self) -> Vec<u8> {
         let line = Line {
-            event: BASE64_STANDARD.encode(self.signed_bytes()).into(),
-            signature: BASE64_STANDARD.encode(encoding::encode(self.signature())).into(),
+            event: BASE64.encode_to_string(self.signed_bytes()).into(),
+            signature: BASE64.encode_to_string(encoding::encode(self.signature())).into(),
             content: self
                 .content()
                 .iter()
-                .map(|piece| piece.as_ref().map(|piece| Object(Piece::of(piece))))
+                .map(|piece| piece.as_ref().map(|piece| Object(Piece::of(piece)).into()))
                 .collect(),
         };
         // Strings and lists always serialise.
@@ -64,7 +65,8 @@ impl Record {
         let content = line
             .content
             .into_iter()
-            .map(|piece| piece.map(|Object(piece)| piece.into_content()).transpose());
+            .take(MAX_CONTENT_PIECES + 1)
+            .map(|piece| piece.map(|piece| piece.0.into_content()).transpose());
         let signature = encoding::decode(&from_base64(&line.signature)?)?;
         Self::new(from_base64(&line.event)?, signature, content.collect::<Result<_, _>>()?)
     }
@@ -73,7 +75,7 @@ impl Record {
 impl<'a> Piece<'a> {
     fn of(content: &'a Content) -> Self {
         Self {
-            salt: BASE64_STANDARD.encode(content.salt).into(),
+            salt: BASE64.encode_to_string(content.salt).into(),
             text: content.text.as_str().into(),
         }
     }
@@ -111,5 +113,5 @@ pub(crate) fn too_long() -> Flaw {
 }
 
 fn from_base64(text: &str) -> Result<Vec<u8>, Flaw> {
-    BASE64_STANDARD.decode(text).map_err(|_| Flaw::encoding("a field is not base64"))
+    BASE64.decode_to_vec(text).map_err(|_| Flaw::encoding("a field is not base64"))
 }

@@ -8,7 +8,7 @@ use crate::{Hash, Head};
 
 /// The hash of a leaf whose data is `parts`, joined.
 pub fn leaf_hash(parts: &[&[u8]]) -> Hash {
-    Hash::of(&[&[&[0][..]], parts].concat())
+    Hash(parts.iter().fold(Sha256::new_with_prefix([0]), Digest::chain_update).finalize().into())
 }
 
 fn node_hash(left: &Hash, right: &Hash) -> Hash {

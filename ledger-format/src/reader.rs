@@ -1,23 +1,12 @@
 //! Streams lines into verified records, checking signatures in batches on all cores.
 
-use std::{
-    collections::VecDeque,
-    io::{BufRead, Read},
-    ops::Range,
-    sync::LazyLock,
-    thread::{self, JoinHandle},
-};
+use std::io::{BufRead, Read};
 
-use crate::{Flaw, MAX_LINE_BYTES, Record, Verified, line};
+use crate::{Flaw, MAX_LINE_BYTES, Record, Verified, line, workers::Workers};
 
-/// Batch verification gains little past this many signatures.
-const BATCH_LINES: usize = 2_048;
-const BATCH_BYTES: usize = 2 << 20;
+/// About 2,000 events. Batch verification gains little past that.
+const BATCH_BYTES: usize = 1 << 20;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-
-/// Counting the cores reads several files, so it is done once.
-static BATCHES_AT_ONCE: LazyLock<usize> =
-    LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(16) + 1);
 
 type Checked = Vec<Result<Verified, Flaw>>;
 
@@ -27,42 +16,48 @@ type Checked = Vec<Result<Verified, Flaw>>;
 pub struct Reader<R> {
     input: Option<R>,
     ready: std::vec::IntoIter<Result<Verified, Flaw>>,
-    running: VecDeque<std::io::Result<JoinHandle<Checked>>>,
+    workers: Option<Workers<Batch, Checked>>,
 }
 
-#[derive(Default)]
+/// Whole lines, and what ended the reading after them.
 struct Batch {
     bytes: Vec<u8>,
-    lines: Vec<Range<usize>>,
     failure: Option<Flaw>,
 }
 
 impl<R: BufRead> Reader<R> {
     /// Starts reading at the beginning of a line.
     pub fn new(input: R) -> Self {
-        Self { input: Some(input), ready: Vec::new().into_iter(), running: VecDeque::new() }
+        Self { input: Some(input), ready: Vec::new().into_iter(), workers: None }
+    }
+
+    fn next_checked(&mut self) -> Option<Checked> {
+        while self.workers.as_ref().is_none_or(Workers::want_more)
+            && let Some(batch) = self.read_batch()
+        {
+            // A short input is checked sooner than a thread is started.
+            if self.input.is_none() && self.workers.is_none() {
+                return Some(batch.check());
+            }
+            self.workers.get_or_insert_with(|| Workers::start(Batch::check)).give(batch);
+        }
+        let checked = self.workers.as_mut().filter(|workers| !workers.are_idle())?.take();
+        let no_worker = || Flaw::Unreadable("no thread could check the signatures".to_owned());
+        Some(checked.unwrap_or_else(|| vec![Err(no_worker())]))
     }
 
     fn read_batch(&mut self) -> Option<Batch> {
         let mut input = self.input.take()?;
-        let mut batch = Batch::default();
-        while batch.lines.len() < BATCH_LINES && batch.bytes.len() < BATCH_BYTES {
-            let start = batch.bytes.len();
-            match input.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut batch.bytes)
-            {
-                Ok(0) => return Some(batch),
-                Ok(1..=MAX_LINE_BYTES) => batch.note_line(start),
-                Ok(_) => return Some(Batch { failure: Some(line::too_long()), ..batch }),
-                Err(cause) => {
-                    return Some(Batch {
-                        failure: Some(Flaw::Unreadable(cause.to_string())),
-                        ..batch
-                    });
-                }
-            }
+        let mut bytes = Vec::with_capacity(BATCH_BYTES + BATCH_BYTES / 16);
+        let read = input.by_ref().take(BATCH_BYTES as u64).read_to_end(&mut bytes).and_then(|_| {
+            input.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut bytes)
+        });
+        match &read {
+            Ok(0) => {}
+            Ok(_) => self.input = Some(input),
+            Err(_) => bytes.truncate(memchr::memrchr(b'\n', &bytes).map_or(0, |end| end + 1)),
         }
-        self.input = Some(input);
-        Some(batch)
+        Some(Batch { bytes, failure: read.err().map(|cause| Flaw::Unreadable(cause.to_string())) })
     }
 }
 
@@ -71,49 +66,30 @@ impl<R: BufRead> Iterator for Reader<R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.ready.len() == 0 {
-            while self.running.len() < *BATCHES_AT_ONCE
-                && let Some(batch) = self.read_batch()
-            {
-                // A short input is checked sooner than a thread is started.
-                if self.input.is_none() && self.running.is_empty() {
-                    self.ready = batch.check().into_iter();
-                    return self.hand_over();
-                }
-                self.running.push_back(thread::Builder::new().spawn(|| batch.check()));
-            }
-            let checked = self.running.pop_front()?.ok().and_then(|worker| worker.join().ok());
-            let no_worker =
-                || vec![Err(Flaw::Unreadable("no thread could check the signatures".to_owned()))];
-            self.ready = checked.unwrap_or_else(no_worker).into_iter();
+            self.ready = self.next_checked()?.into_iter();
         }
-        self.hand_over()
-    }
-}
-
-impl<R> Reader<R> {
-    fn hand_over(&mut self) -> Option<Result<Verified, Flaw>> {
         let item = self.ready.next()?;
         if item.is_err() {
-            (self.input, self.ready) = (None, Vec::new().into_iter());
-            self.running.clear();
+            (self.input, self.ready, self.workers) = (None, Vec::new().into_iter(), None);
         }
         Some(item)
     }
 }
 
 impl Batch {
-    fn note_line(&mut self, start: usize) {
-        let marked = self.bytes[start..].starts_with(BYTE_ORDER_MARK);
-        let start = start + if marked { BYTE_ORDER_MARK.len() } else { 0 };
-        if !self.bytes[start..].trim_ascii().is_empty() {
-            self.lines.push(start..self.bytes.len());
-        }
-    }
-
     fn check(mut self) -> Checked {
-        let mut records = Vec::with_capacity(self.lines.len());
-        for line in self.lines {
-            match Record::from_line(&self.bytes[line]) {
+        let (mut records, mut start) = (Vec::with_capacity(self.bytes.len() / 400), 0);
+        for end in
+            memchr::memchr_iter(b'\n', &self.bytes).map(|at| at + 1).chain([self.bytes.len()])
+        {
+            let line = &self.bytes[std::mem::replace(&mut start, end)..end];
+            let text = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
+            let record = match text.trim_ascii() {
+                _ if line.len() > MAX_LINE_BYTES => Err(line::too_long()),
+                [] => continue,
+                _ => Record::from_line(text),
+            };
+            match record {
                 Ok(record) => records.push(record),
                 Err(flaw) => {
                     self.failure = Some(flaw);

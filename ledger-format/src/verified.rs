@@ -12,7 +12,7 @@ use crate::{
 
 /// A record whose signature held. It says nothing of the signer's authority.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Verified(Record);
+pub struct Verified(Box<Record>);
 
 impl Verified {
     /// Checks one signature.
@@ -20,7 +20,7 @@ impl Verified {
         let message = preamble(record.signed_bytes());
         let holds =
             signature::holds(&record.envelope().signer, &message, record.signature().as_bytes());
-        holds.then_some(Self(record)).ok_or(Flaw::Signature)
+        holds.then(|| Self(record.into())).ok_or(Flaw::Signature)
     }
 
     /// Checks many signatures at once, with the same result for each as [`Verified::check`].
@@ -36,7 +36,7 @@ impl Verified {
             item.map(|item| verifier.queue(item)).is_some()
         });
         if all_queued && verifier.verify(rand::rng()).is_ok() {
-            records.into_iter().map(|record| Ok(Self(record))).collect()
+            records.into_iter().map(|record| Ok(Self(record.into()))).collect()
         } else {
             records.into_iter().map(Self::check).collect()
         }
@@ -53,7 +53,7 @@ impl Verified {
         }
         let signed = envelope.to_bytes()?;
         let signature = Signature::SshEd25519(key.sign(&preamble(&signed)).to_vec());
-        Record::new(signed, signature, content).map(Self)
+        Record::new(signed, signature, content).map(|record| Self(record.into()))
     }
 
     /// See [`Record::detach`]. The signature does not cover the text, so it still holds.
@@ -77,6 +77,6 @@ impl Deref for Verified {
 
 impl From<Verified> for Record {
     fn from(verified: Verified) -> Self {
-        verified.0
+        *verified.0
     }
 }

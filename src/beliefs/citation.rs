@@ -151,7 +151,7 @@ impl Citation {
     fn find_file(&self, root: &Path, path: &str) -> Option<String> {
         let mut candidates =
             self.directory.as_deref().into_iter().chain([root]).map(|folder| folder.join(path));
-        candidates.find_map(|file| relative_path(root, &file).filter(|_| file.is_file()))
+        candidates.find_map(|file| file.is_file().then(|| relative_path(root, &file))?)
     }
 }
 

@@ -6,6 +6,7 @@ use ledger_format::{
     Adopt, Claim, ContextPolicy, EventId, FULL_CONFIDENCE, Level, Origin, Predicate, Retrieval,
     Role, Scope, Sensitivity, Timestamp, Truth,
 };
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{BeliefState, Citation, evidence_of, wording};
@@ -57,6 +58,14 @@ pub struct Remembered {
     pub review_pending: bool,
     /// The poisoning signals for which it was adopted as quarantined.
     pub signals: Vec<String>,
+}
+
+/// What can be learnt of a claim without the others of its batch.
+struct Studied {
+    /// The same for claims that say the same, in the same scope.
+    key: ([u8; 16], String),
+    existing: Option<EventId>,
+    signals: Vec<String>,
 }
 
 impl NewClaim {
@@ -181,24 +190,34 @@ impl Ledger {
         let mut groups = Vec::new();
         let mut in_this_batch = HashMap::new();
         let drafted = self.read(|view| {
-            let draft = |claim: &NewClaim| {
+            let study = |claim: &NewClaim| {
                 claim.check()?;
                 let key = (Topic::Statement(&claim.statement).key(), claim.scope.to_string());
-                if let Some(belief) =
-                    claim.existing(view, signer).or_else(|| in_this_batch.get(&key).copied())
-                {
+                Ok(Studied {
+                    key,
+                    existing: claim.existing(view, signer),
+                    signals: claim.signals(),
+                })
+            };
+            // Signing takes one core at a time, so in a batch the others do this much.
+            let studied: Vec<Result<_>> = match claims {
+                [one] => vec![study(one)],
+                many => many.par_iter().map(study).collect(),
+            };
+            let draft = |(claim, studied): (&NewClaim, Result<Studied>)| {
+                let Studied { key, existing, signals } = studied?;
+                if let Some(belief) = existing.or_else(|| in_this_batch.get(&key).copied()) {
                     return Ok((belief, None));
                 }
                 let mut group = Group::default();
                 let (id, evidence) = self.draft_with_evidence(&mut group, view, signer, claim)?;
-                let signals = claim.signals();
                 let belief = group.push(|_| adoption(id, evidence, signals.clone()));
                 group.check_limits()?;
                 groups.push(group);
                 in_this_batch.insert(key, belief);
                 Ok((belief, Some(signals)))
             };
-            Ok(claims.iter().map(draft).collect::<Vec<Result<_>>>())
+            Ok(claims.iter().zip(studied).map(draft).collect::<Vec<Result<_>>>())
         })?;
         self.write_all(signer, &groups)?;
         self.read(|view| {

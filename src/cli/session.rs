@@ -7,8 +7,9 @@ use ledger_format::{Hash, Sensitivity};
 use super::{output::warn, passphrase};
 use crate::{
     Error, Ledger, Pins, Result, Signer,
+    context::Reviews,
     project::{self, Project},
-    read_public_key,
+    read_public_key, remote,
 };
 
 #[derive(clap::Args)]
@@ -65,6 +66,13 @@ impl Session {
     pub fn ledger(&self) -> Result<Ledger> {
         self.pinned_id()?;
         Ledger::open(".").inspect(warn_of_repairs)
+    }
+
+    /// What the signed events say of context files. Fails where `verify` would.
+    pub fn verified_reviews(&self, pins: &Pins) -> Result<Reviews> {
+        let project = Some(self.project()?).filter(|project| !remote::writes_through(project));
+        let closed = project.and_then(|project| Ledger::read_closed(&project, pins, Reviews::of));
+        closed.map_or_else(|| self.ledger()?.verified_reviews(pins), Ok)
     }
 
     /// As [`Session::ledger`], but asks no database, even in write-through mode.

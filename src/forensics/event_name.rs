@@ -55,9 +55,6 @@ fn with_id(view: &View, typed: &str) -> Vec<(u64, Record)> {
     if digits.len() < MIN_ID_DIGITS || !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         return Vec::new();
     }
-    let matches = |(_, record): &(u64, Record)| {
-        let id = hex::encode(record.envelope().id.0);
-        id.starts_with(&digits) || id.ends_with(&digits)
-    };
-    view.records(0..view.head.size).filter(matches).take(2).collect()
+    let found = view.events_like(&digits).take(2);
+    found.filter_map(|(_, position)| Some((position, view.record(position)?))).collect()
 }

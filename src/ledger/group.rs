@@ -117,9 +117,10 @@ impl Group {
                     fork: position,
                     has_seen: &|_| true,
                 };
-                rules::decide(state, &ask).map_err(|refusal| (refusal, &draft.body))?;
+                let permit =
+                    rules::decide(state, &ask).map_err(|refusal| (refusal, &draft.body))?;
                 if envelope.following > 0 {
-                    rules::apply(state, &ask);
+                    rules::apply(state, permit);
                 }
                 Ok(())
             },

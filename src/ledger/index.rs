@@ -35,7 +35,6 @@ pub(crate) struct Outcome {
 
 #[derive(Encode, Decode)]
 pub(super) struct LogEntry(pub Vec<u8>);
-/// Keyed by the id backwards, so that the digits people type, its last, are a prefix.
 #[derive(Encode, Decode)]
 pub(super) struct Position(pub u64);
 #[derive(Encode, Decode)]
@@ -55,7 +54,7 @@ rules::stored_in! {
 pub(super) fn add(state: &mut State, record: &Record, frontier: &Frontier) -> Vec<EventId> {
     let (id, position) = (record.envelope().id, frontier.size() - 1);
     state.put(&position.to_be_bytes(), &LogEntry(record.to_cached()));
-    state.put(&backwards(id), &Position(position));
+    state.put(&id.0, &Position(position));
     if frontier.size().is_multiple_of(MARK_INTERVAL) {
         state.put(&frontier.size().to_be_bytes(), &Mark(frontier.clone()));
     }
@@ -73,7 +72,7 @@ pub(super) fn add(state: &mut State, record: &Record, frontier: &Frontier) -> Ve
 }
 
 pub(super) fn position_of(state: &State, id: EventId) -> Option<u64> {
-    state.get(&backwards(id)).map(|Position(position)| position)
+    state.get(&id.0).map(|Position(position)| position)
 }
 
 pub(super) fn record_at(state: &State, position: u64) -> Option<Record> {
@@ -85,11 +84,6 @@ pub(super) fn records(state: &State, positions: Range<u64>) -> impl Iterator<Ite
     positions
         .zip(entries)
         .map_while(move |(position, (_, entry))| Some((position, decode(state, &entry)?)))
-}
-
-pub(super) fn backwards(EventId(mut bytes): EventId) -> [u8; 16] {
-    bytes.reverse();
-    bytes
 }
 
 fn decode(state: &State, LogEntry(bytes): &LogEntry) -> Option<Record> {

@@ -4,11 +4,13 @@ mod audit;
 mod group;
 mod index;
 mod merge;
+mod pins;
 mod projections;
 mod recovery;
 mod replay;
 mod transfer;
 mod upstream;
+mod verify;
 mod view;
 mod write;
 
@@ -17,15 +19,17 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub(crate) use audit::open_export;
-pub use audit::{Audit, Finding, Invariant, Pins};
+pub use audit::{Audit, Finding, Invariant};
 pub(crate) use group::{Group, require_reason};
 pub(crate) use index::{Outcome, Topic};
 use ledger_format::{Hash, Head, Reader, Record};
+pub use pins::Pins;
+use projections::Projector;
 use recovery::Opened;
 pub(crate) use replay::{Replay, flaw_error};
 pub use transfer::Exported;
 pub(crate) use upstream::Upstream;
+pub(crate) use verify::open_export;
 pub(crate) use view::View;
 
 use crate::{
@@ -40,11 +44,10 @@ use crate::{
 /// It holds the store's lock until it is dropped, and other processes wait their turn. So keep it
 /// briefly, or let go when [`Ledger::is_wanted`]. Opening it twice in one thread never returns.
 pub struct Ledger {
-    /// Set in write-through mode. It is dropped first, so it notes its place under the lock.
+    /// Set in write-through mode.
     upstream: Option<Box<dyn Upstream>>,
-    // Dropped in this order: the state lets go of sled, the store seals it, and the turn passes on.
     replay: Replay,
-    store: Option<Store>,
+    store: Option<(Projector, Store)>,
     lock: Option<Lock>,
     root: PathBuf,
     /// None for an export that is read in place.
@@ -76,7 +79,7 @@ impl Ledger {
         let mut ledger = Self::unopened(root, None);
         ledger.log_file = path.to_owned();
         ledger.replay = Replay::indexed();
-        audit::run(&mut ledger.replay, audit::open_export(path)?, pins, |_, _| {})?.require_ok()?;
+        audit::run(&mut ledger.replay, open_export(path)?, pins, |_, _| {})?.require_ok()?;
         Ok(ledger)
     }
 
@@ -185,7 +188,7 @@ impl Ledger {
         if !self.replay.state.has_failed() {
             return Ok(());
         }
-        self.store.iter().for_each(Store::distrust_cache);
+        self.store.iter().for_each(|(_, store)| store.distrust_cache());
         Err(Error::unavailable(
             "store-damaged",
             "the projections could not be read",
@@ -239,9 +242,23 @@ impl Ledger {
 
     /// Lets go of journal and sled but keeps the turn. Reads fail until [`Ledger::load`].
     fn close(&mut self) {
+        if let Some(Err(error)) =
+            self.store.as_mut().map(|(projector, _)| projector.finish(&mut self.replay.state))
+        {
+            tracing::debug!(%error, "the next open will rebuild the projections");
+        }
+        // The state lets go of sled before the store seals it.
         self.replay = Replay::default();
         self.replay.state.mark_failed();
         self.store = None;
+    }
+}
+
+impl Drop for Ledger {
+    /// Both write to the store, so they must be done before the turn passes on.
+    fn drop(&mut self) {
+        self.upstream = None;
+        self.close();
     }
 }
 

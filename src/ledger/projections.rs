@@ -1,6 +1,11 @@
 //! Keeps the replayed state in sled, and builds it anew from a log.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    io,
+    path::PathBuf,
+    sync::Arc,
+    thread::{self, JoinHandle},
+};
 
 use bincode::{Decode, Encode};
 use ledger_format::{Chain, Flaw, Hash, Head, Verified, merkle::Frontier};
@@ -8,14 +13,18 @@ use ledger_format::{Chain, Flaw, Hash, Head, Verified, merkle::Frontier};
 use super::replay::Replay;
 use crate::{
     Result,
-    rules::{self, Backing, Pairs, State, Table},
+    rules::{self, Backing, Layer, Pairs, State, Table},
     store::{Cache, Folder, Staging},
 };
 
-/// From this many rows on, speed is worth more than a transaction.
+/// Fewer rows than this wait in memory for more.
+const PENDING_ROWS: usize = 512;
+/// From this many rows on, a transaction would hold up the replay's reads for too long.
 const BULK_ROWS: usize = 2_048;
-/// A long replay goes to sled in steps of about this many events, which bounds its memory.
-const COMMIT_INTERVAL: u64 = 4_096;
+/// Bulk work waits for this many, so that rows with scattered keys share the rewriting of a block.
+const PENDING_BULK_ROWS: usize = 65_536;
+/// A long replay settles after about this many events, which bounds its memory.
+const STEP_EVENTS: u64 = 4_096;
 
 /// How much of the journal sled holds. It is absent in the middle of a long replay.
 #[derive(Encode, Decode)]
@@ -36,31 +45,34 @@ pub(super) struct Staged {
     head: Head,
 }
 
+/// Writes a replay's settled rows to sled while the replay goes on. The journal has their events
+/// already, so the cost of a crash is a catch-up, and nobody need wait for sled.
+pub(super) struct Projector {
+    cache: Arc<Cache>,
+    writing: Option<JoinHandle<Result<()>>>,
+}
+
 impl Replay {
     /// Continues from what sled holds. Also gives how many bytes of the journal that is.
-    pub fn from_cache(cache: Arc<Cache>) -> Option<(Self, u64)> {
+    pub(super) fn from_cache(cache: Arc<Cache>) -> Option<(Self, u64)> {
         let state = State::over(cache);
         let Tip { ledger, frontier, journal_bytes } = state.get(TIP_KEY)?;
         Some((Self::resume(state, Chain::resume(ledger, frontier)), journal_bytes))
     }
 
-    /// Writes what has changed, and then the tip that vouches for it. The log must be whole, and `journal_bytes` long.
-    pub fn commit(&mut self, cache: &Cache, journal_bytes: u64) -> Result<()> {
+    /// Makes what has changed final. The log must be whole, and `journal_bytes` long.
+    pub(super) fn settle(&mut self, journal_bytes: u64) {
         let (ledger, frontier) = (self.ledger_id(), self.chain.frontier().clone());
-        if self.state.changed_rows() >= BULK_ROWS {
-            self.write_in_bulk(cache)?;
-        }
         self.state.put(TIP_KEY, &Tip { ledger, frontier: frontier.clone(), journal_bytes });
-        self.write_whole(cache)?;
-        // sled now answers for these leaves and ids, so the chain can forget them.
+        self.state.settle();
+        // The state now answers for these leaves and ids, so the chain can forget them.
         self.chain = Chain::resume(ledger, frontier);
-        Ok(())
     }
 
-    /// Goes back to what was last committed.
-    pub fn abandon(&mut self) {
+    /// Goes back to what was last settled.
+    pub(super) fn abandon(&mut self) {
         let mut state = std::mem::take(&mut self.state);
-        state.take_changes();
+        state.abandon();
         let chain = state.get(TIP_KEY).map(|tip: Tip| Chain::resume(tip.ledger, tip.frontier));
         if chain.is_none() {
             state.mark_failed();
@@ -68,42 +80,75 @@ impl Replay {
         *self = Self::resume(state, chain.unwrap_or_default());
     }
 
-    /// Takes in any number of events, handing each to `also`. The caller then commits.
-    pub fn take_into(
+    /// Takes in any number of events, handing each to `also`. The caller then settles.
+    pub(super) fn take_into(
         &mut self,
-        cache: &Cache,
+        projector: &mut Projector,
         records: impl IntoIterator<Item = Result<Verified, Flaw>>,
         mut also: impl FnMut(&Verified) -> Result<()>,
     ) -> Result<()> {
-        let mut committed = self.size();
+        let mut settled = self.size();
         self.take_all(records, |replay, record| {
-            if record.envelope().following == 0 && replay.size() >= committed + COMMIT_INTERVAL {
-                committed = replay.size();
-                replay.write_in_bulk(cache)?;
+            if record.envelope().following == 0 && replay.size() >= settled + STEP_EVENTS {
+                settled = replay.size();
+                replay.state.remove::<Tip>(TIP_KEY);
+                replay.state.settle();
+                projector.keep_up(&mut replay.state)?;
             }
             also(record)
         })
     }
+}
 
-    fn write_whole(&mut self, cache: &Cache) -> Result<()> {
-        let changes = self.state.take_changes();
-        let tables = changes.iter().enumerate();
-        cache.commit(tables.flat_map(|(table, rows)| {
-            rows.iter().map(move |(key, value)| (table, key.as_slice(), value.as_deref()))
-        }))
+impl Projector {
+    pub fn new(cache: Arc<Cache>) -> Self {
+        Self { cache, writing: None }
     }
 
-    /// The tip goes first, so a crash part-way leaves a sled that the next open rebuilds.
-    fn write_in_bulk(&mut self, cache: &Cache) -> Result<()> {
-        cache.commit([(Table::Tip as usize, TIP_KEY, None)].into_iter())?;
-        let changes = self.state.take_changes();
-        cache.write_loosely(
-            changes
-                .iter()
-                .map(|rows| rows.iter().map(|(key, value)| (key.as_slice(), value.as_deref())))
-                .collect(),
-        )
+    /// Starts on the settled rows, if there are enough of them to be worth a thread.
+    pub fn keep_up(&mut self, state: &mut State) -> Result<()> {
+        if matches!(state.settled_rows(), ..PENDING_ROWS | BULK_ROWS..PENDING_BULK_ROWS) {
+            return Ok(());
+        }
+        self.wait()?;
+        let (cache, rows) = (self.cache.clone(), state.hand_over(self.cache.clone()));
+        let started = thread::Builder::new().spawn(move || write(&cache, &rows));
+        self.writing = Some(started.map_err(|cause| self.cache.failure(cause))?);
+        Ok(())
     }
+
+    /// Returns once sled has every settled row.
+    pub fn finish(&mut self, state: &mut State) -> Result<()> {
+        self.wait()?;
+        write(&self.cache, &state.hand_over(self.cache.clone()))
+    }
+
+    fn wait(&mut self) -> Result<()> {
+        let died = |_| Err(self.cache.failure(io::Error::other("its writer stopped")));
+        self.writing.take().map_or(Ok(()), |writing| writing.join().unwrap_or_else(died))
+    }
+}
+
+impl Drop for Projector {
+    /// sled's files may be moved or sealed next. A failure has already marked the cache.
+    fn drop(&mut self) {
+        _ = self.wait();
+    }
+}
+
+/// A crash in here leaves sled as it was, or with all of `rows`, or with no tip.
+fn write(cache: &Cache, rows: &Layer) -> Result<()> {
+    let numbered = |table: Table| rows.of(table).map(move |(key, row)| (table as usize, key, row));
+    if cache.has_failed() {
+        // A new tip would vouch for rows that never arrived.
+        return Err(cache.failure(io::Error::other("an earlier use of it failed")));
+    } else if rows.len() < BULK_ROWS {
+        return cache.commit(Table::ALL.iter().copied().flat_map(numbered));
+    }
+    cache.commit([(Table::Tip as usize, TIP_KEY, None)])?;
+    let others = Table::ALL.iter().copied().filter(|table| *table != Table::Tip);
+    cache.write_loosely(others.flat_map(numbered))?;
+    cache.commit(numbered(Table::Tip))
 }
 
 impl Staged {
@@ -115,8 +160,10 @@ impl Staged {
         let (mut staging, cache) = Staging::begin(folder, Table::NAMES)?;
         let cache = Arc::new(cache);
         let mut replay = Replay::resume(State::over(cache.clone()), Chain::default());
-        replay.take_into(&cache, records, |record| staging.write(&record.to_line()))?;
-        replay.commit(&cache, staging.journal_bytes())?;
+        let mut projector = Projector::new(cache.clone());
+        replay.take_into(&mut projector, records, |record| staging.write(&record.to_line()))?;
+        replay.settle(staging.journal_bytes());
+        projector.finish(&mut replay.state)?;
         cache.flush()?;
         Ok(Self { staging, head: replay.head() })
     }

@@ -11,7 +11,7 @@ use ledger_format::{Chain, Flaw, NothingEarlier, Reader};
 
 use super::{
     index,
-    projections::Staged,
+    projections::{Projector, Staged},
     read_log,
     replay::{Replay, flaw_error},
 };
@@ -24,7 +24,7 @@ use crate::{
 pub(super) struct Opened {
     pub replay: Replay,
     /// None if the ledger can only be read.
-    pub store: Option<Store>,
+    pub store: Option<(Projector, Store)>,
     /// Why the log breaks off early, if it does.
     pub damage: Option<Error>,
 }
@@ -78,20 +78,26 @@ fn catch_up(folder: &Folder, seal: Seal) -> Result<Opened> {
     let resumed = Replay::from_cache(cache.clone())
         .filter(|(_, held_bytes)| *held_bytes <= store.journal_bytes());
     let (mut replay, held_bytes) = resumed.ok_or_else(unusable)?;
+    let mut projector = Projector::new(cache);
     if held_bytes < store.journal_bytes() {
         let rest = File::open(folder.journal())
             .and_then(|mut file| file.seek(SeekFrom::Start(held_bytes)).map(|_| file));
         let rest = rest.map_err(|cause| Error::io("read", &folder.journal(), cause))?;
         // Their writer may have died before its sync, and from now on these events will be served.
         store.sync_journal()?;
-        replay.take_into(&cache, Reader::new(progress::watch("catching up", rest)), |_| Ok(()))?;
-        replay.commit(&cache, store.journal_bytes())?;
+        replay.take_into(
+            &mut projector,
+            Reader::new(progress::watch("catching up", rest)),
+            |_| Ok(()),
+        )?;
+        replay.settle(store.journal_bytes());
+        projector.finish(&mut replay.state)?;
     }
     if replay.state.has_failed() {
         return Err(unusable());
     }
     store.settle(replay.head());
-    Ok(Opened { replay, store: Some(store), damage: None })
+    Ok(Opened { replay, store: Some((projector, store)), damage: None })
 }
 
 /// Makes journal and sled anew from the longer valid history of the two. If that would lose events,
@@ -104,8 +110,7 @@ pub(super) fn mend(
     let seal = Seal::read(folder);
     let journal = Survey::of(folder.journal())?;
     let journal_suffices = seal.as_ref().is_some_and(|seal| {
-        seal.phase == Phase::Replacing
-            || !seal.phase.is_open_in_this_boot() && journal.flaw.is_none() && journal.reaches(seal)
+        !seal.phase.is_open_in_this_boot() && journal.flaw.is_none() && journal.reaches(seal)
     });
     let from_sled = if journal_suffices { None } else { salvage(folder)? };
     if let Some(position) =
@@ -138,7 +143,9 @@ pub(super) fn mend(
         notice +=
             &format!("; the bytes are in `{}`", folder.set_journal_aside(journal.whole)?.display());
     }
-    staged.install(Some(folder.aside().join("sled")))?;
+    // A sled that was being replaced is not damaged, and may hold text that has been erased.
+    let was_replaced = seal.is_some_and(|seal| seal.phase == Phase::Replacing);
+    staged.install((!was_replaced).then(|| folder.aside().join("sled")))?;
     notices.push(notice);
     Ok(None)
 }
@@ -186,8 +193,7 @@ impl Survey {
         let head = self.chain.head_at(seal.size, &NothingEarlier);
         // A replacement may have put a merged history in the old one's place.
         self.whole >= seal.size
-            && (seal.phase == Phase::Replacing
-                || head.is_some_and(|head| head.root.to_string() == seal.root))
+            && (seal.phase == Phase::Replacing || head.is_some_and(|head| seal.records(head)))
     }
 
     fn first_difference(&self, other: &Self) -> Option<u64> {

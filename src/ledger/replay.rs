@@ -130,20 +130,23 @@ impl Replay {
             has_seen: &has_seen,
         });
         let decided = ask
+            .as_ref()
             .ok_or_else(|| Refusal::barred(Rule::Malformed, "the body is not well formed"))
-            .and_then(|ask| rules::decide(&self.state, &ask).map(|()| ask))
-            .and_then(|ask| match placement.carried_by {
+            .and_then(|ask| rules::decide(&self.state, ask))
+            .and_then(|permit| match placement.carried_by {
                 Some(merge)
                     if self.refused_merge == Some(merge)
-                        && !rules::survives_a_refused_merge(&self.state, &ask) =>
+                        && !rules::survives_a_refused_merge(&permit) =>
                 {
                     Err(Refusal::raced(Rule::Authority, "the merge that carried it was refused"))
                 }
-                _ => Ok(ask),
+                _ => Ok(permit),
             });
         match decided {
-            Ok(Ask { body: Body::Upgrade(_), .. }) => return Err(Flaw::NewerRelease),
-            Ok(ask) => rules::apply(&mut self.state, &ask),
+            Ok(_) if matches!(record.body(), Some(Body::Upgrade(_))) => {
+                return Err(Flaw::NewerRelease);
+            }
+            Ok(permit) => rules::apply(&mut self.state, permit),
             Err(refusal) => {
                 if placement.carried_by.is_none() && matches!(record.body(), Some(Body::Merge(_))) {
                     self.refused_merge = Some(position);

@@ -91,7 +91,7 @@ impl Ledger {
         if pins.checkpoint.is_some() {
             Self::verify_file(export, pins)?.require_ok()?;
         }
-        Self::create(&project, audit::open_export(export)?, pins)
+        Self::create(&project, super::open_export(export)?, pins)
     }
 
     /// Recomputes every projection from the log alone.
@@ -169,6 +169,7 @@ impl Ledger {
         // The mark goes last, with the old sled, so a crash before then starts this again.
         durable::remove_folder(&folder.aside())?;
         durable::remove_folder(&folder.derived())?;
+        durable::sync_folder(&folder.0)?;
         let erased: HashSet<Vec<u8>> =
             self.read(|view| Ok(view.scan::<Erased>(&[]).map(|(id, _)| id).collect()))?;
         let records = self.verified_records("erasing")?.map(|record| {

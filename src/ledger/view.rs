@@ -147,7 +147,8 @@ impl<'a> View<'a> {
                 "give at least four hex digits from its start or end",
             ));
         }
-        let mut found: Vec<_> = self.ids_near(&digits).filter_map(resolve).take(64).collect();
+        let mut found: Vec<_> =
+            self.events_like(&digits).filter_map(|(id, _)| resolve(id)).take(64).collect();
         found.sort_unstable();
         found.dedup();
         match found[..] {
@@ -161,23 +162,23 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The ids that end with `digits`, and those of claims and beliefs that start with them.
-    fn ids_near(&self, digits: &str) -> impl Iterator<Item = EventId> {
-        let odd = digits.len() % 2;
-        let start = hex::decode(&digits[..digits.len() - odd]).unwrap_or_default();
-        let end: Vec<u8> =
-            hex::decode(&digits[odd..]).unwrap_or_default().into_iter().rev().collect();
-        let id_of = |key: Vec<u8>| key.try_into().ok().map(EventId);
-        let ending = self
-            .log
-            .scan::<Position>(&end)
-            .filter_map(move |(key, _)| id_of(key))
-            .map(|id| EventId(index::backwards(id)));
-        let beliefs = self.scan::<Belief>(&start).map(|(key, _)| key);
-        let starting =
-            beliefs.chain(self.scan::<Claim>(&start).map(|(key, _)| key)).filter_map(id_of);
-        let ending = ending.filter(move |id| hex::encode(id.0).ends_with(digits));
-        ending.chain(starting.filter(move |id| hex::encode(id.0).starts_with(digits)))
+    /// The events whose ids start or end with `digits`, which are lower-case hex, and their positions.
+    ///
+    /// Ends are found by a scan. An index of them would be written at random, and slow every import.
+    pub fn events_like(&self, digits: &str) -> impl Iterator<Item = (EventId, u64)> {
+        let bits = 4 * digits.len() as u32;
+        let typed = u128::from_str_radix(digits, 16).ok().filter(|_| bits <= u128::BITS);
+        let spare = u128::BITS.saturating_sub(bits);
+        let candidates = typed.into_iter().flat_map(move |typed| {
+            let whole = typed.to_be_bytes();
+            let rows = self.log.scan::<Position>(if spare == 0 { &whole } else { &[] });
+            rows.filter_map(move |(key, Position(position))| {
+                let id = u128::from_be_bytes(key.try_into().ok()?);
+                (id >> spare == typed || id << spare >> spare == typed)
+                    .then_some((EventId(id.to_be_bytes()), position))
+            })
+        });
+        candidates.filter(|(_, position)| *position < self.head.size)
     }
 }
 

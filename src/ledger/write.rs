@@ -1,4 +1,4 @@
-//! The one write path: decide, sign, sync to the journal, project, and only then answer.
+//! The one write path: decide, sign, sync to the journal, and only then answer.
 
 use ledger_format::{
     self as format, Body, Envelope, Flaw, MAX_LINE_BYTES, PublicKey, Role, Target, Verified,
@@ -90,12 +90,13 @@ impl Ledger {
     }
 
     fn commit(&mut self, lines: &[u8]) -> Result<()> {
-        let Some(store) = self.store.as_mut().filter(|_| !lines.is_empty()) else { return Ok(()) };
+        let Some((projector, store)) = self.store.as_mut().filter(|_| !lines.is_empty()) else {
+            return Ok(());
+        };
         store.append(lines)?;
         // The events are durable. If sled fails now, reads fail until the next open rebuilds it.
-        if let Some(Err(error)) =
-            store.cache().map(|cache| self.replay.commit(cache, store.journal_bytes()))
-        {
+        self.replay.settle(store.journal_bytes());
+        if let Err(error) = projector.keep_up(&mut self.replay.state) {
             tracing::warn!(%error, "the events are written, but their projections are not");
         }
         store.settle(self.replay.head());

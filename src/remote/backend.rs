@@ -29,10 +29,9 @@ pub(super) trait Remote: Send + Sync {
     /// has moved. Repeating an append adds nothing twice. It ends a [`Remote::hold`].
     fn append(&mut self, at: &Mark, batch: &Batch) -> Result<Option<Mark>>;
 
-    /// Asks other writers to wait for the next append. It makes for fair turns; nothing rests on it.
-    fn hold(&mut self) -> Result<()> {
-        Ok(())
-    }
+    /// Asks other writers to wait from the next read to the next append. It makes for fair turns;
+    /// nothing rests on it.
+    fn hold(&mut self) {}
 
     /// Ends a hold with no append.
     fn release(&mut self) {}

@@ -74,7 +74,7 @@ impl Exchange {
                 thread::sleep(Duration::from_millis(rand::random_range(
                     0..BACK_OFF_MILLISECONDS * u64::from(round),
                 )));
-                self.remote.hold()?;
+                self.remote.hold();
             }
             let is_done =
                 fetched.take().map_or_else(|| self.remote.read(&since), Ok).and_then(|fetched| {

@@ -3,7 +3,11 @@
 //! A pull request can change `config.toml`, so that file only proposes a remote. What the user has
 //! accepted, and the head that is known to be published, are kept in the store.
 
-use std::{fs, io, path::PathBuf};
+use std::{
+    fs::File,
+    io::{self, BufReader, Read},
+    path::PathBuf,
+};
 
 use ledger_format::{Head, Sensitivity};
 use serde::{Deserialize, Serialize};
@@ -60,17 +64,18 @@ impl RemoteSettings {
 impl Link {
     pub fn read(folder: &Folder) -> Result<Self> {
         let path = path_in(folder);
-        match fs::read(&path) {
+        match File::open(&path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
             Err(cause) => Err(Error::io("read", &path, cause)),
-            Ok(bytes) => serde_json::from_slice(&bytes).map_err(|cause| {
-                let message = format!("`{}` is damaged: {cause}", path.display());
-                Error::unavailable(
-                    "store-damaged",
-                    message,
-                    "delete it, and run `credence remote set URL` again",
-                )
-            }),
+            Ok(file) => serde_json::from_reader(BufReader::new(file.take(MAX_CONFIG_BYTES)))
+                .map_err(|cause| {
+                    let message = format!("`{}` is damaged: {cause}", path.display());
+                    Error::unavailable(
+                        "store-damaged",
+                        message,
+                        "delete it, and run `credence remote set URL` again",
+                    )
+                }),
         }
     }
 

@@ -25,3 +25,4 @@ pub use report::{Ineffective, Synced};
 pub use settings::RemoteStatus;
 pub(crate) use sync::Prefetched;
 pub use sync::SyncOptions;
+pub(crate) use write_through::writes_through;

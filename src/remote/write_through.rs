@@ -13,6 +13,7 @@ use super::{
 use crate::{
     Error, Ledger, Result,
     ledger::{Upstream, flaw_error},
+    project::Project,
 };
 
 /// Noting the published head costs a sync to disk. An old note only makes the next read longer.
@@ -56,6 +57,12 @@ impl Ledger {
         let outcome = work(self);
         self.attach_write_through().and(outcome)
     }
+}
+
+/// Whether reads of the project's ledger must ask a database first. In doubt, they must.
+pub(crate) fn writes_through(project: &Project) -> bool {
+    let link = project.existing_store().and_then(|(_, folder)| Link::read(&folder));
+    link.map_or(true, |link| link.accepted.is_some_and(|accepted| accepted.write_through))
 }
 
 impl WriteThrough {
@@ -113,8 +120,8 @@ impl Upstream for WriteThrough {
 
     fn begin_turn(&mut self, ledger: &mut Ledger) -> Result<Vec<Verified>> {
         for _ in 0..MAX_SYNCS_A_TURN {
-            self.exchange.remote.hold().map_err(with_way_out)?;
-            match self.news(ledger)? {
+            self.exchange.remote.hold();
+            match self.news(ledger).map_err(with_way_out)? {
                 Some(news) => return Ok(news),
                 None => self.sync(ledger)?,
             }

@@ -128,7 +128,7 @@ impl World {
             body: Vec::new(),
         };
         let ask = Ask { envelope: &envelope, body, position, fork: position, has_seen: &|_| true };
-        decide(&self.state, &ask).ok().map(|()| apply(&mut self.state, &ask)).map(|()| id)
+        decide(&self.state, &ask).ok().map(|permit| apply(&mut self.state, permit)).map(|()| id)
     }
 
     fn node(&self) -> Node {

@@ -9,6 +9,7 @@ mod exhaustive;
 mod files;
 pub(crate) mod gate;
 mod governance;
+mod layer;
 mod moves;
 mod quarantine;
 mod quorum;
@@ -17,6 +18,7 @@ mod revocation;
 mod rows;
 mod state;
 
+pub(crate) use layer::Layer;
 use ledger_format::{Body, Envelope, Role};
 pub(crate) use quorum::{Ballot, Proposal};
 pub(crate) use refusal::{Refusal, Rule};
@@ -40,12 +42,19 @@ struct Act<'a> {
     key: Key,
 }
 
+/// Leave to [`apply`] an event, which only [`decide`] gives.
+pub(crate) struct Permit<'a> {
+    ask: &'a Ask<'a>,
+    /// None for the genesis, whose key is not yet enrolled.
+    key: Option<Key>,
+}
+
 type Decision = Result<(), Refusal>;
 
 /// Whether the event may take effect.
-pub(crate) fn decide(state: &State, ask: &Ask) -> Decision {
+pub(crate) fn decide<'a>(state: &State, ask: &'a Ask) -> Result<Permit<'a>, Refusal> {
     if ask.position == 0 {
-        return Ok(());
+        return Ok(Permit { ask, key: None });
     }
     let act = Act { ask, key: enrolled_key(state, ask)? };
     match ask.body {
@@ -78,15 +87,15 @@ pub(crate) fn decide(state: &State, ask: &Ask) -> Decision {
             format!("no key may sign a `{}` event here", other.kind()),
         )),
     }?;
-    check_unseen_revocation(&act)
+    check_unseen_revocation(&act).map(|()| Permit { ask, key: Some(act.key) })
 }
 
-/// Gives effect to an event that [`decide`] let through.
-pub(crate) fn apply(state: &mut State, ask: &Ask) {
+/// Gives effect to an event, in the state that it was decided in.
+pub(crate) fn apply(state: &mut State, Permit { ask, key }: Permit) {
     if let Body::Genesis(genesis) = ask.body {
         return governance::found(state, ask, genesis);
     }
-    let Some(key) = state.key(&ask.envelope.signer) else { return };
+    let Some(key) = key else { return };
     let act = &Act { ask, key };
     match ask.body {
         Body::Claim(claim) => beliefs::apply_claim(state, act, claim),
@@ -112,9 +121,9 @@ pub(crate) fn apply(state: &mut State, ask: &Ask) {
 
 /// Otherwise whoever holds an unpublished quarantine or revocation could cancel it for good, by
 /// carrying it under a merge that is bound to be refused.
-pub(crate) fn survives_a_refused_merge(state: &State, ask: &Ask) -> bool {
+pub(crate) fn survives_a_refused_merge(Permit { ask, key }: &Permit) -> bool {
     matches!(ask.body, Body::Quarantine(_) | Body::Revoke(_) | Body::Withdraw(_))
-        && state.key(&ask.envelope.signer).is_some_and(|key| key.revoked_at.is_none())
+        && key.as_ref().is_some_and(|key| key.revoked_at.is_none())
 }
 
 fn enrolled_key(state: &State, ask: &Ask) -> Result<Key, Refusal> {

@@ -3,23 +3,15 @@
 //! The same code serves the live ledger, an audit and a look at the past. Rows are derived from the
 //! log, so their layout is free to change with [`Table::LAYOUT`].
 
-use std::{
-    collections::BTreeMap,
-    iter::Peekable,
-    ops::Bound,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
 };
 
 use bincode::{Decode, Encode, config};
-use smallvec::SmallVec;
 
-/// Most keys are an id or a position, and need no allocation.
-type RowKey = SmallVec<[u8; 16]>;
-/// Rows written since the backing store last took them. `None` is a deletion.
-type Changes = [BTreeMap<RowKey, Option<Box<[u8]>>>; Table::ALL.len()];
+use super::layer::{Change, Layer, RowKey};
+
 /// Keys and values, in key order.
 pub(crate) type Pairs<'a> = Box<dyn Iterator<Item = (Vec<u8>, Vec<u8>)> + 'a>;
 
@@ -45,7 +37,7 @@ tables! {
 
 impl Table {
     /// Raise this when a row or a table changes; stores then rebuild themselves from the log.
-    pub const LAYOUT: u32 = 1;
+    pub const LAYOUT: u32 = 2;
 }
 
 /// A type that is stored in one table.
@@ -73,7 +65,9 @@ pub(crate) trait Backing: Send + Sync {
 #[derive(Default)]
 pub(crate) struct State {
     backing: Option<Arc<dyn Backing>>,
-    changes: Changes,
+    /// Final, but not yet in the backing store.
+    settled: Layer,
+    changes: Layer,
     undo: Vec<Undo>,
     met_bad_row: AtomicBool,
 }
@@ -81,7 +75,13 @@ pub(crate) struct State {
 struct Undo {
     table: Table,
     key: RowKey,
-    change: Option<Option<Box<[u8]>>>,
+    change: Option<Change>,
+}
+
+/// Rows on their way into `store`, which may so far hold any part of them.
+struct InTransit {
+    rows: Arc<Layer>,
+    store: Arc<dyn Backing>,
 }
 
 impl State {
@@ -100,8 +100,8 @@ impl State {
     }
 
     pub fn get<R: Row>(&self, key: &[u8]) -> Option<R> {
-        match self.changes[R::TABLE as usize].get(key) {
-            Some(change) => self.decode(change.as_deref()?),
+        match self.changes.get(R::TABLE, key).or_else(|| self.settled.get(R::TABLE, key)) {
+            Some(change) => self.decode(change?),
             None => self.decode(&self.backing.as_ref()?.get(R::TABLE, key)?),
         }
     }
@@ -127,26 +127,9 @@ impl State {
 
     /// The encoded rows from the key `start` on.
     pub fn pairs(&self, table: Table, start: &[u8]) -> Pairs<'_> {
-        let changed = self.changes[table as usize]
-            .range::<[u8], _>((Bound::Included(start), Bound::Unbounded));
         let kept = self.backing.as_ref().map(|backing| backing.scan(table, start));
-        let (mut changed, mut kept): (_, Peekable<_>) =
-            (changed.peekable(), kept.into_iter().flatten().peekable());
-        Box::new(std::iter::from_fn(move || {
-            loop {
-                let next_change = changed.peek().map(|(key, _)| key.as_slice());
-                if let Some(pair) =
-                    kept.next_if(|(key, _)| next_change.is_none_or(|next| key.as_slice() < next))
-                {
-                    return Some(pair);
-                }
-                let (key, change) = changed.next()?;
-                kept.next_if(|(replaced, _)| replaced == key.as_slice());
-                if let Some(value) = change {
-                    return Some((key.to_vec(), value.to_vec()));
-                }
-            }
-        }))
+        let kept = kept.unwrap_or_else(|| Box::new(std::iter::empty()));
+        self.changes.scan_over(self.settled.scan_over(kept, table, start), table, start)
     }
 
     pub fn put<R: Row>(&mut self, key: &[u8], row: &R) {
@@ -174,29 +157,47 @@ impl State {
     pub fn roll_back(&mut self) {
         while let Some(Undo { table, key, change }) = self.undo.pop() {
             match change {
-                Some(change) => self.changes[table as usize].insert(key, change),
-                None => self.changes[table as usize].remove(&key),
-            };
+                Some(change) => _ = self.changes.insert(table, key, change),
+                None => self.changes.forget(table, &key),
+            }
         }
     }
 
-    /// Hands over the changes, after which reads fall through to the backing store again.
-    pub fn take_changes(&mut self) -> Changes {
+    /// Puts all that has been written beyond the reach of [`State::abandon`].
+    pub fn settle(&mut self) {
         self.keep();
-        std::mem::take(&mut self.changes)
+        self.settled.absorb(std::mem::take(&mut self.changes));
     }
 
-    pub fn changed_rows(&self) -> usize {
-        self.changes.iter().map(BTreeMap::len).sum()
+    /// Forgets all that has been written since [`State::settle`].
+    pub fn abandon(&mut self) {
+        self.keep();
+        self.changes = Layer::default();
+    }
+
+    pub fn settled_rows(&self) -> usize {
+        self.settled.len()
+    }
+
+    /// Hands over the settled rows, which `store` lacks. They are still read, from above `store`.
+    pub fn hand_over(&mut self, store: Arc<dyn Backing>) -> Arc<Layer> {
+        let rows = Arc::new(std::mem::take(&mut self.settled));
+        self.backing = Some(Arc::new(InTransit { rows: rows.clone(), store }));
+        rows
+    }
+
+    /// Takes less memory for the same rows.
+    pub fn compact(&mut self) {
+        self.changes.compact();
     }
 
     /// Forgets the changes to one table.
     pub fn discard(&mut self, table: Table) {
-        self.changes[table as usize].clear();
+        self.changes.clear(table);
     }
 
-    fn change(&mut self, table: Table, key: &[u8], value: Option<Box<[u8]>>) {
-        let change = self.changes[table as usize].insert(key.into(), value);
+    fn change(&mut self, table: Table, key: &[u8], value: Change) {
+        let change = self.changes.insert(table, key.into(), value);
         if table < Table::Log {
             self.undo.push(Undo { table, key: key.into(), change });
         }
@@ -206,6 +207,21 @@ impl State {
         let decoded =
             bincode::decode_from_slice(bytes, config::standard().with_limit::<ROW_LIMIT_BYTES>());
         decoded.map(|(row, _)| row).inspect_err(|_| self.mark_failed()).ok()
+    }
+}
+
+impl Backing for InTransit {
+    fn get(&self, table: Table, key: &[u8]) -> Option<Vec<u8>> {
+        let change = self.rows.get(table, key);
+        change.map_or_else(|| self.store.get(table, key), |change| change.map(<[u8]>::to_vec))
+    }
+
+    fn scan(&self, table: Table, start: &[u8]) -> Pairs<'_> {
+        self.rows.scan_over(self.store.scan(table, start), table, start)
+    }
+
+    fn has_failed(&self) -> bool {
+        self.store.has_failed()
     }
 }
 

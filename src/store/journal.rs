@@ -6,6 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use ledger_format::MAX_LINE_BYTES;
+
 use crate::{Error, Result};
 
 pub(super) struct Journal {
@@ -88,7 +90,8 @@ pub(super) fn is_torn_after(journal: &Path, lines: u64) -> bool {
 fn after(journal: &Path, mut lines: u64) -> io::Result<BufReader<File>> {
     let mut reader = BufReader::new(File::open(journal)?);
     let mut line = Vec::new();
-    while lines > 0 && reader.read_until(b'\n', &mut line)? > 0 {
+    while lines > 0 && reader.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut line)? > 0
+    {
         lines -= u64::from(!line.trim_ascii().is_empty());
         line.clear();
     }

@@ -3,6 +3,7 @@
 //! sled serves reads but cannot be trusted alone: its `flush` is not `fsync`, and damage can shorten
 //! it silently. So the journal is written and synced first, and sled can always be made again from it.
 
+mod blocks;
 mod cache;
 pub(crate) mod durable;
 mod journal;
@@ -71,7 +72,7 @@ impl Folder {
     }
 
     /// Opens a copy of sled, because opening a damaged one makes its loss permanent.
-    pub fn open_sled_copy(&self, tables: &[&str]) -> Result<Cache> {
+    pub fn open_sled_copy(&self, tables: &[&'static str]) -> Result<Cache> {
         let copy = self.scratch().join("sled-copy");
         durable::remove_folder(&copy)?;
         for (path, _) in durable::files_in(&self.sled()) {
@@ -88,32 +89,29 @@ pub(crate) struct Store {
     folder: Folder,
     cache: Option<Arc<Cache>>,
     journal: Journal,
-    /// The head that sled is known to share with the journal. None while they may differ.
+    /// The head of the journal. None while that is in doubt.
     settled: Option<Head>,
-    seal: Seal,
     opened: SystemTime,
 }
 
 impl Store {
     /// Marks the seal open first, so that lost power is noticed whatever sled then does.
-    pub fn open(folder: &Folder, seal: Seal, tables: &[&str]) -> Result<(Self, Arc<Cache>)> {
+    pub fn open(
+        folder: &Folder,
+        seal: Seal,
+        tables: &[&'static str],
+    ) -> Result<(Self, Arc<Cache>)> {
         let (journal, opened) = (Journal::open(&folder.journal())?, SystemTime::now());
-        let seal = Seal { phase: Phase::open_now(), ..seal };
-        seal.write(folder)?;
+        Seal { phase: Phase::open_now(), ..seal }.write(folder)?;
         let cache = Arc::new(Cache::open(&folder.sled(), tables)?);
         let store = Self {
             folder: folder.clone(),
             cache: Some(cache.clone()),
             journal,
             settled: None,
-            seal,
             opened,
         };
         Ok((store, cache))
-    }
-
-    pub fn cache(&self) -> Option<&Cache> {
-        self.cache.as_deref()
     }
 
     pub fn journal_bytes(&self) -> u64 {
@@ -132,7 +130,7 @@ impl Store {
         self.journal.sync()
     }
 
-    /// Records that sled has caught up with the journal, at `head`.
+    /// Records the head of the journal. sled must have it too, or be marked failed, before closing.
     pub fn settle(&mut self, head: Head) {
         self.settled = Some(head);
     }
@@ -158,7 +156,7 @@ impl Store {
 impl Drop for Store {
     fn drop(&mut self) {
         if let Err(error) = self.close() {
-            tracing::debug!(%error, size = self.seal.size, "the store was not sealed; the next open will check it");
+            tracing::debug!(%error, "the store was not sealed; the next open will check it");
         }
     }
 }

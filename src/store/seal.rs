@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::Write,
+    io::{BufReader, Read, Write},
     time::SystemTime,
 };
 
@@ -34,7 +34,7 @@ pub(crate) enum Phase {
     Open(Option<String>),
     /// sled failed a read or a write.
     Suspect,
-    /// A new generation of the journal is going in. Whichever journal is there wins over sled.
+    /// A new generation of the journal is going in. Whichever journal is there wins over sled, if it is whole.
     Replacing,
 }
 
@@ -62,16 +62,25 @@ impl Seal {
     }
 
     pub fn read(folder: &Folder) -> Option<Self> {
-        serde_json::from_slice(&fs::read(folder.0.join("seal")).ok()?).ok()
+        let file = File::open(folder.0.join("seal")).ok()?;
+        serde_json::from_reader(BufReader::new(file.take(SEAL_BYTES as u64))).ok()
     }
 
     /// Whether sled can be opened as it is, with at most the journal's newest lines to catch up on.
     pub fn vouches_for_sled(&self, folder: &Folder) -> bool {
-        let (bytes, modified) = journal_stamp(folder);
-        let is_untouched = self.phase == Phase::Closed
-            && (bytes, modified) == (self.journal_bytes, self.journal_modified);
+        let has_only_grown = || journal_stamp(folder).0 >= self.journal_bytes;
         folder.sled().is_dir()
-            && (is_untouched || self.phase.is_open_in_this_boot() && bytes >= self.journal_bytes)
+            && (self.is_unbroken(folder) || self.phase.is_open_in_this_boot() && has_only_grown())
+    }
+
+    /// Whether the store was closed, and its journal has not been touched since.
+    pub fn is_unbroken(&self, folder: &Folder) -> bool {
+        self.phase == Phase::Closed
+            && journal_stamp(folder) == (self.journal_bytes, self.journal_modified)
+    }
+
+    pub fn records(&self, head: Head) -> bool {
+        self.size == head.size && self.root == head.root.to_string()
     }
 
     pub fn write(&self, folder: &Folder) -> Result<()> {

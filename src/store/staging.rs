@@ -21,7 +21,7 @@ pub(crate) struct Staging {
 }
 
 impl Staging {
-    pub fn begin(folder: &Folder, tables: &[&str]) -> Result<(Self, Cache)> {
+    pub fn begin(folder: &Folder, tables: &[&'static str]) -> Result<(Self, Cache)> {
         let next = Folder(folder.scratch().join("next"));
         durable::remove_folder(&next.0)?;
         durable::make_folder(&next.0)?;
@@ -59,6 +59,8 @@ impl Staging {
         let blank = || Seal::new(folder, Phase::Replacing, Frontier::default().head());
         Seal { phase: Phase::Replacing, ..old_seal.unwrap_or_else(blank) }.write(folder)?;
         rename(&next.journal(), &folder.journal())?;
+        // Until this is durable, the old sled may be the only whole copy.
+        durable::sync_folder(&folder.0)?;
         if let Some(old_sled) = old_sled.filter(|_| folder.sled().exists()) {
             durable::make_folder(&folder.aside())?;
             durable::remove_folder(&old_sled)?;

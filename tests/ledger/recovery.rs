@@ -1,74 +1,13 @@
-//! Many writers, killed writers, and damage to the journal, to sled, or to both.
+//! Many writers, and damage to the journal, to sled, or to both.
 
-use std::{
-    collections::BTreeMap,
-    fs,
-    path::{Path, PathBuf},
-    process::Stdio,
-    time::Instant,
-};
+use std::{fs, path::Path, process::Stdio};
 
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
-use crate::common::{Run, Sandbox, text};
-
-struct Store {
-    sandbox: Sandbox,
-    journal: PathBuf,
-    sled: PathBuf,
-}
-
-impl Store {
-    /// Ten events: a promoted belief and a pending one.
-    fn new() -> Self {
-        let sandbox = Sandbox::with_ledger();
-        sandbox.promoted("first");
-        sandbox.remember("second");
-        let paths = sandbox.ok(&["status"])["paths"].clone();
-        Self { journal: text(&paths["journal"]).into(), sled: text(&paths["sled"]).into(), sandbox }
-    }
-
-    fn folder(&self) -> &Path {
-        self.journal.parent().unwrap()
-    }
-
-    /// Opens the store, which must mend itself to `events` events. Gives what it said.
-    #[track_caller]
-    fn mends_to(&self, events: u64) -> String {
-        let run = self.sandbox.run(&["log"]);
-        assert_eq!(run.code, 0, "{run:?}");
-        assert_eq!(self.sandbox.ok(&["verify"])["events"], events);
-        run.stderr
-    }
-}
-
-fn edit(path: &Path, edit: impl FnOnce(&mut Vec<u8>)) {
-    let mut bytes = fs::read(path).unwrap();
-    edit(&mut bytes);
-    fs::write(path, bytes).unwrap();
-}
-
-fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let read = |path: PathBuf| {
-        if path.is_dir() {
-            files(&path)
-        } else {
-            BTreeMap::from([(path.clone(), fs::read(path).unwrap())])
-        }
-    };
-    folder.read_dir().unwrap().flat_map(|entry| read(entry.unwrap().path())).collect()
-}
-
-fn put_back(saved: &BTreeMap<PathBuf, Vec<u8>>, folder: &Path) {
-    fs::remove_dir_all(folder).unwrap();
-    for (path, bytes) in saved {
-        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, bytes)).unwrap();
-    }
-}
-
-fn rounds(default: u64) -> u64 {
-    std::env::var("CREDENCE_FAULT_ROUNDS").map_or(default, |rounds| rounds.parse().unwrap())
-}
+use crate::{
+    common::{Sandbox, text},
+    store::{Store, edit, files, put_back, rounds},
+};
 
 #[test]
 fn eight_processes_writing_at_once_lose_nothing() {
@@ -167,28 +106,42 @@ fn sled_that_is_behind_gone_or_left_open_across_a_reboot_is_made_again() {
     assert!(store.mends_to(13).contains("rebuilt"));
 }
 
+/// Flips a bit of a file, cuts it short, or deletes it. Says which.
+fn damage(path: &Path, random: &mut StdRng) -> String {
+    let bytes = fs::read(path).unwrap();
+    // sled's file is mostly holes, where damage would do nothing.
+    let written: Vec<_> = (0..bytes.len()).filter(|at| bytes[*at] != 0).collect();
+    let (at, how) = (written[random.random_range(0..written.len())], random.random_range(0..4));
+    match how {
+        0 => edit(path, |bytes| bytes.truncate(at)),
+        1 => fs::remove_file(path).unwrap(),
+        _ => edit(path, |bytes| bytes[at] ^= 1 << random.random_range(0..8)),
+    }
+    format!("damage {how} to {} at {at}", path.display())
+}
+
 #[test]
-fn seeded_damage_to_sled_loses_nothing_and_shows_no_panic() {
+fn seeded_damage_to_one_copy_loses_nothing_and_to_both_is_named() {
     let store = Store::new();
-    for seed in 0..rounds(25) {
+    let whole = files(store.folder());
+    for seed in 0..rounds(45) {
+        put_back(&whole, store.folder());
         let mut random = StdRng::seed_from_u64(seed);
-        let victims: Vec<_> =
-            files(&store.sled).into_iter().filter(|(_, bytes)| !bytes.is_empty()).collect();
-        let (path, bytes) = &victims[random.random_range(0..victims.len())];
-        let written: Vec<_> = (0..bytes.len()).filter(|at| bytes[*at] != 0).collect();
-        let at = written[random.random_range(0..written.len())];
-        match seed % 4 {
-            0 => edit(path, |bytes| bytes.truncate(at)),
-            1 => fs::remove_file(path).unwrap(),
-            _ => edit(path, |bytes| bytes[at] ^= 1 << random.random_range(0..8)),
-        }
+        let mut in_sled = files(&store.sled);
+        in_sled.retain(|_, bytes| !bytes.is_empty());
+        let in_sled = in_sled.keys().nth(random.random_range(0..in_sled.len())).unwrap();
+        let victims = [&[in_sled][..], &[&store.journal], &[in_sled, &store.journal]];
+        let victims = victims[seed as usize % 3];
+        let done: Vec<_> = victims.iter().map(|path| damage(path, &mut random)).collect();
+        let found = files(store.folder());
         let run = store.sandbox.run(&["--json", "verify"]);
+        let is_whole = run.code == 0 && run.stdout.contains("\"events\": 10");
+        let is_named = run.code == 1 && run.stderr.contains("position");
         assert!(
-            run.code == 0 && !run.stderr.contains("panic"),
-            "seed {seed}, {} at {at}: {run:?}",
-            path.display()
+            !run.stderr.contains("panic")
+                && (is_whole || is_named && victims.len() == 2 && files(store.folder()) == found),
+            "seed {seed}, {done:?}: {run:?}"
         );
-        assert!(run.stdout.contains("\"events\": 10"), "seed {seed}");
     }
 }
 
@@ -249,45 +202,4 @@ fn two_valid_histories_stop_the_store_at_their_first_difference() {
         text(&store.sandbox.exits(3, &["recall"])["error"]["message"])
             .contains("differ at position 10")
     );
-}
-
-#[test]
-fn seeded_kills_during_append_erase_and_recovery_lose_nothing() {
-    let store = Store::new();
-    let (mut acknowledged, mut killed) = (vec![store.sandbox.remember("third")], 0);
-    let started = Instant::now();
-    store.sandbox.ok(&["rebuild"]);
-    let longest = started.elapsed();
-    for seed in 0..rounds(40) {
-        let (mut random, note) = (StdRng::seed_from_u64(seed), format!("note {seed}"));
-        let (arguments, span) = match seed % 8 {
-            0 => (vec!["erase", acknowledged.last().unwrap(), "--reason", "private"], longest),
-            1 => (vec!["rebuild"], longest),
-            _ => (vec!["--json", "remember", &note, "--evidence", "tool_result:x"], longest / 2),
-        };
-        let mut child = store
-            .sandbox
-            .command(&arguments)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        std::thread::sleep(span.mul_f64(random.random_range(0.0..1.2)));
-        child.kill().unwrap();
-        let run = Run::from(child.wait_with_output().unwrap());
-        killed += u64::from(run.code == -1);
-        assert!(run.code <= 0, "seed {seed}: {run:?}");
-        acknowledged.extend(
-            serde_json::from_str::<serde_json::Value>(&run.stdout)
-                .map(|answer| text(&answer["belief_id"])),
-        );
-        // Otherwise the next victim is the one that recovers.
-        if random.random_bool(0.5) {
-            store.sandbox.ok(&["verify"]);
-        }
-    }
-    println!("{killed} killed, {} acknowledged", acknowledged.len());
-    let held = store.sandbox.ok(&["recall"])["rejected"].to_string();
-    assert!(killed > 0 && acknowledged.iter().all(|belief| held.contains(belief)));
-    store.sandbox.ok(&["verify"]);
 }

@@ -1,6 +1,6 @@
 //! `verify`, `export`, `restore` and `checkpoint`, as CI uses them.
 
-use std::fs;
+use std::{collections::BTreeMap, fs};
 
 use ledger_format::{Role, Slot, Status, Transition, Truth, Upgrade};
 use serde_json::{Value, json};
@@ -201,16 +201,27 @@ fn restore_gives_the_same_answers_and_never_loses_events() {
     assert_eq!(project.ok(&["verify"])["events"], 13);
 }
 
+/// Edits the rows in the last block of a table in sled.
+fn edit_rows(project: &Sandbox, table: &str, edit: impl FnOnce(&mut BTreeMap<Vec<u8>, Vec<u8>>)) {
+    let database = sled::open(text(&project.ok(&["status"])["paths"]["sled"])).unwrap();
+    let (name, config) = (format!("{table}\x01"), bincode::config::standard());
+    let mut block = &database.get(&name).unwrap().unwrap()[..];
+    let mut rows =
+        std::iter::from_fn(|| bincode::decode_from_std_read(&mut block, config).ok()).collect();
+    edit(&mut rows);
+    let rows = rows.iter().flat_map(|row| bincode::encode_to_vec(row, config).unwrap());
+    database.insert(&name, rows.collect::<Vec<_>>()).unwrap();
+    database.flush().unwrap();
+}
+
 #[test]
 fn an_altered_projection_is_named_and_rebuilt() {
     let project = Sandbox::with_ledger();
     let (promoted, pending) = (project.promoted("checked"), project.remember("unchecked"));
-    let key = |id: &str| id.parse::<ledger_format::EventId>().unwrap().0;
-    let database = sled::open(text(&project.ok(&["status"])["paths"]["sled"])).unwrap();
-    let beliefs = database.open_tree("Beliefs").unwrap();
-    beliefs.insert(key(&pending), beliefs.get(key(&promoted)).unwrap().unwrap()).unwrap();
-    database.flush().unwrap();
-    drop((beliefs, database));
+    let key = |id: &str| id.parse::<ledger_format::EventId>().unwrap().0.to_vec();
+    edit_rows(&project, "Beliefs", |rows| {
+        rows.insert(key(&pending), rows[&key(&promoted)].clone());
+    });
     let finding = &project.exits(1, &["verify"])["violations"][0];
     assert!(
         finding["rule"] == "projection" && text(&finding["message"]).contains(&pending),
@@ -260,10 +271,7 @@ fn an_erasure_in_a_refused_group_erases_nothing() {
 fn an_export_is_not_written_from_a_sled_that_lost_an_event() {
     let project = Sandbox::with_ledger();
     project.remember("a note");
-    let database = sled::open(text(&project.ok(&["status"])["paths"]["sled"])).unwrap();
-    database.open_tree("Log").unwrap().remove(3_u64.to_be_bytes()).unwrap().unwrap();
-    database.flush().unwrap();
-    drop(database);
+    edit_rows(&project, "Log", |rows| _ = rows.pop_first().unwrap());
     assert_eq!(project.error(3, &["export", "backup.jsonl"]), "store-damaged");
     assert!(!project.root().join("backup.jsonl").exists());
 }

@@ -29,6 +29,14 @@ fn a_quarantine_holds_on_the_next_read_everywhere() {
     drop(server);
     assert_eq!(served(&team.visitor()), ["Tests run with make"]);
 
+    // A strict scan reads the journal alone, but not before it has caught up.
+    team.owner.write("AGENTS.md", "Run the tests.");
+    team.owner.ok(&["baseline", "approve", "--confirm-reviewed"]);
+    team.owner.ok(&["scan", "--strict"]);
+    team.reviewer.write("AGENTS.md", "Run the tests.");
+    team.reviewer.ok(&["quarantine", "AGENTS.md", "--reason", "planted"]);
+    team.owner.exits(1, &["scan", "--strict"]);
+
     // A program that keeps its ledger open, even across a restart of the database.
     let mut kept = Ledger::open(team.reviewer.root()).unwrap();
     cluster.stop();

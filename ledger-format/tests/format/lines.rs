@@ -44,6 +44,10 @@ fn each_way_of_altering_a_line_is_named() {
         ("signature", other["signature"].clone(), "signature"),
         ("event", json!("AAAA"), "encoding"),
         ("note", json!("extra"), "encoding"),
+        // Other spellings of the same salt.
+        ("content", json!([{"salt": "AQEBAQEBAQEBAQEBAQEBAR==", "text": "because"}]), "encoding"),
+        ("content", json!([{"salt": "AQEBAQEBAQEBAQEBAQEBAQ", "text": "because"}]), "encoding"),
+        ("content", json!([{"salt": "AQEBAQEBAQEB AQEBAQEBAQ==", "text": "because"}]), "encoding"),
     ] {
         let mut altered = line.clone();
         altered[field] = value;
@@ -75,11 +79,20 @@ fn the_reader_stops_at_a_bad_signature_in_a_later_batch() {
     let forged =
         Record::new(first.signed_bytes().to_vec(), good.signature().clone(), Vec::new()).unwrap();
     let results =
-        read(&[good.to_line().repeat(2_100), forged.to_line(), good.to_line().repeat(9)].concat());
+        read(&[good.to_line().repeat(3_000), forged.to_line(), good.to_line().repeat(9)].concat());
     assert_eq!(
-        (results.len(), results[2_099], results[2_100]),
-        (2_101, Ok(good.leaf()), Err("signature"))
+        (results.len(), results[2_999], results[3_000]),
+        (3_001, Ok(good.leaf()), Err("signature"))
     );
+}
+
+#[test]
+fn a_failed_read_is_not_taken_for_a_damaged_line() {
+    use std::io::{BufReader, Read};
+    let (line, folder) = (with_text().to_line(), std::fs::File::open(".").unwrap());
+    let input = BufReader::new(line.chain(&line[..50]).chain(folder));
+    let results: Vec<_> = Reader::new(input).collect();
+    assert!(matches!(results[..], [Ok(_), Err(Flaw::Unreadable(_))]), "{results:?}");
 }
 
 #[test]

@@ -102,9 +102,12 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
 /// A project with no ledger on this machine approves nothing, unless a pin says there must be one.
 fn reviews_in_store(session: &Session, pins: &Pins, verified: bool) -> Result<Reviews> {
     let is_pinned = pins.ledger_id.is_some() || pins.checkpoint.is_some();
-    match session.ledger() {
-        Ok(ledger) if verified || pins.checkpoint.is_some() => ledger.verified_reviews(pins),
-        Ok(ledger) => ledger.reviews(),
+    let reviews = match verified || pins.checkpoint.is_some() {
+        true => session.verified_reviews(pins),
+        false => session.ledger().and_then(|ledger| ledger.reviews()),
+    };
+    match reviews {
+        Ok(reviews) => Ok(reviews),
         Err(error) if is_absent(&error) && is_pinned => Err(Error::refused(
             "ledger-id",
             format!("a ledger is pinned, but {error}"),

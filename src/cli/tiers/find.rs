@@ -6,7 +6,7 @@ use super::{Approvals, Outcome, Session, count};
 use crate::{
     Result,
     context::tiers::{Found, Library},
-    text::printable,
+    text::{printable, signals},
 };
 
 #[derive(clap::Args)]
@@ -22,6 +22,7 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Outcome> {
+    signals::preload();
     let reviews = arguments.approvals.read(session)?;
     let library = Library::open(&session.root()?, &reviews)?;
     session.print(&library.find(&arguments.query.join(" "), arguments.limit.get())?, describe)

@@ -59,7 +59,7 @@ impl Approvals {
         let pins = session.pins(self.checkpoint.as_deref(), None)?;
         match &self.from {
             Some(export) => reviews_in_export(session, export, pins),
-            None => session.ledger()?.verified_reviews(&pins),
+            None => session.verified_reviews(&pins),
         }
     }
 }

@@ -1,6 +1,10 @@
 //! Ranked search over the assets that may be served. The others are never indexed.
 
-use std::collections::{BTreeSet, HashSet};
+use std::{
+    collections::{BTreeSet, HashSet},
+    sync::mpsc,
+    thread,
+};
 
 use ledger_format::{FileRef, Hash};
 use rayon::prelude::*;
@@ -107,10 +111,20 @@ impl Match {
 
 /// The assets that share a word with `query`: best first, and among equals in their given order.
 fn rank<'c, 'a>(assets: &[&'c Asset<'a>], query: &str) -> Result<Vec<(&'c Asset<'a>, f32)>> {
-    let initials: BTreeSet<_> = prose::words(query).flat_map(initials).collect();
-    let fields: Vec<_> = assets.par_iter().map(|asset| searched_fields(asset, &initials)).collect();
+    let mut wanted = vec![false; 1 << u16::BITS];
+    prose::words(query).flat_map(initials).for_each(|initial| wanted[initial] = true);
+    // One thread indexes, while the others are still reading.
+    let (sender, documents) = mpsc::channel();
+    let index = thread::scope(|scope| {
+        scope.spawn(|| {
+            assets.par_iter().enumerate().for_each_with(sender, |sender, (key, asset)| {
+                _ = sender.send((key as u64, searched_fields(asset, &wanted)));
+            })
+        });
+        Index::in_memory(WEIGHTS, documents)
+    })?;
     let mut ranked: Vec<_> = assets.iter().map(|asset| (*asset, 0.0_f32)).collect();
-    for hit in Index::in_memory(WEIGHTS, (0..).zip(fields))?.search(query)? {
+    for hit in index.search(query)? {
         let asset = assets[hit.key as usize];
         let share = if asset.kind() == AssetKind::Reference { REFERENCE_SHARE } else { 1.0 };
         let own = &mut ranked[hit.key as usize].1;
@@ -127,7 +141,7 @@ fn rank<'c, 'a>(assets: &[&'c Asset<'a>], query: &str) -> Result<Vec<(&'c Asset<
 /// Stemming every body would take most of the command's time. Stems keep their first two letters,
 /// so only words that start like one of the query's are indexed. They are still many more than
 /// those that match, and so a fair sample of the body's length.
-fn searched_fields(asset: &Asset, wanted: &BTreeSet<[u8; 2]>) -> [String; 4] {
+fn searched_fields(asset: &Asset, wanted: &[bool]) -> [String; 4] {
     let (path, text) = (&asset.main.file.path, &*asset.main.text);
     let body = outline::body_start(text);
     // An asset that is written as data parses only whole.
@@ -141,7 +155,7 @@ fn searched_fields(asset: &Asset, wanted: &BTreeSet<[u8; 2]>) -> [String; 4] {
         purpose.into_iter().chain(when_to_use).chain(search_phrases).chain(document.scope());
     let headings = document.outline.sections.iter().map(|it| it.title.as_str());
     let headings = headings.chain(rest.lines().filter(|line| line.starts_with("##")));
-    let may_match = |word: &&str| !word.is_ascii() || initials(word).any(|it| wanted.contains(&it));
+    let may_match = |word: &&str| !word.is_ascii() || initials(word).any(|it| wanted[it]);
     let vocabulary: BTreeSet<_> = prose::words(text).filter(may_match).collect();
     [
         asset.main.identity.name.clone(),
@@ -152,11 +166,12 @@ fn searched_fields(asset: &Asset, wanted: &BTreeSet<[u8; 2]>) -> [String; 4] {
 }
 
 /// The first two bytes, in lower case, of `word` and of each part that the index splits from it.
-fn initials(word: &str) -> impl Iterator<Item = [u8; 2]> {
+fn initials(word: &str) -> impl Iterator<Item = usize> {
     let is_joined = |left: &u8, right: &u8| {
         left.is_ascii() == right.is_ascii()
             && !(left.is_ascii_lowercase() && right.is_ascii_uppercase())
     };
     let parts = word.as_bytes().chunk_by(is_joined);
-    parts.map(|part| [0, 1].map(|at| part.get(at).map_or(0, u8::to_ascii_lowercase)))
+    let pairs = parts.map(|part| [0, 1].map(|at| part.get(at).map_or(0, u8::to_ascii_lowercase)));
+    pairs.map(|pair| u16::from_be_bytes(pair).into())
 }

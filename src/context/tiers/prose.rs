@@ -24,6 +24,9 @@ pub(super) fn slug(text: &str) -> String {
 
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     let is_letter = |it: char| {
+        if it.is_ascii() {
+            return it.is_ascii_alphanumeric();
+        }
         // Dashes, arrows and box drawings are common, and not worth a look in the tables.
         !matches!(it, '\u{2010}'..='\u{206f}' | '\u{2190}'..='\u{23ff}' | '\u{2500}'..='\u{2775}')
             && (it.is_alphanumeric()

@@ -21,8 +21,8 @@ const FETCHED: &str = "refs/credence/fetched";
 const OUTGOING: &str = "refs/credence/outgoing";
 const EVENTS: &str = "events";
 const TEXTS: &str = "texts";
-/// Segments share no bytes worth a delta. Only a remote on this machine can be told not to look for one.
-const LOCAL_UPLOAD: &str = "--upload-pack=git -c pack.window=0 -c pack.compression=1 upload-pack";
+/// On this machine neither deltas nor compression pay. No other remote can be told so.
+const LOCAL_UPLOAD: &str = "--upload-pack=git -c pack.window=0 -c pack.compression=0 -c core.bigFileThreshold=256k upload-pack";
 
 pub(super) struct Git {
     url: String,

@@ -24,11 +24,12 @@ pub(super) struct Postgres {
     ledger: Hash,
     patience: Duration,
     queries: Option<Queries>,
+    wants_turn: bool,
 }
 
 impl Postgres {
     pub fn new(server: Server, ledger: Hash) -> Result<Self> {
-        Ok(Self { server, ledger, patience: patience()?, queries: None })
+        Ok(Self { server, ledger, patience: patience()?, queries: None, wants_turn: false })
     }
 
     /// The ledger in a database that holds just one.
@@ -71,7 +72,8 @@ impl Postgres {
 
 impl Remote for Postgres {
     fn read(&mut self, since: &Mark) -> Result<Fetched> {
-        self.run(|queries| queries.read(since))
+        let in_turn = std::mem::take(&mut self.wants_turn);
+        self.run(|queries| queries.read(since, in_turn))
     }
 
     /// After an outage nobody knows whether the commit happened, so the same append is tried until
@@ -100,11 +102,12 @@ impl Remote for Postgres {
         }
     }
 
-    fn hold(&mut self) -> Result<()> {
-        self.run(Queries::begin_turn)
+    fn hold(&mut self) {
+        self.wants_turn = true;
     }
 
     fn release(&mut self) {
+        self.wants_turn = false;
         // Dropping the connection ends the turn too.
         self.queries.take_if(|queries| queries.abandon_turn().is_err());
     }

@@ -1,22 +1,13 @@
 //! The SQL, for one ledger over one connection.
 
 use ledger_format::Hash;
-use postgres::types::Type;
+use postgres::{SimpleQueryMessage, types::Type};
 
 use super::connection::{Connection, Fault};
 use crate::remote::backend::{Batch, Fetched, Line, Mark, runs};
 
 const SCHEMA: &str = include_str!("schema.sql");
 const PAGE_ROWS: u64 = 4_096;
-
-/// Each list from the last row that the reader has, which shows that the list still leads there.
-const READ: &str = "
-    (SELECT false, position, CASE WHEN position >= $2 THEN line ELSE '' END, root FROM credence.events
-        WHERE ledger = $1 AND position >= $2 - 1 ORDER BY position LIMIT $4)
-    UNION ALL
-    (SELECT true, number, CASE WHEN number >= $3 THEN line ELSE '' END, '' FROM credence.texts
-        WHERE ledger = $1 AND number >= $3 - 1 ORDER BY number LIMIT $4)
-    ORDER BY 1, 2";
 
 pub(super) struct Queries {
     connection: Connection,
@@ -42,32 +33,18 @@ impl Queries {
         })
     }
 
-    /// Begins a transaction that has the ledger to itself. The server ends it if this side stalls.
-    pub fn begin_turn(&mut self) -> Result<(), Fault> {
-        if !self.is_in_turn {
-            // The id is hex digits.
-            self.execute(format!(
-                "BEGIN ISOLATION LEVEL READ COMMITTED;
-                 SET LOCAL idle_in_transaction_session_timeout = '5s';
-                 SELECT pg_advisory_xact_lock(hashtextextended('{}', 0))",
-                self.ledger
-            ))?;
-            self.is_in_turn = true;
-        }
-        Ok(())
-    }
-
     pub fn abandon_turn(&mut self) -> Result<(), Fault> {
         if std::mem::take(&mut self.is_in_turn) { self.execute("ROLLBACK") } else { Ok(()) }
     }
 
-    pub fn read(&mut self, since: &Mark) -> Result<Fetched, Fault> {
+    /// `in_turn` keeps other writers waiting until the next append.
+    pub fn read(&mut self, since: &Mark, in_turn: bool) -> Result<Fetched, Fault> {
         if !self.has_schema()? {
             return Ok(Fetched::nothing_after(&Mark::default()));
         }
         let (mut fetched, mut next) = (Fetched::nothing_after(since), since.clone());
         loop {
-            let (from, rows) = (next.clone(), self.page(&next)?);
+            let (from, rows) = (next.clone(), self.page(&next, in_turn)?);
             let (mut events_lead_here, mut texts_lead_here) = (from.events == 0, from.texts == 0);
             for (is_text, number, line, root) in rows {
                 match is_text {
@@ -84,9 +61,9 @@ impl Queries {
                 }
             }
             if !(events_lead_here && texts_lead_here) {
-                return self.read(&Mark::default());
+                return self.read(&Mark::default(), in_turn);
             }
-            if (next.events - from.events).max(next.texts - from.texts) < PAGE_ROWS - 1 {
+            if (next.events - from.events).max(next.texts - from.texts) < PAGE_ROWS {
                 fetched.end = next;
                 return Ok(fetched);
             }
@@ -95,7 +72,7 @@ impl Queries {
 
     /// One transaction, however many statements the batch takes.
     pub fn append(&mut self, at: &Mark, batch: &Batch) -> Result<Option<Mark>, Fault> {
-        self.begin_turn()?;
+        self.begin_turn().map_or(Ok(()), |statements| self.execute(statements))?;
         self.make_schema()?;
         let end = at.after(
             batch,
@@ -107,16 +84,17 @@ impl Queries {
             let size = reached.events + events.len() as u64;
             let version = if size == end.events { end.version.clone() } else { String::new() };
             let next = Mark { events: size, texts: reached.texts + texts.len() as u64, version };
-            if !self.append_run(&reached, &next, events, texts)? {
+            let is_last = (next.events, next.texts) == (end.events, end.texts);
+            if !self.append_run(&reached, &next, events, texts, is_last)? {
                 // An earlier try, whose reply was lost, may be what moved it.
                 let is_there =
                     !batch.events.is_empty() && batch.texts.is_empty() && self.has_root(&end)?;
                 return self.abandon_turn().map(|()| is_there.then_some(end));
             }
-            reached = next;
+            (reached, self.is_in_turn) = (next, !is_last);
         }
-        self.is_in_turn = false;
-        self.execute("COMMIT").map(|()| Some(end))
+        // Only an empty batch is still in its turn.
+        self.abandon_turn().map(|()| Some(end))
     }
 
     pub fn blank(&mut self, erased: &[Line]) -> Result<u64, Fault> {
@@ -149,22 +127,43 @@ impl Queries {
         })
     }
 
-    fn page(&self, from: &Mark) -> Result<Vec<(bool, u64, String, String)>, Fault> {
-        let (ledger, numbers) =
-            (self.ledger.clone(), [from.events, from.texts, PAGE_ROWS].map(|it| it as i64));
-        self.connection.call(move |client| {
-            let [events, texts, limit] = numbers.each_ref().map(|number| (number as _, Type::INT8));
-            let rows = client.query_typed(READ, &[(&ledger, Type::TEXT), events, texts, limit])?;
-            let fields = |row: &postgres::Row| {
-                Ok((
-                    row.try_get(0)?,
-                    row.try_get::<_, i64>(1)?.max(0) as u64,
-                    row.try_get(2)?,
-                    row.try_get(3)?,
-                ))
-            };
-            rows.iter().map(fields).collect()
-        })
+    /// Statements that begin a transaction with the ledger to itself, unless one has begun. The
+    /// server ends it if this side stalls.
+    fn begin_turn(&mut self) -> Option<String> {
+        let statements = format!(
+            "BEGIN ISOLATION LEVEL READ COMMITTED;
+             SET LOCAL idle_in_transaction_session_timeout = '5s';
+             SELECT FROM pg_advisory_xact_lock(hashtextextended('{}', 0));",
+            self.ledger
+        );
+        (!std::mem::replace(&mut self.is_in_turn, true)).then_some(statements)
+    }
+
+    /// Each list from the last row that the reader has, which shows that the list still leads there.
+    /// The turn is asked for in the same message, since every round trip in it holds up all writers.
+    fn page(
+        &mut self,
+        from: &Mark,
+        in_turn: bool,
+    ) -> Result<Vec<(bool, u64, String, String)>, Fault> {
+        let turn = in_turn.then(|| self.begin_turn()).flatten().unwrap_or_default();
+        // Only hex digits and numbers go in. With a LIMIT in place of the ranges, a table that lacks
+        // statistics would be sorted whole for each page.
+        let (ledger, Mark { events, texts, .. }) = (&self.ledger, from);
+        let query = format!(
+            "{turn}
+            SELECT false, position, CASE WHEN position >= {events} THEN line ELSE '' END, root FROM credence.events
+                WHERE ledger = '{ledger}' AND position BETWEEN {events} - 1 AND {events} + {PAGE_ROWS} - 1 ORDER BY 2;
+            SELECT true, number, CASE WHEN number >= {texts} THEN line ELSE '' END, '' FROM credence.texts
+                WHERE ledger = '{ledger}' AND number BETWEEN {texts} - 1 AND {texts} + {PAGE_ROWS} - 1 ORDER BY 2"
+        );
+        let fields = |message: &SimpleQueryMessage| {
+            let SimpleQueryMessage::Row(row) = message else { return None };
+            let field = |index| row.try_get(index).ok().flatten();
+            Some((field(0)? == "t", field(1)?.parse().ok()?, field(2)?.into(), field(3)?.into()))
+        };
+        let messages = self.connection.call(move |client| client.simple_query(&query))?;
+        Ok(messages.iter().filter_map(fields).collect())
     }
 
     fn append_run(
@@ -173,6 +172,7 @@ impl Queries {
         new: &Mark,
         events: &[Line],
         texts: &[Line],
+        then_commit: bool,
     ) -> Result<bool, Fault> {
         let (ledger, old, root) = (self.ledger.clone(), old.clone(), new.version.clone());
         let ((_, events), (positions, texts)) = (columns(events), columns(texts));
@@ -190,7 +190,11 @@ impl Queries {
                     (&texts, Type::TEXT_ARRAY),
                 ],
             );
-            row?.try_get(0)
+            let is_added = row?.try_get(0)?;
+            if is_added && then_commit {
+                client.batch_execute("COMMIT")?;
+            }
+            Ok(is_added)
         })
     }
 

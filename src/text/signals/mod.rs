@@ -11,6 +11,7 @@ mod phrases;
 use std::collections::{BTreeMap, HashMap};
 
 use fold::Folded;
+pub(crate) use phrases::preload;
 use serde::Serialize;
 
 /// One suspicious place in a text. It never holds the text itself.

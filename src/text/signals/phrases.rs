@@ -68,17 +68,26 @@ pub(super) fn detect(folded: &Folded) -> Vec<Signal> {
     found
 }
 
+/// Starts compiling the patterns beside the caller's other work. Long texts cue about half of them.
+pub(crate) fn preload() {
+    _ = std::thread::Builder::new().spawn(|| {
+        LazyLock::force(&CUES);
+        (0..PATTERNS.len()).for_each(|index| _ = compiled(index));
+    });
+}
+
 fn cued(text: &str) -> impl Iterator<Item = (&'static Pattern, &'static Regex)> {
     let (finder, owners) = &*CUES;
     let mut wanted = [finder.is_none(); PATTERNS.len()];
     for cue in finder.iter().flat_map(|finder| finder.find_overlapping_iter(text)) {
         wanted[owners[cue.pattern()]] = true;
     }
-    PATTERNS.iter().enumerate().filter(move |&(index, _)| wanted[index]).filter_map(
-        |(index, pattern)| {
-            Some((pattern, COMPILED[index].get_or_init(|| compile(pattern).ok()).as_ref()?))
-        },
-    )
+    let cued = (0..PATTERNS.len()).filter(move |&index| wanted[index]);
+    cued.filter_map(|index| Some((&PATTERNS[index], compiled(index)?)))
+}
+
+fn compiled(index: usize) -> Option<&'static Regex> {
+    COMPILED[index].get_or_init(|| compile(&PATTERNS[index]).ok()).as_ref()
 }
 
 /// A test compiles every pattern, so the error is never seen at run time.

@@ -139,3 +139,6 @@ fn is_contagious(cited: &Belief, promoted_at: Option<u64>) -> bool {
             .iter()
             .any(|open| !open.by_agent || promoted_at.is_none_or(|at| open.position < at))
 }
+
+#[cfg(test)]
+mod tests;
