@@ -135,6 +135,17 @@ pub fn median<T>(runs: usize, mut work: impl FnMut() -> Result<T>) -> Result<Dur
     Ok(times.get(runs / 2).copied().unwrap_or_default())
 }
 
+/// The median time of each, from `runs` calls. Taking turns gives both the same machine.
+pub fn in_turns<A, B>(
+    runs: usize,
+    mut work: impl FnMut() -> Result<A>,
+    mut yardstick: impl FnMut() -> Result<B>,
+) -> Result<(Duration, Duration)> {
+    let pair = |_| Ok((median(1, &mut work)?, median(1, &mut yardstick)?));
+    let (mut times, mut against): (Vec<_>, Vec<_>) = (0..runs).map(pair).collect::<Result<_>>()?;
+    Ok((*times.select_nth_unstable(runs / 2).1, *against.select_nth_unstable(runs / 2).1))
+}
+
 /// Runs a command under GNU time. Gives its duration and its peak memory in megabytes.
 pub fn time_and_memory(command: &Command) -> Result<(Duration, f64)> {
     let mut timed = Command::new("/usr/bin/time");

@@ -13,10 +13,13 @@ use ledger_format::{Record, signature::preamble};
 
 use crate::{
     Bench, Result,
-    bench::{Project, median, succeed, time_and_memory},
+    bench::{Project, in_turns, median, succeed, time_and_memory},
     workload,
 };
 
+type Signed = (VerificationKeyBytes, Signature, Vec<u8>);
+
+const APPENDS_A_RUN: u32 = 400;
 const SCALING_WORK: [&str; 4] = ["verify FILE", "rebuild", "import", "export"];
 
 pub fn run(bench: &Bench) -> Result<()> {
@@ -57,7 +60,9 @@ pub fn run(bench: &Bench) -> Result<()> {
 fn verify(bench: &Bench, project: &Project, size: u64, openssl_rate: f64) -> Result<Duration> {
     let mut command = bench.credence(&project.root, &["verify"]);
     command.arg(&project.export);
-    let (time, (_, megabytes)) = (median(3, || succeed(&mut command))?, time_and_memory(&command)?);
+    let ((_, megabytes), signed) = (time_and_memory(&command)?, signatures(project)?);
+    let runs = if size < 1_000_000 { 9 } else { 3 };
+    let (time, bare) = in_turns(runs, || succeed(&mut command), || bare_batches(&signed))?;
     let (work, rate) = (format!("`verify FILE`, {size} events"), size as f64 / time.as_secs_f64());
     bench.row(
         &work,
@@ -66,7 +71,7 @@ fn verify(bench: &Bench, project: &Project, size: u64, openssl_rate: f64) -> Res
         rate / openssl_rate,
         "≥ 14",
     );
-    bench.ratio(&work, time, "bare batch verification", bare_batches(project)?, "≤ 1.5");
+    bench.ratio(&work, time, "bare batch verification", bare, "≤ 1.5");
     bench.row(
         &format!("{work}, memory"),
         format!("{megabytes:.0} MB"),
@@ -77,8 +82,7 @@ fn verify(bench: &Bench, project: &Project, size: u64, openssl_rate: f64) -> Res
     Ok(time)
 }
 
-/// The signatures alone, already parsed and hashed, in batches on every core.
-fn bare_batches(project: &Project) -> Result<Duration> {
+fn signatures(project: &Project) -> Result<Vec<Signed>> {
     let mut signed = Vec::new();
     for line in BufReader::new(File::open(&project.export)?).split(b'\n') {
         let record = Record::from_line(&line?)?;
@@ -89,7 +93,12 @@ fn bare_batches(project: &Project) -> Result<Duration> {
             preamble(record.signed_bytes()),
         ));
     }
-    let holds = |batch: &[(VerificationKeyBytes, Signature, Vec<u8>)]| {
+    Ok(signed)
+}
+
+/// The signatures alone, already parsed and hashed, in batches on every core.
+fn bare_batches(signed: &[Signed]) -> Result<()> {
+    let holds = |batch: &[Signed]| {
         let mut verifier = batch::Verifier::new();
         batch
             .iter()
@@ -97,16 +106,14 @@ fn bare_batches(project: &Project) -> Result<Duration> {
         verifier.verify(rand::rng()).is_ok()
     };
     let share = signed.len().div_ceil(std::thread::available_parallelism()?.get());
-    median(3, || {
-        let all_hold = std::thread::scope(|scope| {
-            let workers: Vec<_> = signed
-                .chunks(share)
-                .map(|share| scope.spawn(|| share.chunks(2_048).all(holds)))
-                .collect();
-            workers.into_iter().all(|worker| worker.join().unwrap_or(false))
-        });
-        if all_hold { Ok(()) } else { Err("a generated signature does not hold".into()) }
-    })
+    let all_hold = std::thread::scope(|scope| {
+        let workers: Vec<_> = signed
+            .chunks(share)
+            .map(|share| scope.spawn(|| share.chunks(2_048).all(holds)))
+            .collect();
+        workers.into_iter().all(|worker| worker.join().unwrap_or(false))
+    });
+    if all_hold { Ok(()) } else { Err("a generated signature does not hold".into()) }
 }
 
 fn openssl_verify_rate() -> Result<f64> {
@@ -119,12 +126,19 @@ fn append(bench: &Bench, project: &Project) -> Result<()> {
     let mut ledger = Ledger::open(&project.root)?;
     let paths = ledger.status()?.paths;
     let (agent, before) = (Signer::open(paths.agent_key)?, paths.journal.metadata()?.len());
-    let (belief, runs) = (project.beliefs[0].to_string(), 1_001);
-    let measured =
-        median(runs, || Ok(ledger.report(&agent, &belief, "this no longer matches the build")?))?;
-    let line = vec![b'x'; (paths.journal.metadata()?.len() - before) as usize / runs];
+    let belief = project.beliefs[0].to_string();
+    let mut report = || ledger.report(&agent, &belief, "this no longer matches the build");
+    report()?;
+    let line = vec![b'x'; (paths.journal.metadata()?.len() - before) as usize];
     let mut file = File::options().create(true).append(true).open(project.root.join("bare"))?;
-    let bare = median(runs, || Ok(file.write_all(&line).and_then(|()| file.sync_data())?))?;
+    let mut bare = || file.write_all(&line).and_then(|()| file.sync_data());
+    // Runs are long enough to hold the work that an append leaves for later.
+    let (measured, bare) = in_turns(
+        15,
+        || Ok((0..APPENDS_A_RUN).try_for_each(|_| report().map(drop))?),
+        || Ok((0..APPENDS_A_RUN).try_for_each(|_| bare())?),
+    )?;
+    let (measured, bare) = (measured / APPENDS_A_RUN, bare / APPENDS_A_RUN);
     bench.ratio("One durable append, in process", measured, "append and fdatasync", bare, "≤ 2");
     Ok(())
 }
@@ -144,14 +158,15 @@ fn whole_commands(bench: &Bench, project: &Project, size: u64) -> Result<()> {
         [(1_000, 30), (100_000, 100)].iter().find(|(most, _)| size <= *most).map_or(500, |it| it.1)
     );
     let mut notes = (0..).map(|number| format!("The benchmark has written note {number}"));
-    let remember = median(11, || {
+    let remember = median(31, || {
         succeed(&mut bench.credence(
             &project.root,
             &["remember", &notes.next().unwrap_or_default(), "--evidence", "tool_result:bench"],
         ))
     })?;
-    let belief = project.beliefs[project.beliefs.len() / 2].to_string();
-    let show = median(11, || succeed(&mut bench.credence(&project.root, &["show", &belief])))?;
+    // By the short id that people type, which takes longest to find.
+    let belief = project.beliefs[project.beliefs.len() / 2].short();
+    let show = median(31, || succeed(&mut bench.credence(&project.root, &["show", &belief])))?;
     bench.ratio(&format!("`remember`, {size} events"), remember, "opening sled", opening, &target);
     bench.ratio(&format!("`show`, {size} events"), show, "opening sled", opening, &target);
     Ok(())

@@ -22,4 +22,5 @@ pub const ALL: &[(&str, Suite)] = &[
     ("tasks", tasks::run),
     ("tiers", tiers::run),
     ("teams", teams::run),
+    ("write-through", teams::write_through),
 ];

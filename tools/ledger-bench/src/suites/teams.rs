@@ -18,14 +18,15 @@ use credence::{
 
 use crate::{
     Bench, Result,
-    bench::{Project, median, succeed},
+    bench::{Project, in_turns, succeed},
 };
 
 const SMALL: u64 = 1_000;
 const LARGE: u64 = 100_000;
 const PULLED_EVENTS: u64 = 10;
 const WRITERS: usize = 4;
-const WRITING_TIME: Duration = Duration::from_secs(4);
+const WRITING_ROUNDS: usize = 5;
+const WRITING_TIME: Duration = Duration::from_secs(2);
 
 pub fn run(bench: &Bench) -> Result<()> {
     let cluster = Cluster::start()?;
@@ -45,7 +46,7 @@ pub fn run(bench: &Bench) -> Result<()> {
             "about 1",
         );
     }
-    time_write_through(bench, &small, cluster.url())
+    Ok(())
 }
 
 fn bare_repository(bench: &Bench) -> Result<String> {
@@ -79,28 +80,24 @@ fn time_clone(
 ) -> Result<PathBuf> {
     let (id, export) =
         (Ledger::open(&project.root)?.id().to_string(), project.export.display().to_string());
-    let in_new_folder = |arguments: &[&str]| -> Result<(Duration, PathBuf)> {
+    let in_new_folder = |arguments: &[&str]| -> Result<PathBuf> {
         let folder = bench.folder()?;
-        Ok((median(1, || succeed(&mut bench.credence(&folder, arguments)))?, folder))
+        succeed(&mut bench.credence(&folder, arguments)).map(|_| folder)
     };
-    // Taking turns gives both the same machine.
-    let pair = |_| {
-        Ok((
-            in_new_folder(&["restore", &export])?.0,
-            in_new_folder(&["clone", &remote.url, "--ledger-id", &id])?,
-        ))
-    };
-    let (mut restores, mut clones): (Vec<_>, Vec<_>) = (0..3).map(pair).collect::<Result<_>>()?;
-    restores.sort();
-    clones.sort();
+    let (cloning, mut cloned) = (["clone", &remote.url, "--ledger-id", &id], PathBuf::new());
+    let (clone, restore) = in_turns(
+        5,
+        || in_new_folder(&cloning).map(|folder| cloned = folder),
+        || in_new_folder(&["restore", &export]),
+    )?;
     bench.ratio(
         &format!("Clone 100,000 events, {name}"),
-        clones[1].0,
+        clone,
         "`restore`",
-        restores[1],
+        restore,
         "at most 1.5",
     );
-    Ok(clones.swap_remove(1).1)
+    Ok(cloned)
 }
 
 /// The median time of a sync that finds ten new events, with the store already open.
@@ -132,8 +129,9 @@ fn time_pull(project: &Project, clone: &Path) -> Result<Duration> {
 }
 
 /// Each writer has its own store, key and connection, and waits for each `remember` of three events.
-fn time_write_through(bench: &Bench, project: &Project, url: String) -> Result<()> {
-    let mut remote = publish(project, url)?;
+pub fn write_through(bench: &Bench) -> Result<()> {
+    let (cluster, project) = (Cluster::start()?, &bench.project(SMALL)?);
+    let mut remote = publish(project, cluster.url())?;
     remote.write_through = true;
     let reviewer = Signer::open(&project.reviewer_key)?;
     let mut nodes = Vec::new();
@@ -143,44 +141,44 @@ fn time_write_through(bench: &Bench, project: &Project, url: String) -> Result<(
         ledger.enrol(&reviewer, agent.public_key(), &format!("writer-{number}"), &[Role::Agent])?;
         nodes.push((ledger, agent));
     }
-    for writers in [1, WRITERS] {
-        nodes.iter_mut().try_for_each(|(ledger, _)| ledger.catch_up())?;
-        let (before, start) = (nodes[0].0.size(), Instant::now());
-        let write = |(ledger, agent): &mut (Ledger, Signer)| {
-            let mut slowest = Duration::ZERO;
-            while start.elapsed() < WRITING_TIME {
-                let began = Instant::now();
-                ledger.remember(
-                    agent,
-                    &cited(format!("Job {} of {} passed", ledger.size(), agent.public_key())),
-                )?;
-                slowest = slowest.max(began.elapsed());
-            }
-            Ok::<_, credence::Error>(slowest)
-        };
-        let waits = thread::scope(|scope| {
-            let running: Vec<_> =
-                nodes[..writers].iter_mut().map(|node| scope.spawn(|| write(node))).collect();
-            running
-                .into_iter()
-                .map(|writer| Ok(writer.join().map_err(|_| "a writer panicked")??))
-                .collect::<Result<Vec<_>>>()
-        })?;
-        let seconds = start.elapsed().as_secs_f64();
-        nodes[0].0.catch_up()?;
-        let rate = (nodes[0].0.size() - before) as f64 / seconds;
-        let measured = format!(
-            "{rate:.0} events/s; slowest write {:.0?}",
-            waits.into_iter().max().unwrap_or_default()
-        );
-        let (work, target) = if writers == 1 {
-            ("Write-through, 1 writer", "")
-        } else {
-            ("Write-through, 4 writers", "at least 1")
-        };
-        bench.row(work, measured, "1,000 events/s", rate / 1_000.0, target);
+    let mut rates = [Vec::new(), Vec::new()];
+    for _ in 0..WRITING_ROUNDS {
+        for (rates, writers) in rates.iter_mut().zip([1, WRITERS]) {
+            rates.push(writing_rate(&mut nodes[..writers])?);
+        }
     }
+    let [alone, together] =
+        rates.map(|mut rates| *rates.select_nth_unstable_by(WRITING_ROUNDS / 2, f64::total_cmp).1);
+    bench.row(
+        &format!("Write-through, {WRITERS} writers"),
+        format!("{together:.0} events/s"),
+        format!("1 writer: {alone:.0} events/s"),
+        together / alone,
+        "1000 events/s",
+    );
     Ok(())
+}
+
+/// Events a second, from all of the nodes at once.
+fn writing_rate(nodes: &mut [(Ledger, Signer)]) -> Result<f64> {
+    nodes.iter_mut().try_for_each(|(ledger, _)| ledger.catch_up())?;
+    let (before, start) = (nodes[0].0.size(), Instant::now());
+    let write = |(ledger, agent): &mut (Ledger, Signer)| {
+        while start.elapsed() < WRITING_TIME {
+            let statement = format!("Job {} of {} passed", ledger.size(), agent.public_key());
+            ledger.remember(agent, &cited(statement))?;
+        }
+        Ok::<_, credence::Error>(())
+    };
+    thread::scope(|scope| {
+        let running: Vec<_> = nodes.iter_mut().map(|node| scope.spawn(|| write(node))).collect();
+        running.into_iter().try_for_each(|writer| -> Result<()> {
+            Ok(writer.join().map_err(|_| "a writer panicked")??)
+        })
+    })?;
+    let seconds = start.elapsed().as_secs_f64();
+    nodes[0].0.catch_up()?;
+    Ok((nodes[0].0.size() - before) as f64 / seconds)
 }
 
 fn cited(statement: String) -> NewClaim {
