@@ -1,2 +1,2 @@
 #!/usr/bin/env bash
-shellcheck tools/action.sh
+shellcheck tools/*.sh fuzz/run

@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Installs both binaries as a user would, from `git` or from `package` output, and tries them outside the checkout.
+# It takes the last commit, and a release build. Further arguments go to `cargo install`.
+set -euo pipefail
+source=${1:?usage: tools/try-install.sh git|package}
+shift
+checkout=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$work/target}
+cd "$work"
+
+if [ "$source" = git ]; then
+  cargo install --git "file://$checkout" --rev "$(git -C "$checkout" rev-parse HEAD)" --locked --root . "$@" \
+    credence-ledger credence-ledger-audit
+else
+  git clone --quiet "$checkout" clone
+  (cd clone && cargo package --workspace --exclude credence-ledger-bench --locked --no-verify --target-dir "$work/made")
+  rm -rf clone
+  for crate in made/package/*.crate; do tar -xzf "$crate"; done
+  # The packages ask the registry for the format crate, which need not be published yet.
+  format=$(echo "$work"/credence-ledger-format-*)
+  for folder in credence-ledger-[0-9]* credence-ledger-audit-*; do
+    cargo update --manifest-path "$folder/Cargo.toml" --workspace \
+      --config "patch.crates-io.credence-ledger-format.path='$format'"
+    cargo install --path "$folder" --locked --root . "$@" \
+      --config "patch.crates-io.credence-ledger-format.path='$format'"
+  done
+fi
+
+export PATH=$work/bin:$PATH HOME=$work/home XDG_CONFIG_HOME=$work/home/.config
+mkdir "$HOME" project
+cd project
+git init --quiet
+echo 'Run the tests before each commit.' >AGENTS.md
+credence --version
+credence demo >/dev/null
+credence init --name reviewer </dev/null
+credence baseline approve --confirm-reviewed
+credence remember 'Tests run before each commit' --evidence external_document:AGENTS.md
+credence scan --strict
+credence export ledger.jsonl
+credence completions bash | bash -n
+ledger-audit --version
+ledger-audit ledger.jsonl
+echo "Installed from $source, both binaries work."
