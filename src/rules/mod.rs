@@ -4,8 +4,6 @@
 
 mod beliefs;
 mod evidence;
-#[cfg(test)]
-mod exhaustive;
 mod files;
 pub(crate) mod gate;
 mod governance;
@@ -17,6 +15,8 @@ mod refusal;
 mod revocation;
 mod rows;
 mod state;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use layer::Layer;
 use ledger_format::{Body, Envelope, Role};

@@ -1,42 +1,15 @@
 //! Searches every state of a small world for a way that agents' keys alone gain or take away trust.
 //!
-//! The world has every role and two beliefs by one agent, the second citing the first. Every role
-//! plays, to reach each state. Then, from each state, no single step by an agent may do harm; so no
+//! Every role plays, to reach each state. Then, from each state, no single step by an agent may do harm; so no
 //! path of such steps can. Each belief in turn moves on all axes, while the other is only promoted,
 //! quarantined and cleared: both at once is too many states for a test.
 
 use std::{collections::HashSet, io::Write};
 
-use ed25519_dalek::SigningKey;
-use ledger_format::{self as format, *};
 use rayon::prelude::*;
 
-use super::{Ask, Belief, Claim, State, apply, decide, gate::Gate, state::encode};
-
-const CITED: usize = 0;
-const CITING: usize = 1;
-/// Two agents, then a key for each other role.
-const ROLES: [Role; 10] = [
-    Role::Agent,
-    Role::Agent,
-    Role::Owner,
-    Role::Reviewer,
-    Role::Probe,
-    Role::Sentinel,
-    Role::Reflection,
-    Role::Policy,
-    Role::Observer,
-    Role::System,
-];
-const TEXT: Slot = Slot { slot: 0 };
-
-struct World {
-    state: State,
-    keys: Vec<PublicKey>,
-    /// For each belief: its id, and a probe's evidence on which any role that may promote can.
-    beliefs: Vec<(EventId, EventId)>,
-    position: u64,
-}
+use super::*;
+use crate::rules::{gate::Gate, moves, state::encode};
 
 #[derive(Clone)]
 struct Node {
@@ -45,92 +18,6 @@ struct Node {
 }
 
 impl World {
-    fn new() -> Self {
-        let keys = (1..=10).map(|seed| {
-            PublicKey::Ed25519(SigningKey::from_bytes(&[seed; 32]).verifying_key().to_bytes())
-        });
-        let mut world = Self {
-            state: State::default(),
-            keys: keys.collect(),
-            beliefs: Vec::new(),
-            position: 0,
-        };
-        world.commit(2, Genesis { format: 1, rules: 1, principal: "key 2".into() });
-        for (number, role) in ROLES.into_iter().enumerate().filter(|(_, role)| *role != Role::Owner)
-        {
-            world.commit(
-                2,
-                Enrol {
-                    key: world.keys[number],
-                    principal: format!("key {number}"),
-                    roles: vec![role],
-                },
-            );
-        }
-        let scope: Scope = "global".parse().unwrap();
-        let grant = |role| AutoPromotion {
-            role,
-            scope: scope.clone(),
-            max_sensitivity: Sensitivity::Secret,
-            min_net_support: 1,
-        };
-        let auto_promotion = vec![grant(Role::Observer), grant(Role::Reflection)];
-        world.commit(
-            2,
-            Policy { replaces: None, terms: Terms { auto_promotion, ..Terms::default() } },
-        );
-        let mut source = Source::Label(TEXT);
-        for _ in [CITED, CITING] {
-            let claim = format::Claim {
-                statement: TEXT,
-                predicate: None,
-                scope: scope.clone(),
-                confidence: 9_000,
-                origin: Origin::Inferred,
-                expires: None,
-                session: None,
-            };
-            let claim = world.commit(0, claim);
-            let cited = world
-                .commit(0, evidence(claim, Quality::ModelInference, Relation::Supports, source));
-            let belief = world.commit(0, adopt(claim, Truth::Unverified, vec![cited]));
-            let checked = world.commit(
-                4,
-                evidence(claim, Quality::ToolResult, Relation::Supports, Source::Label(TEXT)),
-            );
-            world.beliefs.push((belief, checked));
-            source = Source::Belief(belief);
-        }
-        world
-    }
-
-    fn commit(&mut self, signer: usize, body: impl Into<Body>) -> EventId {
-        let id = self.attempt(signer, ROLES[signer], &body.into()).unwrap();
-        self.state.keep();
-        self.position += 1;
-        id
-    }
-
-    fn attempt(&mut self, signer: usize, role: Role, body: &Body) -> Option<EventId> {
-        let (position, id) = (self.position, EventId(u128::from(self.position).to_be_bytes()));
-        let content =
-            vec![ContentRef { sensitivity: Sensitivity::Internal, digest: Hash::default() }];
-        let prior = Head { size: position, root: Hash::default() };
-        let envelope = Envelope {
-            ledger: Hash::default(),
-            id,
-            signer: self.keys[signer],
-            role,
-            time: Timestamp(0),
-            prior,
-            following: 0,
-            content,
-            body: Vec::new(),
-        };
-        let ask = Ask { envelope: &envelope, body, position, fork: position, has_seen: &|_| true };
-        decide(&self.state, &ask).ok().map(|permit| apply(&mut self.state, permit)).map(|()| id)
-    }
-
     fn node(&self) -> Node {
         let belief = |which: usize| Belief {
             demotions: Vec::new(),
@@ -180,7 +67,7 @@ impl World {
                     }
                 }
                 let is_played = matches!(body, Body::Quarantine(_) | Body::Clear(_))
-                    || matches!(&body, Body::Transition(it) if moves_freely[which] || super::moves::is_promotion(it.to));
+                    || matches!(&body, Body::Transition(it) if moves_freely[which] || moves::is_promotion(it.to));
                 // Who moves a belief does not change where it ends up, so the first who may is enough.
                 if is_played
                     && (2..ROLES.len())
@@ -245,29 +132,6 @@ fn events_on(belief: &Belief, checked: EventId) -> Vec<Body> {
             .into(),
     ];
     states.map(transition).filter(|it| it.from != it.to).map(Body::from).chain(others).collect()
-}
-
-fn evidence(
-    claim: EventId,
-    quality: Quality,
-    relation: Relation,
-    source: Source,
-) -> format::Evidence {
-    format::Evidence {
-        claim,
-        quality,
-        relation,
-        group: None,
-        source,
-        source_digest: None,
-        locator: None,
-        span_digest: None,
-        quote: None,
-    }
-}
-
-fn adopt(claim: EventId, truth: Truth, evidence: Vec<EventId>) -> Adopt {
-    Adopt { claim, truth, retrieval: Retrieval::Restricted, evidence, signals: Vec::new() }
 }
 
 /// All that the rules and the gate can tell apart. Of positions, only their order matters.
