@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| _ = credence::fuzz::imports(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    credence::fuzz::imports(input);
+});

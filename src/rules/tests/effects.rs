@@ -186,3 +186,32 @@ fn a_revocation_withdraws_what_the_key_vouched_for_from_then_on() {
     let is_distrusted = |signer: usize| world.state.key(&world.keys[signer]).unwrap().distrusted;
     assert_eq!([REVIEWER, PROBE].map(is_distrusted), [true, false]);
 }
+
+#[test]
+fn only_an_independent_check_in_its_signers_own_role_is_a_verdict() {
+    use Quality::{HumanAssertion, ModelInference, ToolResult};
+    for (author, signer, quality, counts) in [
+        (AGENT, PROBE, ToolResult, true),
+        (AGENT, REVIEWER, HumanAssertion, true),
+        (PROBE, PROBE, ToolResult, false),
+        (AGENT, SYSTEM, ToolResult, false),
+        (AGENT, PROBE, HumanAssertion, false),
+        (AGENT, PROBE, ModelInference, false),
+    ] {
+        let mut world = World::new();
+        let claim = world.commit(author, claim());
+        world.commit(signer, evidence(claim, quality, Relation::Supports, Source::Label(TEXT)));
+        let verdicts = world.state.claim(claim).unwrap().verdicts;
+        assert_eq!(!verdicts.is_empty(), counts, "{quality} from key {signer} on key {author}");
+    }
+}
+
+#[test]
+fn an_upgrade_raises_one_version_and_lowers_none() {
+    let mut world = World::new();
+    for (format, rules, is_allowed) in
+        [(2, 1, true), (1, 2, true), (1, 1, false), (2, 0, false), (0, 2, false)]
+    {
+        assert_eq!(world.allows(OWNER, Upgrade { format, rules }), is_allowed, "{format}, {rules}");
+    }
+}

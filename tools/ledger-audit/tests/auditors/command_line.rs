@@ -6,7 +6,7 @@ use std::{
     process::{Command, Output},
 };
 
-use ledger_format::{Checkpoint, Hash, Upgrade};
+use ledger_format::{Checkpoint, Hash, Head, Upgrade};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -25,6 +25,7 @@ const CASES: &[(&str, i32, Option<&str>)] = &[
     ("withheld --up-to public", 0, None),
     ("withheld --up-to Internal", 1, Some("missing-content")),
     ("short --checkpoint note", 1, Some("checkpoint")),
+    ("clean --checkpoint note-of-a-fork", 1, Some("checkpoint")),
     ("illegal", 1, Some("no-self-promotion")),
     ("note", 1, Some("encoding")),
     ("clean --ledger-id $OTHER", 1, Some("ledger-id")),
@@ -54,6 +55,7 @@ impl Files {
         let (ledger, clean) = (node.ledger(), String::from_utf8(node.lines().concat()).unwrap());
         let checkpoint = Checkpoint { ledger, head: node.frontier.head() };
         let note = damage::note(checkpoint, OWNER.0, &checkpoint.text());
+        let fork = Checkpoint { ledger, head: Head { root: Hash([1; 32]), ..checkpoint.head } };
         let windows = |text: &str| format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"));
         let mut withheld = node.events[0].record.clone();
         withheld.detach(|_| true);
@@ -64,6 +66,7 @@ impl Files {
             ("windows-note", windows(&note).into()),
             ("utf-16-note", windows(&note).encode_utf16().flat_map(u16::to_le_bytes).collect()),
             ("note", note.into()),
+            ("note-of-a-fork", damage::note(fork, OWNER.0, &fork.text()).into()),
             ("withheld", withheld.to_line()),
             ("short", node.lines()[..2].concat()),
             ("upgraded", node.lines().concat()),
