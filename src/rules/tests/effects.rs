@@ -1,7 +1,9 @@
 //! What events leave for readers. The two auditors compare only verdicts, and so see none of this.
 
+use std::collections::HashSet;
+
 use super::*;
-use crate::rules::{Dependency, Evidence as EvidenceRow};
+use crate::rules::{Ballot, Dependency, Evidence as EvidenceRow, Proposal, Rule};
 
 const AGENT: usize = 0;
 const OWNER: usize = 2;
@@ -214,4 +216,45 @@ fn an_upgrade_raises_one_version_and_lowers_none() {
     {
         assert_eq!(world.allows(OWNER, Upgrade { format, rules }), is_allowed, "{format}, {rules}");
     }
+}
+
+#[test]
+fn a_vote_lapses_with_its_own_subject_and_no_other() {
+    let mut world = World::new();
+    let key =
+        |seed| PublicKey::Ed25519(SigningKey::from_bytes(&[seed; 32]).verifying_key().to_bytes());
+    let enrol = |seed, roles: &[Role]| Enrol {
+        key: key(seed),
+        principal: format!("new {seed}"),
+        roles: roles.to_vec(),
+    };
+    world.commit(OWNER, enrol(20, &[Role::Owner, Role::Reviewer]));
+    let replaces = world.state.policy().set_by.map(|(event, _)| event);
+    world.commit(OWNER, Policy { replaces, terms: Terms { quorum: 2, ..Terms::default() } });
+    for number in [1, 2] {
+        world.commit(REVIEWER, approve(number, &[]));
+        world.commit(OWNER, enrol(20 + number, &[Role::Probe]));
+    }
+    world.commit(REVIEWER, Retire { file: version(1), reason: None });
+    world.commit(OWNER, Revoke { key: key(21), since: None, reason: TEXT });
+    let pending = world.state.rows::<Ballot>().map(|ballot| ballot.proposal);
+    assert!(
+        pending.eq([Proposal::Approve(version(2)), Proposal::Enrol(enrol(22, &[Role::Probe]))])
+    );
+}
+
+#[test]
+fn each_rule_has_a_next_step_of_its_own() {
+    use Rule::*;
+    let rules = [
+        NoSelfPromotion,
+        EvidenceGate,
+        QuarantineOneWay,
+        BaselineIntegrity,
+        Quorum,
+        Authority,
+        Precondition,
+        Malformed,
+    ];
+    assert_eq!(HashSet::from(rules.map(Rule::next_step)).len(), rules.len());
 }
