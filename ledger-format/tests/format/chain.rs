@@ -95,3 +95,27 @@ fn merges_nest_and_drop_nothing() {
     assert_eq!(flaw_of(&without(4)), Some((5, "merge")));
     assert_eq!(flaw_of(&[&once[..3], &once[4..]].concat()), Some((3, "merge")));
 }
+
+#[test]
+fn a_genesis_is_by_an_owner_with_a_sound_key_and_names_no_ledger() {
+    let edits: [fn(&mut Envelope); 3] = [
+        |first| first.ledger = Hash([1; 32]),
+        |first| first.role = Role::Agent,
+        |first| first.signer = PublicKey::Ed25519([0; 32]),
+    ];
+    for edit in edits {
+        let sound = &founded()[0];
+        let mut first = sound.envelope().clone();
+        edit(&mut first);
+        let record = Record::new(first.to_bytes().unwrap(), sound.signature().clone(), Vec::new());
+        assert_eq!(Chain::default().push(&record.unwrap(), &NothingEarlier), Err(Flaw::Genesis));
+    }
+}
+
+#[test]
+fn a_resumed_chain_goes_on_where_it_was() {
+    let log = extended(&founded(), &[1, 2]);
+    let (start, _) = follow(&log[..2]).unwrap();
+    let mut resumed = Chain::resume(start.ledger(), start.frontier().clone());
+    assert_eq!(resumed.push(&log[2], &NothingEarlier).map(|it| it.position), Ok(2));
+}

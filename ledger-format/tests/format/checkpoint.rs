@@ -51,3 +51,11 @@ fn one_failing_signature_of_a_known_key_spoils_the_note() {
     let forged = checkpoint.note(&public_key(), &[0; 64]);
     assert_eq!(signer_of(&format!("{}{}\n", note(), forged.lines().last().unwrap())), None);
 }
+
+#[test]
+fn a_note_has_one_spelling_and_at_most_100_signatures() {
+    let parses = |note: String| note.parse::<SignedCheckpoint>().is_ok();
+    let cosigned = |witnesses| note() + &"\u{2014} witness.example AAAA\n".repeat(witnesses);
+    assert_eq!([99, 100].map(cosigned).map(parses), [true, false]);
+    assert!(!parses(note().replacen("\n12\n", "\n012\n", 1)));
+}
