@@ -114,8 +114,9 @@ fn a_genesis_is_by_an_owner_with_a_sound_key_and_names_no_ledger() {
 
 #[test]
 fn a_resumed_chain_goes_on_where_it_was() {
-    let log = extended(&founded(), &[1, 2]);
+    let log = extended(&founded(), &[1, 2, 3]);
     let (start, _) = follow(&log[..2]).unwrap();
     let mut resumed = Chain::resume(start.ledger(), start.frontier().clone());
-    assert_eq!(resumed.push(&log[2], &NothingEarlier).map(|it| it.position), Ok(2));
+    log[2..].iter().for_each(|record| _ = resumed.push(record, &NothingEarlier).unwrap());
+    assert_eq!(resumed.head_at(3, &NothingEarlier), Some(log[3].envelope().prior));
 }
