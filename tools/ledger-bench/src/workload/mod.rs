@@ -1,6 +1,7 @@
 //! A realistic ledger: mostly agents' notes, a share of them promoted, and every other kind of event.
 
 mod scribe;
+mod statements;
 
 use std::{
     io::Write,
@@ -10,6 +11,7 @@ use std::{
 use ledger_format::*;
 use rand::{RngExt, seq::IndexedRandom};
 use scribe::{Actor, Scribe};
+pub use statements::statement;
 
 use crate::Result;
 
@@ -17,54 +19,6 @@ use crate::Result;
 const SPAN_MS: i64 = 20 * 86_400_000;
 const NOTES_BETWEEN_RARE_EVENTS: usize = 250;
 const FILES: u64 = 200;
-
-const SUBJECTS: &[&str] = &[
-    "billing",
-    "search",
-    "gateway",
-    "scheduler",
-    "uploads",
-    "reports",
-    "login",
-    "mailer",
-    "ledger",
-    "cache",
-    "queue",
-];
-const VERBS: &[&str] = &[
-    "retries",
-    "caches",
-    "validates",
-    "compresses",
-    "logs",
-    "batches",
-    "encrypts",
-    "indexes",
-    "throttles",
-    "signs",
-    "archives",
-    "streams",
-    "parses",
-];
-const OBJECTS: &[&str] = &[
-    "invoices",
-    "sessions",
-    "thumbnails",
-    "webhooks",
-    "migrations",
-    "tokens",
-    "exports",
-    "metrics",
-    "receipts",
-    "manifests",
-    "snapshots",
-    "queries",
-    "templates",
-    "locales",
-    "backups",
-    "alerts",
-    "schemas",
-];
 
 struct Workload<W> {
     log: Scribe<W>,
@@ -101,18 +55,6 @@ pub fn generate(
         workload.day_to_day()?;
     }
     workload.log.finish().map(|()| workload.beliefs)
-}
-
-/// A distinct, plausible statement for each number.
-pub fn statement(number: u64) -> String {
-    let pick = |words: &[&'static str]| words[number as usize % words.len()];
-    format!(
-        "The {} service {} {} in module m{} after change {number}",
-        pick(SUBJECTS),
-        pick(VERBS),
-        pick(OBJECTS),
-        number % 997
-    )
 }
 
 /// The slot of an event's `index`th text.
