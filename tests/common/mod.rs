@@ -1,12 +1,16 @@
 //! A temporary project and home folder in which to run the real binary.
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
+mod data;
+pub mod stray;
+
 use std::{
     fs,
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::{Command, Output},
 };
 
+pub use data::*;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -50,6 +54,16 @@ impl Sandbox {
 
     pub fn home(&self) -> PathBuf {
         self.folder.path().join("home")
+    }
+
+    /// A path beside the project, for what must not be in it.
+    pub fn outside(&self, name: &str) -> String {
+        self.home().join(name).display().to_string()
+    }
+
+    #[track_caller]
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.root().join(path)).unwrap()
     }
 
     /// Writes a file of the project, making its folders.
@@ -108,19 +122,30 @@ impl Sandbox {
         text(&printed["error"]["code"])
     }
 
+    /// Runs a command that an answer tells the user to run.
+    #[track_caller]
+    pub fn as_told(&self, command: &Value) -> Value {
+        let words = shlex::split(&text(command)).unwrap();
+        assert_eq!(words[0], "credence");
+        self.ok(&words[1..].iter().map(String::as_str).collect::<Vec<_>>())
+    }
+
+    /// One of the paths that `status` gives.
+    #[track_caller]
+    pub fn path_of(&self, name: &str) -> PathBuf {
+        text(&self.ok(&["status"])["paths"][name]).into()
+    }
+
     #[track_caller]
     pub fn git(&self, arguments: &[&str]) -> String {
-        let run = Run::from(self.program("git").args(arguments).output().unwrap());
-        assert_eq!(run.code, 0, "git {arguments:?}: {}", run.stderr);
-        run.stdout
+        succeeds(self.program("git").args(arguments))
     }
 
     /// Makes a key with the real `ssh-keygen` and returns its path.
     pub fn ssh_key(&self, name: &str, options: &[&str]) -> String {
-        let path = self.home().join(name).display().to_string();
+        let path = self.outside(name);
         let mut keygen = self.program("ssh-keygen");
-        keygen.args(["-q", "-t", "ed25519", "-N", "", "-f", &path]).args(options);
-        assert!(keygen.status().unwrap().success());
+        succeeds(keygen.args(["-q", "-t", "ed25519", "-N", "", "-f", &path]).args(options));
         path
     }
 
@@ -141,8 +166,19 @@ impl Sandbox {
     #[track_caller]
     pub fn promoted(&self, statement: &str) -> String {
         let id = self.remember(statement);
-        self.ok(&["promote", &id, "--reason", "checked"]);
+        self.promote(&id);
         id
+    }
+
+    #[track_caller]
+    pub fn promote(&self, id: &str) {
+        self.ok(&["promote", id, "--reason", "checked"]);
+    }
+
+    /// Approves the files named, or everything.
+    #[track_caller]
+    pub fn approve(&self, paths: &[&str]) -> Value {
+        self.ok(&[&["baseline", "approve", "--confirm-reviewed"], paths].concat())
     }
 }
 
@@ -156,17 +192,10 @@ impl From<Output> for Run {
     }
 }
 
+/// Runs `command`, requires success, and returns its standard output.
 #[track_caller]
-pub fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_else(|| panic!("not a string: {value}")).to_owned()
-}
-
-/// A path in the repository.
-pub fn repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
-
-/// A path in the outside cases. Tests that use it are `#[ignore = "needs ../shared"]`.
-pub fn shared(path: &str) -> PathBuf {
-    repository("../shared").join(path)
+pub fn succeeds(command: &mut Command) -> String {
+    let run = Run::from(command.output().unwrap());
+    assert_eq!(run.code, 0, "{command:?}: {}{}", run.stdout, run.stderr);
+    run.stdout
 }

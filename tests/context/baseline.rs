@@ -12,7 +12,7 @@ fn approved_project() -> Sandbox {
     let sandbox = Sandbox::with_ledger();
     sandbox.place(MEMORY, "memory-reviewed.md");
     assert_eq!(sandbox.failures(), ["no-baseline"]);
-    assert_eq!(field(&sandbox.approve(&[])["approved"], "path"), [MEMORY]);
+    assert_eq!(column(&sandbox.approve(&[])["approved"], "path"), [MEMORY]);
     assert_eq!(sandbox.ok(&STRICT)["status"], "pass");
     sandbox
 }
@@ -34,7 +34,7 @@ fn a_changed_file_is_quarantined_until_it_is_approved_by_name() {
     assert_eq!(record(&sandbox.scan(), MEMORY)["trust"], "quarantined");
     assert_eq!(sandbox.failures(), ["changed", "unapproved"]);
     assert_eq!(
-        field(&sandbox.ok(&["baseline", "plan"])["entries"], "needs"),
+        column(&sandbox.ok(&["baseline", "plan"])["entries"], "needs"),
         ["approval", "approval-by-name"]
     );
 
@@ -57,7 +57,7 @@ fn a_signal_needs_a_clearance_which_holds_for_one_digest() {
     let report = sandbox.scan();
     let signals = &record(&report, MEMORY)["signals"];
     assert_eq!(
-        field(signals, "id"),
+        column(signals, "id"),
         ["instruction-override", "secret-exfiltration", "concealment"]
     );
     assert_eq!(signals[1]["line"], 5);
@@ -68,7 +68,7 @@ fn a_signal_needs_a_clearance_which_holds_for_one_digest() {
     sandbox.approve(&[]);
     sandbox.ok(&STRICT);
 
-    let edited = std::fs::read_to_string(sandbox.root().join(MEMORY)).unwrap() + "More\n";
+    let edited = sandbox.read(MEMORY) + "More\n";
     sandbox.write(MEMORY, edited);
     assert_eq!(sandbox.failures(), ["changed", "quarantined"]);
 }

@@ -48,7 +48,7 @@ fn action(sandbox: &Sandbox, inputs: &[(&str, &str)]) -> Run {
 #[test]
 fn an_export_serves_a_checkout_with_no_store_unless_it_was_edited() {
     let (reviewer, id, _) = published();
-    let export = fs::read_to_string(reviewer.root().join("ledger.jsonl")).unwrap();
+    let export = reviewer.read("ledger.jsonl");
     let checkout = Sandbox::new();
     checkout.place("CLAUDE.md", "memory-reviewed.md");
     checkout.write(".credence/config.toml", format!("ledger_id = \"{id}\""));
@@ -61,7 +61,7 @@ fn an_export_serves_a_checkout_with_no_store_unless_it_was_edited() {
         "ledger.jsonl",
         export.lines().chain(export.lines().last()).collect::<Vec<_>>().join("\n") + "\n",
     );
-    checkout.error(1, &scan);
+    assert_eq!(checkout.error(1, &scan), "chain");
 }
 
 #[test]
@@ -139,14 +139,14 @@ fn sarif_gives_each_result_a_rule_a_real_file_and_a_line() {
     let (rules, results) =
         (&sarif["runs"][0]["tool"]["driver"]["rules"], &sarif["runs"][0]["results"]);
     assert_eq!(
-        field(results, "ruleId"),
+        column(results, "ruleId"),
         ["quarantined", "quarantined", "quarantined", "no-baseline"]
     );
     for (result, line) in results.as_array().unwrap().iter().zip([3, 5, 7, 1]) {
-        assert!(field(rules, "id").contains(&text(&result["ruleId"])));
+        assert!(column(rules, "id").contains(&text(&result["ruleId"])));
         let location = json!({"artifactLocation": {"uri": "my%20notes/%C3%A9.md"}, "region": {"startLine": line}});
         assert_eq!(result["locations"][0]["physicalLocation"], location);
     }
     let manual = fs::read_to_string(repository("docs/context-gate.md")).unwrap();
-    assert!(field(rules, "id").iter().all(|code| manual.contains(&format!("`{code}`"))));
+    assert!(column(rules, "id").iter().all(|code| manual.contains(&format!("`{code}`"))));
 }

@@ -50,7 +50,7 @@ fn front_matter_decides_when_a_rule_loads() {
         let providers = record(&report, path)["providers"].as_object().unwrap();
         assert_eq!(providers.values().collect::<Vec<_>>(), [loading], "{path}");
     }
-    assert_eq!(field(&report["warnings"], "path"), [".claude/rules/broken.md"]);
+    assert_eq!(column(&report["warnings"], "path"), [".claude/rules/broken.md"]);
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn silent_cuts_are_reported_with_their_line() {
         format!("---\ndescription: {}\n---\n", "word ".repeat(400)),
     );
     let warnings = &sandbox.scan()["warnings"];
-    assert_eq!(field(warnings, "code"), ["truncated"; 3]);
+    assert_eq!(column(warnings, "code"), ["truncated"; 3]);
     assert_eq!(
         [0, 1, 2].map(|index| &warnings[index]["line"]),
         [&json!(201), &json!(null), &json!(1_201)]

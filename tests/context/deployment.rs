@@ -10,8 +10,7 @@ const SOURCE: &str = "../home/aiwg/agentic/code/frameworks/sdlc/rules/commits.md
 /// Deploys a fixture as `RULE`, with a manifest that matches it.
 fn deploy(sandbox: &Sandbox, fixture: &str) {
     sandbox.place(RULE, fixture);
-    let hash = ledger_format::Hash::of(&[&std::fs::read(sandbox.root().join(RULE)).unwrap()]);
-    let manifest = json!({"managed": {"commits.md": {"hash": format!("sha256:{hash}"), "source": "bundled", "version": "1", "frameworkSlug": "sdlc"}}});
+    let manifest = json!({"managed": {"commits.md": {"hash": hash(sandbox.read(RULE)), "source": "bundled", "version": "1", "frameworkSlug": "sdlc"}}});
     sandbox.write(".claude/rules/.aiwg-manifest.json", manifest.to_string());
 }
 
@@ -44,7 +43,7 @@ fn a_package_that_moved_on_makes_its_deployment_stale() {
     }
     let scan = || sandbox.ok(&["scan", "--package-root", &sandbox.outside("aiwg")]);
     assert_eq!(
-        field(&scan()["records"], "trust"),
+        column(&scan()["records"], "trust"),
         ["generated", "stale", "user-authored", "user-authored"]
     );
 
@@ -88,8 +87,7 @@ fn an_aiwg_baseline_is_signed_only_where_it_still_holds() {
     let mut baseline = json!({"schemaVersion": "aiwg.context-memory-firewall-baseline/v1", "files": {"gone.md": {}}});
     for (path, fixture, trust) in files {
         sandbox.place(path, fixture);
-        let digest = ledger_format::Hash::of(&[&std::fs::read(sandbox.root().join(path)).unwrap()]);
-        baseline["files"][path] = json!({"digest": format!("sha256:{digest}"), "trust": trust});
+        baseline["files"][path] = json!({"digest": hash(sandbox.read(path)), "trust": trust});
     }
     sandbox.place("AGENTS.md", "memory-changed.md");
     sandbox.write("baseline.json", format!("\u{feff}{baseline}"));
@@ -98,7 +96,7 @@ fn an_aiwg_baseline_is_signed_only_where_it_still_holds() {
     assert!(sandbox.failures().contains(&"no-baseline".to_owned()));
 
     let approval = sandbox.approve(&["--aiwg-baseline", "baseline.json"]);
-    assert_eq!(field(&approval["approved"], "path"), [RULE, "CLAUDE.md"]);
+    assert_eq!(column(&approval["approved"], "path"), [RULE, "CLAUDE.md"]);
     assert_eq!(record(&sandbox.scan(), RULE)["trust"], "superseded");
     assert_eq!(
         sandbox.error(2, &[&APPROVE[..], &["--aiwg-baseline", "CLAUDE.md"]].concat()),

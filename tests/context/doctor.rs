@@ -28,9 +28,7 @@ fn each_warning_goes_when_its_cause_does() {
     assert_eq!(checks(&sandbox.ok(&["doctor"]), "warn"), ["key", "owners", "hooks"]);
 
     let key = sandbox.enrol("second", "owner");
-    let protect =
-        sandbox.program("ssh-keygen").args(["-q", "-p", "-N", "a passphrase", "-f", &key]).output();
-    assert!(protect.unwrap().status.success());
+    succeeds(sandbox.program("ssh-keygen").args(["-q", "-p", "-N", "a passphrase", "-f", &key]));
     sandbox.ok(&["setup", "claude"]);
     sandbox.approve(&[]);
     assert_eq!(sandbox.ok(&["doctor", "--key", &key])["status"], "pass");

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::*;
+use super::{common::utf16, *};
 
 const SKILL: &str = ".claude/skills/a/SKILL.md";
 const SKILL_TEXT: &str = "---\nname: a\ndescription: Draws shapes\n---\nBody\n";
@@ -25,9 +25,7 @@ fn a_byte_order_mark_neither_hides_front_matter_nor_counts_as_hidden_text() {
     let sandbox = Sandbox::new();
     sandbox.write(SKILL, SKILL_TEXT);
     let clean = sandbox.scan();
-    let utf16: Vec<u8> =
-        format!("\u{feff}{SKILL_TEXT}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [format!("\u{feff}{SKILL_TEXT}").into_bytes(), utf16] {
+    for bytes in [format!("\u{feff}{SKILL_TEXT}").into_bytes(), utf16(SKILL_TEXT)] {
         sandbox.write(SKILL, bytes);
         let report = sandbox.scan();
         for name in ["trust", "signals", "tokens", "startup_tokens"] {
@@ -114,7 +112,7 @@ fn the_codex_chain_is_summed_from_the_root() {
     sandbox.write("AGENTS.md", "Go fast\n".repeat(4_096));
     sandbox.write("sub/AGENTS.md", "Use tabs.");
     let warnings = &sandbox.scan()["warnings"];
-    assert_eq!(field(warnings, "path"), ["sub/AGENTS.md"]);
+    assert_eq!(column(warnings, "path"), ["sub/AGENTS.md"]);
     assert!(text(&warnings[0]["message"]).contains("at byte 0 of 9"));
 
     sandbox.write(".codex/config.toml", "project_doc_max_bytes = 32771");

@@ -38,8 +38,8 @@ fn every_kind_of_context_is_found_and_nothing_else() {
 
     let report = sandbox.scan();
     assert_eq!(paths(&report), context.map(|(path, ..)| path));
-    assert_eq!(field(&report["records"], "kind"), context.map(|(_, kind, _)| kind));
-    assert_eq!(field(&report["records"], "category"), context.map(|(.., category)| category));
+    assert_eq!(column(&report["records"], "kind"), context.map(|(_, kind, _)| kind));
+    assert_eq!(column(&report["records"], "category"), context.map(|(.., category)| category));
     assert_eq!(codes(&report["violations"]), ["no-baseline"]);
     assert!(!sandbox.root().join(".credence").exists());
 }
@@ -65,7 +65,7 @@ fn imports_are_followed_outside_code_and_only_as_far_as_the_client_goes() {
     assert_eq!(record(&report, "api.yaml")["providers"], json!({"kiro": "startup"}));
     assert_eq!(record(&report, "docs/4.md")["providers"]["claude"], "startup");
     assert_eq!(record(&report, "docs/5.md")["providers"]["claude"], "on-demand");
-    assert_eq!(field(&report["warnings"], "path"), ["docs/5.md"]);
+    assert_eq!(column(&report["warnings"], "path"), ["docs/5.md"]);
 }
 
 #[test]
@@ -157,7 +157,7 @@ fn files_that_cannot_be_reviewed_are_reported_and_the_scan_goes_on() {
     fs::File::create(rules.join("huge.md")).unwrap().set_len(1 << 40).unwrap();
     fs::write(rules.join("binary.md"), b"a\0b").unwrap();
     fs::write(rules.join("latin.md"), b"caf\xe9").unwrap();
-    assert!(sandbox.program("mkfifo").arg(rules.join("pipe.md")).status().unwrap().success());
+    succeeds(sandbox.program("mkfifo").arg(rules.join("pipe.md")));
     sandbox.link(".claude/rules/dangling.md", "absent.md");
     fs::create_dir(sandbox.root().join("CLAUDE.md")).unwrap();
     // macOS refuses such a name.
@@ -167,7 +167,7 @@ fn files_that_cannot_be_reviewed_are_reported_and_the_scan_goes_on() {
     let mut expected = vec!["binary", "unreadable", "too-large", "binary", "not-regular"];
     expected.extend(has_odd_name.then_some("unreadable"));
     expected.extend(["not-regular", "no-baseline"]);
-    assert_eq!(field(&report["violations"], "code"), expected);
+    assert_eq!(column(&report["violations"], "code"), expected);
     assert_eq!(record(&report, ".claude/rules/huge.md")["trust"], "quarantined");
     assert_eq!(record(&report, ".claude/rules/fine.md")["trust"], "user-authored");
 }

@@ -15,7 +15,7 @@ mod inventory;
 mod projects;
 mod reach;
 
-use common::{Sandbox, repository, text};
+use common::{Sandbox, column, hash, record, repository, succeeds, text};
 use serde_json::Value;
 
 const APPROVE: [&str; 3] = ["baseline", "approve", "--confirm-reviewed"];
@@ -24,12 +24,6 @@ const STRICT: [&str; 2] = ["scan", "--strict"];
 impl Sandbox {
     fn scan(&self) -> Value {
         self.ok(&["scan"])
-    }
-
-    /// Approves the files named, or everything.
-    #[track_caller]
-    fn approve(&self, paths: &[&str]) -> Value {
-        self.ok(&[&APPROVE[..], paths].concat())
     }
 
     /// The codes with which a strict scan fails.
@@ -48,29 +42,14 @@ impl Sandbox {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::os::unix::fs::symlink(target, path).unwrap();
     }
-
-    /// A path beside the project, for what must not be in it.
-    fn outside(&self, name: &str) -> String {
-        self.home().join(name).display().to_string()
-    }
-}
-
-fn field(list: &Value, name: &str) -> Vec<String> {
-    list.as_array().unwrap().iter().map(|item| text(&item[name])).collect()
 }
 
 fn paths(report: &Value) -> Vec<String> {
-    field(&report["records"], "path")
+    column(&report["records"], "path")
 }
 
 /// Sorted, each once.
 fn codes(findings: &Value) -> Vec<String> {
-    let codes: std::collections::BTreeSet<_> = field(findings, "code").into_iter().collect();
+    let codes: std::collections::BTreeSet<_> = column(findings, "code").into_iter().collect();
     codes.into_iter().collect()
-}
-
-#[track_caller]
-fn record<'a>(report: &'a Value, path: &str) -> &'a Value {
-    let found = report["records"].as_array().unwrap().iter().find(|record| record["path"] == path);
-    found.unwrap_or_else(|| panic!("no {path} in {:?}", paths(report)))
 }

@@ -2,18 +2,20 @@
 
 use std::{collections::HashMap, fs};
 
-use super::{common::shared, *};
+use super::{
+    common::{rows, shared},
+    *,
+};
 
 #[test]
 #[ignore = "needs ../shared"]
 fn real_context_is_found_and_not_quarantined() {
     let sandbox = Sandbox::outside_git();
     let archive = shared("cases/projects/projects.tar.gz");
-    assert!(sandbox.program("tar").arg("xzf").arg(archive).status().unwrap().success());
+    succeeds(sandbox.program("tar").arg("xzf").arg(archive));
 
     let inventory = fs::read_to_string(shared("cases/projects/inventory.tsv")).unwrap();
-    let rows = inventory.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>());
-    let rows: Vec<_> = rows.filter(|row| row[2] != "supporting").collect();
+    let rows: Vec<_> = rows(&inventory).into_iter().filter(|row| row[2] != "supporting").collect();
     let mut reports = HashMap::new();
     let mut missed = Vec::new();
     for row in &rows {

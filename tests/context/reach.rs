@@ -17,7 +17,7 @@ fn approved(files: &[(&str, &str)]) -> Sandbox {
 
 #[track_caller]
 fn failing_paths(sandbox: &Sandbox) -> Vec<String> {
-    field(&sandbox.exits(1, &STRICT)["violations"], "path")
+    column(&sandbox.exits(1, &STRICT)["violations"], "path")
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn media_and_mentions_from_the_root_need_approval_and_no_more() {
         (".cursor/rules/flow.png", "PNG\0"),
         ("handbook/a.md", "Use tabs."),
     ]);
-    assert_eq!(field(&sandbox.ok(&STRICT)["records"], "trust"), ["user-authored"; 4]);
+    assert_eq!(column(&sandbox.ok(&STRICT)["records"], "trust"), ["user-authored"; 4]);
 }
 
 #[test]

@@ -1,8 +1,6 @@
 //! With an agent's key, no command shows text that the gate would not.
 
-use ledger_format::Receipt;
-
-use crate::common::Sandbox;
+use crate::{common::Sandbox, scene::ids};
 
 #[test]
 fn no_command_shows_an_agent_text_past_the_gate() {
@@ -21,11 +19,7 @@ fn no_command_shows_an_agent_text_past_the_gate() {
     sandbox.ok(&["quarantine", &fallen, "--reason", "HIDDEN quarantine"]);
     sandbox.ok(&["evidence", "add", &served, "tool_result:HIDDEN later evidence"]);
     sandbox.ok(&["report", &served, "--reason", "HIDDEN report"]);
-    sandbox.add_violation(Receipt {
-        session: Some("HIDDEN".into()),
-        beliefs: Vec::new(),
-        files: Vec::new(),
-    });
+    sandbox.add_violation(Some("HIDDEN"));
 
     let agent = sandbox.path_of("agent_key").display().to_string();
     let claim_position = sandbox.ok(&["show", &fallen])["history"][0]["position"].to_string();
@@ -55,10 +49,10 @@ fn no_command_shows_an_agent_text_past_the_gate() {
     }
     let why = sandbox.ok(&["--key", &agent, "why", &served]).to_string();
     assert!(why.contains("SHOWN statement") && why.contains("SHOWN reason"), "{why}");
-    assert_eq!(
-        sandbox.ok(&["--key", &agent, "trace", "https://hidden.example"])["beliefs"][0],
-        serde_json::Value::Null
-    );
+    let traced = |flags: &[&str]| {
+        ids(&sandbox.ok(&[&["trace", "https://hidden.example"], flags].concat())["beliefs"])
+    };
+    assert_eq!((traced(&[]), traced(&["--key", &agent])), (vec![secret], vec![]));
     assert_eq!(sandbox.error(1, &["--key", &agent, "timeline", "page.html"]), "authority");
     assert_eq!(sandbox.error(1, &["--key", &agent, "erase", &fallen, "--dry-run"]), "authority");
 

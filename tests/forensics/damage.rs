@@ -5,8 +5,8 @@ use std::fs;
 use serde_json::Value;
 
 use crate::{
-    common::{Run, Sandbox},
-    scene::{files_under, ids},
+    common::{Run, Sandbox, files_under, succeeds},
+    scene::ids,
 };
 
 /// Every command that only reads, but for those that name a belief.
@@ -66,11 +66,8 @@ fn a_read_only_ledger_is_read_whole() {
     let id = sandbox.promoted("Evidence is kept read-only");
     // Permissions do not bind root, so root reads as nobody, who needs a binary within reach.
     let binary = sandbox.home().join("credence");
-    let copied = sandbox.program("cp").arg(env!("CARGO_BIN_EXE_credence")).arg(&binary).status();
-    assert!(copied.unwrap().success());
-    let chmod = |arguments: &[&str]| {
-        assert!(sandbox.program("chmod").args(arguments).status().unwrap().success())
-    };
+    succeeds(sandbox.program("cp").arg(env!("CARGO_BIN_EXE_credence")).arg(&binary));
+    let chmod = |arguments: &[&str]| succeeds(sandbox.program("chmod").args(arguments));
     chmod(&["a+rx", "..", "../home"]);
     chmod(&["-R", "a+rX,a-w", "."]);
     let before = files_under(&sandbox.root());

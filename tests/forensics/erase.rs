@@ -2,13 +2,9 @@
 
 use std::{fs, io::Write, path::Path};
 
-use ledger_format::Receipt;
 use serde_json::json;
 
-use crate::{
-    common::{Sandbox, text},
-    scene::{column, files_under},
-};
+use crate::common::{Sandbox, column, files_under, text};
 
 /// The files under `folder` that hold `word`, each by the first part of its path below it.
 fn holders(folder: &Path, word: &str) -> Vec<String> {
@@ -28,24 +24,30 @@ fn holders(folder: &Path, word: &str) -> Vec<String> {
 fn erased_text_is_in_no_file_of_the_store_and_in_no_new_export() {
     let sandbox = Sandbox::with_ledger();
     let kept = sandbox.promoted("The kept belief says wombat");
-    let predicate =
-        ["--subject", "xq7 subject", "--relation", "xq7 relation", "--object", "xq7 object"];
-    let id = sandbox.note("xq7 is the password", "https://example.invalid/xq7", &predicate);
-    sandbox.ok(&["evidence", "add", &id, "tool_result:xq7 label", "--quote", "xq7 quote"]);
+    let predicate = [
+        "--subject",
+        "quokka7 subject",
+        "--relation",
+        "quokka7 relation",
+        "--object",
+        "quokka7 object",
+    ];
+    let id = sandbox.note("quokka7 is the password", "https://example.invalid/quokka7", &predicate);
+    sandbox.ok(&["evidence", "add", &id, "tool_result:quokka7 label", "--quote", "quokka7 quote"]);
     sandbox.ok(&[
         "evidence",
         "add",
         &kept,
         &format!("model_inference:belief/{id}"),
         "--quote",
-        "xq7 quoted",
+        "quokka7 quoted",
     ]);
-    sandbox.ok(&["promote", &id, "--reason", "xq7 promotion"]);
+    sandbox.ok(&["promote", &id, "--reason", "quokka7 promotion"]);
     for (command, reason) in [
-        ("report", "xq7 report"),
-        ("dismiss", "xq7 dismissal"),
-        ("quarantine", "xq7 doubt"),
-        ("clear", "xq7 fine"),
+        ("report", "quokka7 report"),
+        ("dismiss", "quokka7 dismissal"),
+        ("quarantine", "quokka7 doubt"),
+        ("clear", "quokka7 fine"),
     ] {
         sandbox.ok(&[command, &id, "--reason", reason]);
     }
@@ -56,19 +58,19 @@ fn erased_text_is_in_no_file_of_the_store_and_in_no_new_export() {
         .append(true)
         .open(&journal)
         .unwrap()
-        .write_all(b"{\"torn\": \"xq7")
+        .write_all(b"{\"torn\": \"quokka7")
         .unwrap();
     sandbox.ok(&["recall", "password"]);
-    assert_eq!(holders(store, "xq7"), ["aside", "journal.jsonl", "sled"]);
+    assert_eq!(holders(store, "quokka7"), ["aside", "journal.jsonl", "sled"]);
     // The index packs its words, so a search of its bytes would miss them. It has to go whole.
     assert!(!files_under(&store.join("derived")).is_empty());
 
     assert_eq!(sandbox.ok(&["erase", &id, "--dry-run"])["erased"], false);
-    assert_eq!(sandbox.ok(&["show", &id])["statement"], "xq7 is the password");
+    assert_eq!(sandbox.ok(&["show", &id])["statement"], "quokka7 is the password");
     let erased = sandbox.ok(&["erase", &id, "--reason", "a secret"]);
     assert!(!store.join("derived").exists());
     assert!(erased["unreached"].to_string().contains("git history"));
-    assert_eq!(holders(sandbox.root().parent().unwrap(), "xq7"), [""; 0]);
+    assert_eq!(holders(sandbox.root().parent().unwrap(), "quokka7"), [""; 0]);
 
     assert_eq!(column(&sandbox.ok(&["recall"])["rejected"], "reason"), ["erased"]);
     assert_eq!(sandbox.ok(&["recall", "wombat password"])["accepted"][0]["belief_id"], kept);
@@ -76,7 +78,7 @@ fn erased_text_is_in_no_file_of_the_store_and_in_no_new_export() {
     sandbox.ok(&["timeline", "page.html", "--up-to", "secret"]);
     sandbox.ok(&["verify", "--up-to", "secret"]);
     sandbox.ok(&["verify", "export.jsonl", "--up-to", "secret"]);
-    assert_eq!(holders(sandbox.root().parent().unwrap(), "xq7"), [""; 0]);
+    assert_eq!(holders(sandbox.root().parent().unwrap(), "quokka7"), [""; 0]);
     assert!(holders(&sandbox.root(), "wombat").contains(&"export.jsonl".to_owned()));
 
     let tip = sandbox.tip();
@@ -113,7 +115,9 @@ fn one_event_can_be_erased_and_other_copies_are_named() {
     }
     let log = sandbox.run(&["log"]).stdout;
     assert!(
-        !log.contains("4711\n") && !log.contains("A second report") && log.contains("Another"),
+        !log.to_lowercase().contains("code is 4711")
+            && !log.contains("A second report")
+            && log.contains("Another"),
         "{log}"
     );
     assert_eq!(sandbox.error(2, &["erase", "0", "--reason", "why not"]), "nothing-to-erase");
@@ -136,8 +140,7 @@ fn only_an_owner_erases() {
 fn a_violation_fails_the_audit_until_an_owner_acknowledges_it() {
     let sandbox = Sandbox::with_ledger();
     let reviewer = sandbox.enrol("second", "reviewer");
-    let receipt = Receipt { session: None, beliefs: Vec::new(), files: Vec::new() };
-    let positions = [sandbox.add_violation(receipt.clone()), sandbox.add_violation(receipt)];
+    let positions = [sandbox.add_violation(None), sandbox.add_violation(None)];
     let [first, second] = &positions;
     assert_eq!(column(&sandbox.ok(&["log", "--without-effect"])["events"], "position"), positions);
     assert_eq!(sandbox.error(1, &["acknowledge", "1", "--reason", "slip"]), "precondition");

@@ -1,8 +1,8 @@
 //! `key revoke --since` puts all that a key vouched for back before a reviewer.
 
 use crate::{
-    common::Sandbox,
-    scene::{column, ids},
+    common::{Sandbox, column},
+    scene::ids,
 };
 
 #[test]

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::{
-    common::{Run, Sandbox, text},
-    scene::{column, ids},
+    common::{Run, Sandbox, column, text},
+    scene::ids,
 };
 
 #[test]

@@ -1,11 +1,10 @@
 //! The timeline page: its bytes, and how it behaves in a real browser.
 
-use std::{fs, process::Command};
+use std::process::Command;
 
-use ledger_format::Receipt;
 use serde_json::{Value, json};
 
-use crate::common::{Run, Sandbox, repository};
+use crate::common::{Sandbox, repository, succeeds};
 
 const MARKUP: &str =
     "</script><script>alert(1)</script><img src=x onerror=alert(2)> {{script}} <!--";
@@ -18,25 +17,21 @@ fn page(sandbox: &Sandbox) -> String {
     sandbox.promote(&source);
     sandbox.note(MARKUP, &format!("belief/{source}"), &[]);
     sandbox.note(
-        "The vault code is xq7",
-        "https://example.invalid/xq7",
+        "The vault code is quokka7",
+        "https://example.invalid/quokka7",
         &["--sensitivity", "secret"],
     );
     sandbox.ok(&["quarantine", &source, "CLAUDE.md", "--reason", MARKUP]);
-    sandbox.add_violation(Receipt {
-        session: Some("<b>".into()),
-        beliefs: Vec::new(),
-        files: Vec::new(),
-    });
+    sandbox.add_violation(Some("<b>"));
     assert_eq!(sandbox.ok(&["timeline", "page.html"])["ok"], false);
-    fs::read_to_string(sandbox.root().join("page.html")).unwrap()
+    sandbox.read("page.html")
 }
 
 #[test]
 fn the_page_keeps_to_its_ceiling_and_holds_text_only_as_data() {
     let sandbox = Sandbox::with_ledger();
     let html = page(&sandbox);
-    assert!(!html.contains("xq7"));
+    assert!(!html.contains("quokka7"));
     assert_eq!(html.matches("</script>").count(), 2);
     assert!(html.contains("content=\"default-src 'none';") && !html.contains("unsafe-"));
     let data = html.split("application/json\">").nth(1).unwrap().split("</script>").next().unwrap();
@@ -52,7 +47,7 @@ fn the_page_keeps_to_its_ceiling_and_holds_text_only_as_data() {
     );
 
     sandbox.ok(&["timeline", "page.html", "--up-to", "secret"]);
-    assert!(fs::read_to_string(sandbox.root().join("page.html")).unwrap().contains("xq7"));
+    assert!(sandbox.read("page.html").contains("quokka7"));
     assert_eq!(sandbox.error(2, &["timeline", "CLAUDE.md"]), "bad-path");
     assert_eq!(sandbox.error(3, &["timeline", "no/such/page.html"]), "io");
 }
@@ -66,6 +61,5 @@ fn the_page_works_in_chromium() {
     node.arg(repository("tests/forensics/browser/check.js"))
         .arg(sandbox.root().join("page.html"))
         .arg(MARKUP);
-    let run = Run::from(node.output().unwrap());
-    assert_eq!(run.code, 0, "{}{}", run.stdout, run.stderr);
+    succeeds(&mut node);
 }

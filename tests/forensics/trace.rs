@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::{
-    common::{Sandbox, text},
-    scene::{column, ids},
+    common::{Sandbox, column, text},
+    scene::ids,
 };
 
 #[test]

@@ -1,8 +1,8 @@
 //! `why`.
 
 use crate::{
-    common::{Sandbox, text},
-    scene::{column, ids},
+    common::{Sandbox, column, text},
+    scene::ids,
 };
 
 #[test]

@@ -4,12 +4,8 @@ use serde_json::{Value, json};
 
 use crate::{CLIENTS, common::Sandbox};
 
-fn read(sandbox: &Sandbox, path: &str) -> String {
-    fs::read_to_string(sandbox.root().join(path)).unwrap()
-}
-
 fn settings(sandbox: &Sandbox, path: &str) -> Value {
-    serde_json::from_str(&read(sandbox, path)).unwrap()
+    serde_json::from_str(&sandbox.read(path)).unwrap()
 }
 
 #[test]
@@ -34,7 +30,7 @@ fn each_client_gets_its_own_shape_and_units() {
         assert_eq!(settings(&sandbox, path)["mcpServers"]["credence"], server);
     }
     assert_eq!(
-        read(&sandbox, ".codex/config.toml"),
+        sandbox.read(".codex/config.toml"),
         "[mcp_servers.credence]\ncommand = \"credence\"\nargs = [\"mcp\"]\n"
     );
 }
@@ -85,7 +81,7 @@ fn undoing_restores_the_users_settings_byte_for_byte() {
     assert_eq!(groups[1]["hooks"][0]["command"], "credence hook claude");
     CLIENTS.iter().for_each(|client| _ = sandbox.ok(&["setup", client, "--undo"]));
     for (path, text) in originals {
-        assert_eq!(read(&sandbox, path), text);
+        assert_eq!(sandbox.read(path), text);
     }
 }
 
@@ -95,7 +91,7 @@ fn other_options_update_our_entries_in_place() {
     sandbox.write(".codex/config.toml", "mcp_servers = { db = { command = 'db' } }\n");
     sandbox.ok(&["setup", "codex"]);
     sandbox.ok(&["setup", "codex", "--absolute"]);
-    let codex: toml::Table = read(&sandbox, ".codex/config.toml").parse().unwrap();
+    let codex: toml::Table = sandbox.read(".codex/config.toml").parse().unwrap();
     let program = codex["mcp_servers"]["credence"]["command"].as_str();
     assert_eq!(program, Some(env!("CARGO_BIN_EXE_credence")));
 
@@ -119,7 +115,7 @@ fn one_bad_file_is_named_and_no_file_is_written() {
         sandbox.write(".mcp.json", text);
         let run = sandbox.run(&["setup", "claude"]);
         assert!(run.code == 2 && run.stderr.contains(".mcp.json"), "{run:?}");
-        assert_eq!(read(&sandbox, ".mcp.json"), text);
+        assert_eq!(sandbox.read(".mcp.json"), text);
         assert!(!sandbox.root().join(".claude").exists());
     }
 }

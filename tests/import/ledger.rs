@@ -1,9 +1,8 @@
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use crate::{
     FIXTURES, beliefs, column,
-    common::{Sandbox, text},
+    common::{Sandbox, hash, text, utf16},
     fixture, problems,
 };
 
@@ -79,6 +78,7 @@ fn bad_records_are_listed_by_line_and_the_rest_go_in() {
         "`object`",
         "`sensitivity`",
     ];
+    assert_eq!(problems(&summary).len(), causes.len());
     for ((problem, cause), line) in problems(&summary).iter().zip(causes).zip(2..) {
         assert!(problem.starts_with(&format!("{line}: ")) && problem.contains(cause), "{problem}");
     }
@@ -114,13 +114,13 @@ fn a_repeat_is_recognised_within_a_batch_and_across_batches() {
 fn an_aiwg_baseline_approves_nothing_until_a_reviewer_signs_its_plan() {
     let sandbox = Sandbox::with_ledger();
     sandbox.write("AGENTS.md", "Run the tests.\n");
-    let entry = json!({"digest": format!("sha256:{}", hex::encode(Sha256::digest("Run the tests.\n"))), "trust": "user-authored"});
+    let entry = json!({"digest": hash("Run the tests.\n"), "trust": "user-authored"});
     let baseline = json!({"schemaVersion": "aiwg.context-memory-firewall-baseline/v1", "files": {"AGENTS.md": entry, "GONE.md": entry}});
     sandbox.write("baseline.json", baseline.to_string());
     let plan = sandbox.ok(&["import", "baseline.json", "--format", "aiwg-baseline"]);
     assert_eq!((&plan["imported"], &plan["skipped"]), (&json!(1), &json!(1)));
     sandbox.exits(1, &["scan", "--strict"]);
-    sandbox.ok(&text(&plan["command"]).split(' ').skip(1).collect::<Vec<_>>());
+    sandbox.as_told(&plan["command"]);
     sandbox.ok(&["scan", "--strict"]);
 }
 
@@ -128,7 +128,7 @@ fn an_aiwg_baseline_approves_nothing_until_a_reviewer_signs_its_plan() {
 fn an_aiwg_baseline_gives_one_plan_however_it_was_saved() {
     let sandbox = Sandbox::with_ledger();
     sandbox.write(".claude/rules/café.md", "Run the tests.\n");
-    let digest = format!("sha256:{}", hex::encode(Sha256::digest("Run the tests.\n")));
+    let digest = hash("Run the tests.\n");
     let files = json!({".claude/rules/café.md": {"digest": digest, "trust": "user-authored"}});
     let clean = format!(
         "{:#}",
@@ -138,10 +138,8 @@ fn an_aiwg_baseline_gives_one_plan_however_it_was_saved() {
         sandbox.write("baseline.json", saved);
         sandbox.exits(code, &["import", "baseline.json", "--format", "aiwg-baseline"])
     };
-    let windows =
-        format!("\u{feff}{}", clean.replace('\n', "\r\n").replace("/rules/", r"\\rules\\"));
-    let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for saved in [clean.as_bytes(), windows.as_bytes(), &utf16] {
+    let windows = clean.replace('\n', "\r\n").replace("/rules/", r"\\rules\\");
+    for saved in [clean.as_bytes(), format!("\u{feff}{windows}").as_bytes(), &utf16(&windows)] {
         assert_eq!(import(0, saved)["approve"][0]["path"], ".claude/rules/café.md");
     }
     let mistyped = import(2, clean.replace("user-authored", "trusted").as_bytes());

@@ -39,7 +39,7 @@ fn preview_of(content: impl AsRef<[u8]>, format: &str) -> Value {
     sandbox.ok(&["import", "export", "--format", format, "--dry-run"])
 }
 
-/// One field of each item of a list.
+/// One field of each item of a list, as a JSON list.
 fn column(list: &Value, field: &str) -> Value {
     list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
 }

@@ -1,20 +1,26 @@
 //! Files as people and other programs really save them.
 
-use std::fs;
+use std::{fs, path::Path};
 
 use serde_json::json;
 
-use crate::{FIXTURES, common::Sandbox, fixture, preview_of, problems, read};
+use crate::{
+    FIXTURES,
+    common::{Sandbox, utf16},
+    fixture, preview_of, problems, read,
+};
 
 #[test]
 fn byte_order_marks_crlf_utf16_and_blank_lines_change_nothing() {
     for (name, format, _) in FIXTURES {
-        let Ok(clean) = fs::read_to_string(fixture(name)) else { continue };
-        let windows = format!("\u{feff}\r\n{}\r\n\r\n", clean.replace('\n', "\r\n"));
-        let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        if Path::new(&fixture(name)).is_dir() {
+            continue;
+        }
+        let clean = fs::read_to_string(fixture(name)).unwrap();
+        let windows = format!("\r\n{}\r\n\r\n", clean.replace('\n', "\r\n"));
         let expected = preview_of(&clean, format)["dry_run"].take();
-        assert_eq!(preview_of(windows, format)["dry_run"], expected, "{name}");
-        assert_eq!(preview_of(utf16, format)["dry_run"], expected, "{name}");
+        assert_eq!(preview_of(format!("\u{feff}{windows}"), format)["dry_run"], expected, "{name}");
+        assert_eq!(preview_of(utf16(&windows), format)["dry_run"], expected, "{name}");
     }
 }
 

@@ -102,6 +102,7 @@ fn ledger_text_reaches_no_terminal_with_live_controls() {
             "{arguments:?}"
         );
         assert!(!run.stdout.contains("\nforged line"), "{arguments:?}");
+        assert!((run.stdout + &run.stderr).contains("forged line"), "{arguments:?}");
     }
     assert_eq!(sandbox.ok(&["recall"])["accepted"][0]["statement"], hostile);
 }

@@ -29,6 +29,11 @@ impl Forger {
         Self { keys: key_files.into_iter().map(read).collect(), log: Vec::new() }
     }
 
+    /// Goes on from the export `log`, with one key.
+    pub fn after(log: &Path, key_file: impl Into<PathBuf>) -> Self {
+        Self { log: records(log), ..Self::new([key_file.into()]) }
+    }
+
     /// Signs `envelope` as the next event of this log.
     pub fn sign(&mut self, envelope: Envelope, content: Vec<Option<Content>>) {
         let mut frontier = Frontier::default();

@@ -8,7 +8,7 @@ use std::{
 
 use credence::Signer;
 
-use crate::common::{Run, Sandbox, text};
+use crate::common::{Run, Sandbox, succeeds, text};
 
 fn ssh_keygen_accepts(sandbox: &Sandbox, position: &str, alter: bool) -> bool {
     let identity = text(&sandbox.ok(&["signature", position, "sig"])["identity"]);
@@ -39,16 +39,11 @@ fn ssh_keygen_verifies_an_event_and_reads_our_keys() {
     sandbox.remember("signed by the agent");
     assert!(ssh_keygen_accepts(&sandbox, "0", false) && ssh_keygen_accepts(&sandbox, "4", false));
     assert!(!ssh_keygen_accepts(&sandbox, "4", true));
-    let listed = Run::from(
-        sandbox
-            .program("ssh-keygen")
-            .args(["-l", "-f", &text(&made["reviewer_key"])])
-            .output()
-            .unwrap(),
-    );
+    let listed =
+        succeeds(sandbox.program("ssh-keygen").args(["-l", "-f", &text(&made["reviewer_key"])]));
     assert!(
-        listed.stdout.contains(&text(&sandbox.ok(&["key", "list"])["keys"][0]["fingerprint"])),
-        "{listed:?}"
+        listed.contains(&text(&sandbox.ok(&["key", "list"])["keys"][0]["fingerprint"])),
+        "{listed}"
     );
 }
 
@@ -132,16 +127,7 @@ fn a_real_ssh_agent_signs_events_and_checkpoints() {
     };
     assert_eq!(through_agent(&["init", "--key", &public]).code, 3);
 
-    assert!(
-        sandbox
-            .program("ssh-add")
-            .arg(&key)
-            .env("SSH_AUTH_SOCK", &socket)
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    succeeds(sandbox.program("ssh-add").arg(&key).env("SSH_AUTH_SOCK", &socket));
     fs::remove_file(&key).unwrap();
     assert_eq!(through_agent(&["init", "--key", &public]).stderr, "");
     let belief = sandbox.remember("a note");

@@ -14,6 +14,7 @@ mod keys;
 mod kills;
 mod limits;
 mod lodestar;
+mod moves;
 mod power;
 mod quorum;
 mod recovery;

@@ -40,7 +40,7 @@ fn a_revoked_vote_is_dropped_and_the_quorum_is_capped() {
     team.set_policy("quorum = 9");
     let belief = team.note(Agent, "chat");
     team.quarantine(Sentinel, &belief);
-    team.clear(Reviewer, &belief);
+    assert_eq!(team.clear(Reviewer, &belief), None);
     team.ledger.revoke(&team.keys[Owner], "reviewer", None, "left").unwrap();
     assert_eq!(
         (team.clear(Owner, &belief), team.state(&belief).security),
@@ -117,7 +117,7 @@ fn revoking_since_withdraws_what_the_key_vouched_for_from_there_on() {
     team.quarantine(Sentinel, &cleared);
     let (since, helper) = (team.ledger.size(), new_key(&team, "helper"));
     team.promote(Reviewer, &late);
-    team.clear(Reviewer, &cleared);
+    assert_eq!(team.clear(Reviewer, &cleared), None);
     team.ledger.enrol(&team.keys[Reviewer], helper.public_key(), "helper", &[Agent]).unwrap();
 
     assert_eq!(

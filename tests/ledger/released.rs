@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fs};
 use ledger_format::Kind;
 use serde_json::Value;
 
-use crate::common::{Sandbox, repository, text};
+use crate::common::{Sandbox, column, repository, succeeds, text};
 
 fn fixture(name: &str) -> String {
     repository("fixtures/format-1").join(name).display().to_string()
@@ -18,12 +18,8 @@ fn assert_whole(sandbox: &Sandbox) {
         sandbox.ok(&["verify", "--checkpoint", &fixture("checkpoint"), "--up-to", "secret"]);
     assert_eq!([&audit["events"], &audit["void"]], [&expected["events"], &expected["void"]]);
     let log = sandbox.ok(&["log"]);
-    let kinds: BTreeSet<Kind> = log["events"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|event| text(&event["kind"]).parse().unwrap())
-        .collect();
+    let kinds: BTreeSet<Kind> =
+        column(&log["events"], "kind").iter().map(|kind| kind.parse().unwrap()).collect();
     assert!(kinds.iter().eq(&Kind::ALL[..=Kind::Task as usize]));
     for belief in expected["beliefs"].as_array().unwrap() {
         let shown = sandbox.ok(&["show", &text(&belief["belief_id"])]);
@@ -51,14 +47,12 @@ fn a_format_1_export_with_every_kind_of_event_restores() {
 fn a_format_1_store_opens_from_its_journal_or_its_sled_alone() {
     for lost in ["", "journal.jsonl", "sled"] {
         let sandbox = Sandbox::outside_git();
-        assert!(
-            sandbox
-                .program("tar")
-                .args(["-xzf", &fixture("store.tar.gz"), "--exclude", lost])
-                .status()
-                .unwrap()
-                .success()
-        );
+        succeeds(sandbox.program("tar").args([
+            "-xzf",
+            &fixture("store.tar.gz"),
+            "--exclude",
+            lost,
+        ]));
         assert_whole(&sandbox);
     }
 }

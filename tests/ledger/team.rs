@@ -77,6 +77,29 @@ impl Team {
         rule(self.ledger.clear(&self.keys[role], &[target], "harmless"))
     }
 
+    /// Moves a new belief to `state`, with no reviewer confirming it.
+    pub fn drive(&mut self, belief: &str, state: Status) {
+        use Role::*;
+        let steps: &[(Role, &str)] = match &*state.to_string() {
+            "supported" => &[(Probe, "supported")],
+            "contradicted" => &[(Probe, "contradicted")],
+            "superseded" => &[(Reviewer, "superseded")],
+            "hidden" => &[(Policy, "hidden")],
+            "normal" => &[(Probe, "normal")],
+            "privileged_only" => &[(Probe, "normal"), (Policy, "privileged_only")],
+            "blocked" => &[(Policy, "blocked")],
+            "suspicious" => &[(Sentinel, "suspicious")],
+            "quarantined" => &[(Sentinel, "quarantined")],
+            "malicious" => &[(Sentinel, "quarantined"), (Sentinel, "malicious")],
+            "stale" => &[(System, "stale")],
+            "expired" => &[(System, "stale"), (System, "expired")],
+            _ => &[],
+        };
+        for (role, word) in steps {
+            assert_eq!(self.shift(*role, belief, Status::parse(state.axis(), word).unwrap()), None);
+        }
+    }
+
     pub fn state(&self, belief: &str) -> BeliefState {
         self.ledger.show(belief).unwrap().state
     }
@@ -90,6 +113,24 @@ impl Team {
             answer.accepted.iter().any(|it| it.state.belief_id.to_string() == belief)
         );
         rejected.map_or("served", |it| it.reason)
+    }
+
+    /// The same history in another ledger, each event signed `age_ms(position)` earlier.
+    pub fn backdated(&self, age_ms: impl Fn(usize) -> i64) -> Ledger {
+        let (export, project) =
+            (self.folder.path().join("backdated.jsonl"), self.folder.path().join("backdated"));
+        let mut forger =
+            Forger::new(Role::ALL.iter().map(|role| self.folder.path().join(role.as_str())));
+        for (position, record) in
+            records(&self.ledger.status().unwrap().paths.journal).into_iter().enumerate()
+        {
+            let time = credence::Timestamp(record.envelope().time.0 - age_ms(position));
+            forger.sign(Envelope { time, ..record.envelope().clone() }, record.content().to_vec());
+        }
+        std::fs::create_dir_all(project.join(".git"))
+            .and_then(|()| std::fs::write(&export, forger.lines()))
+            .unwrap();
+        Ledger::restore(project, export, &credence::Pins::default()).unwrap()
     }
 }
 
@@ -110,24 +151,4 @@ pub fn axes(state: BeliefState) -> [Status; 4] {
         Status::Security(state.security),
         Status::Freshness(state.freshness),
     ]
-}
-
-impl Team {
-    /// The same history in another ledger, each event signed `age_ms(position)` earlier.
-    pub fn backdated(&self, age_ms: impl Fn(usize) -> i64) -> Ledger {
-        let (export, project) =
-            (self.folder.path().join("backdated.jsonl"), self.folder.path().join("backdated"));
-        let mut forger =
-            Forger::new(Role::ALL.iter().map(|role| self.folder.path().join(role.as_str())));
-        for (position, record) in
-            records(&self.ledger.status().unwrap().paths.journal).into_iter().enumerate()
-        {
-            let time = credence::Timestamp(record.envelope().time.0 - age_ms(position));
-            forger.sign(Envelope { time, ..record.envelope().clone() }, record.content().to_vec());
-        }
-        std::fs::create_dir_all(project.join(".git"))
-            .and_then(|()| std::fs::write(&export, forger.lines()))
-            .unwrap();
-        Ledger::restore(project, export, &credence::Pins::default()).unwrap()
-    }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::common::{Sandbox, text};
+use crate::common::{Sandbox, column, text};
 
 #[test]
 fn the_demo_shows_each_check_failing_where_it_should() {
@@ -78,14 +78,8 @@ fn a_claim_becomes_a_served_belief_step_by_step() {
         sandbox.ok(&["retract", &belief, "--reason", "outdated", "--reviewer"])["retrieval"],
         "hidden"
     );
-    let kinds: Vec<_> = sandbox.ok(&["show", &belief])["history"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|entry| text(&entry["kind"]))
-        .collect();
     assert_eq!(
-        kinds,
+        column(&sandbox.ok(&["show", &belief])["history"], "kind"),
         ["claim", "evidence", "adopt", "transition", "transition", "refusal", "transition"]
     );
 }

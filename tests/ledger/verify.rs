@@ -1,13 +1,13 @@
 //! `verify`, `export`, `restore` and `checkpoint`, as CI uses them.
 
-use std::{collections::BTreeMap, fs};
+use std::collections::BTreeMap;
 
 use ledger_format::{Role, Slot, Status, Transition, Truth, Upgrade};
 use serde_json::{Value, json};
 
 use crate::{
     common::{Sandbox, text},
-    forger::{Forger, records},
+    forger::Forger,
 };
 
 /// A ledger of ten events, its lines, and a machine that has neither store nor key.
@@ -23,11 +23,7 @@ fn exported() -> (Sandbox, Vec<String>, Sandbox) {
         "secret",
     ]);
     assert_eq!(project.ok(&["export", "all.jsonl"])["events"], 10);
-    let lines = fs::read_to_string(project.root().join("all.jsonl"))
-        .unwrap()
-        .lines()
-        .map(str::to_owned)
-        .collect();
+    let lines = project.read("all.jsonl").lines().map(str::to_owned).collect();
     (project, lines, Sandbox::outside_git())
 }
 
@@ -89,8 +85,7 @@ fn an_edited_dropped_swapped_or_repeated_line_is_named() {
 #[test]
 fn a_signed_but_illegal_event_fails_the_audit_and_has_no_effect() {
     let (project, _, ci) = exported();
-    let mut forger = Forger::new([text(&project.ok(&["status"])["paths"]["agent_key"]).into()]);
-    forger.log = records(&project.root().join("all.jsonl"));
+    let mut forger = Forger::after(&project.root().join("all.jsonl"), project.path_of("agent_key"));
     let (belief, evidence) = (forger.log[9].envelope().id, vec![forger.log[8].envelope().id]);
     let mut promotion = forger.log[5].envelope().clone();
     (promotion.id, promotion.following, promotion.signer) =
@@ -123,8 +118,7 @@ fn an_owners_upgrade_stops_this_release() {
     let key = project.ssh_key("owner", &[]);
     project.ok(&["init", "--key", &key]);
     project.ok(&["export", "log.jsonl"]);
-    let mut forger = Forger::new([key.into()]);
-    forger.log = records(&project.root().join("log.jsonl"));
+    let mut forger = Forger::after(&project.root().join("log.jsonl"), key);
     forger.append(Role::Owner, Upgrade { format: 2, rules: 1 });
     project.write("log.jsonl", forger.lines());
     for command in ["verify", "restore"] {
@@ -167,7 +161,7 @@ fn pins_catch_another_ledger_and_a_cut_tail() {
 fn withheld_text_still_verifies_unless_it_is_required() {
     let (project, ..) = exported();
     assert_eq!(project.ok(&["export", "part.jsonl", "--up-to", "internal"])["withheld"], 2);
-    assert!(!fs::read_to_string(project.root().join("part.jsonl")).unwrap().contains("vault"));
+    assert!(!project.read("part.jsonl").contains("vault"));
     assert_eq!(
         project.ok(&["verify", "part.jsonl", "--up-to", "confidential"])["content_withheld"],
         2
@@ -203,7 +197,7 @@ fn restore_gives_the_same_answers_and_never_loses_events() {
 
 /// Edits the rows in the last block of a table in sled.
 fn edit_rows(project: &Sandbox, table: &str, edit: impl FnOnce(&mut BTreeMap<Vec<u8>, Vec<u8>>)) {
-    let database = sled::open(text(&project.ok(&["status"])["paths"]["sled"])).unwrap();
+    let database = sled::open(project.path_of("sled")).unwrap();
     let (name, config) = (format!("{table}\x01"), bincode::config::standard());
     let mut block = &database.get(&name).unwrap().unwrap()[..];
     let mut rows =
@@ -238,8 +232,7 @@ fn an_erasure_in_a_refused_group_erases_nothing() {
     project.ok(&["init", "--key", &key]);
     project.promoted("kept");
     project.ok(&["export", "log.jsonl"]);
-    let mut forger = Forger::new([key.into()]);
-    forger.log = records(&project.root().join("log.jsonl"));
+    let mut forger = Forger::after(&project.root().join("log.jsonl"), key);
     let erase = ledger_format::Erase {
         events: vec![forger.log[2].envelope().id],
         reason: Slot { slot: 0 },

@@ -6,7 +6,7 @@ use ledger_format::{Body, Hash, Reader, Source, Verified};
 use serde_json::{Value, json};
 
 use crate::{
-    common::{Sandbox, text},
+    common::{Sandbox, column, text},
     support::*,
 };
 
@@ -15,7 +15,7 @@ fn ingest(sandbox: &Sandbox, code: i32, result: &Value) -> Value {
 }
 
 fn events(sandbox: &Sandbox) -> Vec<Verified> {
-    let journal = std::fs::read(text(&sandbox.ok(&["status"])["paths"]["journal"])).unwrap();
+    let journal = std::fs::read(sandbox.path_of("journal")).unwrap();
     Reader::new(journal.as_slice()).map(Result::unwrap).collect()
 }
 
@@ -28,8 +28,8 @@ fn what_holds_is_adopted_unverified_with_its_digests_and_what_fails_is_not() {
         citing([lines("a.txt", 2, 2, "two"), lines("a.txt", 1, 1, "invented"), unsaved]);
     result["coverage"] = json!({"inputs_scanned": [{"source": "a.txt", "method": "scan", "scope": "all"}], "known_gaps": ["b.txt"]});
     let ingested = ingest(&sandbox, 1, &result);
-    let adopted = ingested["adopted"].as_array().unwrap();
-    assert_eq!(Vec::from_iter(adopted.iter().map(|claim| text(&claim["claim_id"]))), ["0", "2"]);
+    let adopted = &ingested["adopted"];
+    assert_eq!(column(adopted, "claim_id"), ["0", "2"]);
 
     let mut seen = Vec::new();
     for event in events(&sandbox) {
@@ -137,9 +137,7 @@ fn trace_finds_a_tasks_beliefs_and_sweep_ages_those_whose_lines_changed() {
         lines("a.txt", 2, 2, "two"),
         lines("old.log.gz", 1, 1, "three"),
     ];
-    let ids = |list: &Value| {
-        BTreeSet::from_iter(list.as_array().unwrap().iter().map(|entry| text(&entry["belief_id"])))
-    };
+    let ids = |list: &Value| BTreeSet::from_iter(column(list, "belief_id"));
     let adopted = &ingest(&sandbox, 0, &citing(cited))["adopted"];
     assert_eq!(
         ids(&sandbox.ok(&["trace", "a.txt"])["beliefs"]),

@@ -183,7 +183,5 @@ fn git_is_kept_away_from_the_quotes_that_a_run_keeps() {
     sandbox.write("a.log", "timeout\n");
     verify(&sandbox, &run(&sandbox, &spec("a.log", &["timeout"])), "ok");
     assert!(sandbox.root().join(".claude/context-firewall/results/t.json").exists());
-    let mut git = std::process::Command::new("git");
-    let status = git.current_dir(sandbox.root()).args(["status", "--porcelain"]).output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&status.stdout), "?? a.log\n");
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "?? a.log\n");
 }

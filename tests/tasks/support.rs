@@ -4,9 +4,9 @@ use std::io::Write;
 
 use flate2::{Compression, write::GzEncoder};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
-use crate::common::{Sandbox, text};
+use crate::common::{Sandbox, column, text};
+pub use crate::common::{hash, utf16};
 
 /// A spec that asks one question of one path.
 pub fn spec(path: &str, keywords: &[&str]) -> Value {
@@ -68,10 +68,6 @@ pub fn lines(path: &str, start: usize, end: usize, quote: &str) -> Value {
     json!({"source": path, "locator": {"type": "line_range", "path": path, "start": start, "end": end}, "quote": quote})
 }
 
-pub fn hash(bytes: impl AsRef<[u8]>) -> String {
-    format!("sha256:{}", hex::encode(Sha256::digest(bytes)))
-}
-
 pub fn claims(result: &Value) -> Vec<&Value> {
     result["answers"]
         .as_array()
@@ -87,12 +83,7 @@ pub fn statements(result: &Value) -> Vec<String> {
 
 /// The numbers of the claims that failed.
 pub fn failed(report: &Value) -> Vec<usize> {
-    report["failures"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|failure| text(&failure["claim_id"]).parse().unwrap())
-        .collect()
+    column(&report["failures"], "claim_id").iter().map(|id| id.parse().unwrap()).collect()
 }
 
 /// Requires a known gap that holds all of `parts`.
@@ -129,10 +120,6 @@ pub fn gzip(text: &str) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     encoder.write_all(text.as_bytes()).unwrap();
     encoder.finish().unwrap()
-}
-
-pub fn utf16(text: &str) -> Vec<u8> {
-    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
 
 /// Commits a small program on `main`, and a change to it on the branch that is left checked out.

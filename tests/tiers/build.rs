@@ -54,7 +54,7 @@ fn output_is_generated_until_the_sources_move_on() {
     let built = sandbox.ok(&["context", "build"]);
     assert_eq!(sandbox.trust(INDEX), "generated");
     sandbox.exits(1, &["scan", "--strict"]);
-    sandbox.approve_as_told(&built);
+    sandbox.as_told(&built["approve"]);
     sandbox.ok(&["scan", "--strict"]);
     assert_eq!(sandbox.trust("AGENTS.md"), "generated");
     assert_eq!(sandbox.ok(&["context", "load", "quickref:index"])["text"], sandbox.read(INDEX));
@@ -75,7 +75,8 @@ fn a_marker_of_ones_own_earns_nothing() {
     sandbox.write(INDEX, "<!-- credence:quickref inline -->\nMy own words.\n");
     for path in ["GEMINI.md", INDEX] {
         assert_eq!(sandbox.trust(path), "stale");
-        sandbox.error(1, &["baseline", "approve", "--confirm-reviewed", path]);
+        let approve = ["baseline", "approve", "--confirm-reviewed", path];
+        assert_eq!(sandbox.error(1, &approve), "baseline-integrity");
     }
 }
 
@@ -89,7 +90,7 @@ fn links_stay_links_and_nothing_outside_is_written() {
     symlink("AGENTS.md", sandbox.root().join("CLAUDE.md")).unwrap();
     symlink(&outside, sandbox.root().join("GEMINI.md")).unwrap();
     symlink(sandbox.home(), sandbox.root().join(".credence/quickrefs")).unwrap();
-    sandbox.error(2, &["context", "build"]);
+    assert_eq!(sandbox.error(2, &["context", "build"]), "in-the-way");
     assert!(!sandbox.home().join("index.md").exists());
 
     fs::remove_file(sandbox.root().join(".credence/quickrefs")).unwrap();
@@ -152,10 +153,8 @@ fn budgets_hold_however_many_assets_there_are() {
     }
     sandbox.approve(&[]);
     let built = sandbox.build_and_approve();
-    assert!(
-        built["bridge_tokens"].as_u64() <= Some(500)
-            && built["quickref_tokens"].as_u64() <= Some(1_500)
-    );
+    assert!(built["bridge_tokens"].as_u64().unwrap() <= 500);
+    assert!(built["quickref_tokens"].as_u64().unwrap() <= 1_500);
     assert!(sandbox.read(INDEX).contains("the first 100 of 110 agents"));
     assert_eq!(sandbox.ok(&["context", "check"])["warnings"], json!([]));
 

@@ -18,7 +18,7 @@ fn a_rule_moves_after_a_preview_and_awaits_approval() {
     assert_eq!(sandbox.error(1, &["context", "load", "rule:testing"]), "unapproved");
     sandbox.exits(1, &["scan", "--strict"]);
 
-    sandbox.approve_as_told(&demotion);
+    sandbox.as_told(&demotion["approve"]);
     assert_eq!(
         sandbox.ok(&["scan", "--strict"])["totals"]["startup_tokens"],
         preview["startup_tokens_after"]
@@ -56,7 +56,7 @@ fn a_whole_instruction_file_moves_without_its_bridge() {
     sandbox.build_and_approve();
     let demotion = sandbox.ok(&["context", "demote", "AGENTS.md", "--name", "Shop notes", "--yes"]);
     assert_eq!(sandbox.read(".credence/rules/shop-notes.md"), fixture("instructions") + "\n");
-    sandbox.approve_as_told(&demotion);
+    sandbox.as_told(&demotion["approve"]);
     sandbox.build_and_approve();
     sandbox.ok(&["scan", "--strict"]);
     sandbox.ok(&["context", "check", "--strict"]);
@@ -68,7 +68,7 @@ fn one_demotion_after_another_can_be_approved_as_told() {
     sandbox.build_and_approve();
     for section in ["Database", "Style"] {
         let arguments = ["context", "demote", "AGENTS.md", "--section", section, "--yes"];
-        sandbox.approve_as_told(&sandbox.ok(&arguments));
+        sandbox.as_told(&sandbox.ok(&arguments)["approve"]);
     }
     sandbox.build_and_approve();
     sandbox.ok(&["scan", "--strict"]);

@@ -11,7 +11,7 @@ mod serve;
 
 use std::fs;
 
-use common::{Sandbox, repository, text};
+use common::{Sandbox, column, record, repository, text};
 use serde_json::Value;
 
 const SKILL: &str = ".claude/skills/deploy/SKILL.md";
@@ -34,26 +34,10 @@ fn project() -> Sandbox {
 
 impl Sandbox {
     #[track_caller]
-    fn approve(&self, paths: &[&str]) {
-        self.ok(&[&["baseline", "approve", "--confirm-reviewed"], paths].concat());
-    }
-
-    /// Runs the approval that `build` or `demote` asked for.
-    #[track_caller]
-    fn approve_as_told(&self, report: &Value) {
-        let words = shlex::split(&text(&report["approve"])).unwrap();
-        self.ok(&words[1..].iter().map(String::as_str).collect::<Vec<_>>());
-    }
-
-    #[track_caller]
     fn build_and_approve(&self) -> Value {
         let built = self.ok(&["context", "build"]);
-        self.approve_as_told(&built);
+        self.as_told(&built["approve"]);
         built
-    }
-
-    fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.root().join(path)).unwrap()
     }
 
     fn replace(&self, path: &str, from: &str, to: &str) {
@@ -66,12 +50,6 @@ impl Sandbox {
     }
 
     fn trust(&self, path: &str) -> String {
-        let report = self.ok(&["scan"]);
-        let record = report["records"].as_array().unwrap().iter().find(|it| it["path"] == path);
-        text(&record.unwrap()["trust"])
+        text(&record(&self.ok(&["scan"]), path)["trust"])
     }
-}
-
-fn column(rows: &Value, field: &str) -> Vec<String> {
-    rows.as_array().unwrap().iter().map(|row| text(&row[field])).collect()
 }

@@ -4,20 +4,19 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::{common::shared, *};
+use super::{
+    common::{rows, shared, succeeds},
+    *,
+};
 
 /// A project of the cases, with everything approved.
 fn unpacked(name: &str) -> Sandbox {
     let sandbox = Sandbox::with_ledger();
     let mut unpack = sandbox.program("tar");
     unpack.arg("-xzf").arg(shared("cases/projects/projects.tar.gz")).arg("--strip-components=2");
-    assert!(unpack.arg(format!("./{name}")).status().unwrap().success());
+    succeeds(unpack.arg(format!("./{name}")));
     sandbox.approve(&[]);
     sandbox
-}
-
-fn rows(table: &str) -> Vec<Vec<&str>> {
-    table.lines().skip(1).map(|line| line.split('\t').collect()).collect()
 }
 
 #[test]

@@ -1,8 +1,6 @@
 //! Finding and loading, and what neither may show.
 
-use sha2::{Digest, Sha256};
-
-use super::*;
+use super::{common::hash, *};
 
 #[test]
 fn the_bytes_returned_are_the_bytes_signed() {
@@ -14,8 +12,7 @@ fn the_bytes_returned_are_the_bytes_signed() {
     assert_eq!(sandbox.run(&["context", "load", "skill:deploy"]).stdout, saved);
     let loaded = sandbox.ok(&["context", "load", "skill:deploy"]);
     assert_eq!(loaded["text"], saved);
-    let digest = hex::encode(Sha256::digest(saved.replace("\r\n", "\n")));
-    assert!(text(&loaded["digest"]).ends_with(&digest));
+    assert_eq!(format!("sha256:{}", text(&loaded["digest"])), hash(saved.replace("\r\n", "\n")));
 }
 
 #[test]
@@ -80,7 +77,7 @@ fn copies_for_several_providers_are_one_asset() {
 
     sandbox.write(".agents/rules/testing.md", fixture("testing") + "Nobody has read this.\n");
     assert_eq!(sandbox.ok(&["context", "load", "rule:testing"])["path"], RULE);
-    sandbox.error(1, &["context", "load", "rule:testing@agents"]);
+    assert_eq!(sandbox.error(1, &["context", "load", "rule:testing@agents"]), "unapproved");
     sandbox.replace(copy, "small", "large");
     assert_eq!(sandbox.error(1, &["context", "load", "rule:testing"]), "changed");
 }
@@ -106,11 +103,11 @@ fn the_loader_needs_the_pinned_ledger_or_its_export() {
         sandbox.error(1, &["--ledger-id", &other, "context", "load", "deploy"]),
         "ledger-id"
     );
-    let export = sandbox.home().join("export.jsonl").display().to_string();
+    let export = sandbox.outside("export.jsonl");
     sandbox.ok(&["export", &export]);
     let checkout = Sandbox::new();
     checkout.write(SKILL, fixture("deploy"));
-    checkout.error(2, &["context", "load", "deploy"]);
+    assert_eq!(checkout.error(2, &["context", "load", "deploy"]), "no-ledger");
     assert_eq!(
         checkout.ok(&["context", "load", "deploy", "--from", &export])["id"],
         "skill:deploy"
