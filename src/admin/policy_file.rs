@@ -40,7 +40,7 @@ struct Files {
     quickref_tokens: u64,
 }
 
-/// What is left out comes from the built-in policy of that name, or else from `default`.
+/// What is left out comes from the built-in policy of that name, or else from the built-in `default`.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ContextPolicy {
@@ -138,6 +138,7 @@ impl ContextPolicy {
         let needs_roles = format!("the context policy {name:?} needs `roles`");
         require(self.roles.is_some() || built_in.is_some(), &needs_roles)?;
         let usual = built_in.unwrap_or_default();
+        self.require_stated_grant(&usual)?;
         let max_age_seconds = match self.max_age {
             None => usual.max_age_seconds,
             Some(age) if age.trim().eq_ignore_ascii_case(NO_LIMIT) => None,
@@ -161,6 +162,32 @@ impl ContextPolicy {
                 .unwrap_or(usual.policy_asserted_takes_priority),
             own_unverified: self.own_unverified.unwrap_or(usual.own_unverified),
         })
+    }
+
+    /// A role that is added to a built-in policy inherits nothing that `default` would withhold.
+    fn require_stated_grant(&self, built_in: &format::ContextPolicy) -> Result<()> {
+        let added = self.roles.iter().flatten().find(|role| !built_in.roles.contains(role));
+        let Some(role) = added else { return Ok(()) };
+        let safe = format::ContextPolicy::default();
+        let inherited = [
+            ("truth", self.truth.is_none() && built_in.truth != safe.truth),
+            ("retrieval", self.retrieval.is_none() && built_in.retrieval != safe.retrieval),
+            ("security", self.security.is_none() && built_in.security != safe.security),
+            (
+                "max_sensitivity",
+                self.max_sensitivity.is_none() && built_in.max_sensitivity != safe.max_sensitivity,
+            ),
+            ("max_age", self.max_age.is_none() && built_in.max_age_seconds != safe.max_age_seconds),
+        ];
+        let unstated: Vec<_> =
+            inherited.iter().filter(|(_, is)| *is).map(|(name, _)| *name).collect();
+        let cause = format!(
+            "the built-in {:?} serves unreviewed and {} text, so to give it to the role {role}, state its `{}` too",
+            built_in.name,
+            built_in.max_sensitivity,
+            unstated.join("`, `")
+        );
+        require(unstated.is_empty(), &cause)
     }
 }
 

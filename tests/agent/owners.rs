@@ -71,3 +71,29 @@ fn a_partial_context_policy_keeps_the_built_in_values_of_its_own_name() {
     expected["ci"]["roles"] = json!(["probe"]);
     assert_eq!(policies(), expected);
 }
+
+#[test]
+fn review_is_given_to_another_role_only_on_stated_terms() {
+    let sandbox = Sandbox::with_ledger();
+    sandbox.note("The vault code is 4711", &["--sensitivity", "secret"]);
+    sandbox.note("Builds take a minute", &[]);
+    let mut toml = "[context_policies.Review]\nroles = ['reviewer', 'agent']\n".to_owned();
+    for (name, value) in [
+        ("truth", "['unverified']"),
+        ("retrieval", "['restricted']"),
+        ("security", "['clean']"),
+        ("max_sensitivity", "'internal'"),
+        ("max_age", "'never'"),
+    ] {
+        sandbox.write("policy.toml", &toml);
+        let error = &sandbox.exits(2, &["policy", "set", "policy.toml"])["error"];
+        assert!(error["message"].to_string().contains(&format!("state its `{name}`")), "{error}");
+        toml += &format!("{name} = {value}\n");
+    }
+    assert_eq!(sandbox.error(1, &["recall", "--policy", "review"]), "authority");
+    sandbox.set_policy(&toml);
+    let answer = sandbox.ok(&["recall", "--policy", "review"]);
+    assert_eq!(crate::column(&answer["accepted"], "statement"), ["Builds take a minute"]);
+    // Taking a role away grants nothing.
+    sandbox.set_policy("[context_policies.review]\nroles = ['owner']");
+}
