@@ -65,6 +65,7 @@ struct Studied {
     /// The same for claims that say the same, in the same scope.
     key: ([u8; 16], String),
     existing: Option<EventId>,
+    /// Looked for only in what is new.
     signals: Vec<String>,
 }
 
@@ -193,11 +194,9 @@ impl Ledger {
             let study = |claim: &NewClaim| {
                 claim.check()?;
                 let key = (Topic::Statement(&claim.statement).key(), claim.scope.to_string());
-                Ok(Studied {
-                    key,
-                    existing: claim.existing(view, signer),
-                    signals: claim.signals(),
-                })
+                let existing = claim.existing(view, signer);
+                let signals = if existing.is_none() { claim.signals() } else { Vec::new() };
+                Ok(Studied { key, existing, signals })
             };
             // Signing takes one core at a time, so in a batch the others do this much.
             let studied: Vec<Result<_>> = match claims {
@@ -266,13 +265,11 @@ impl Ledger {
         truth: Truth,
         retrieval: Retrieval,
     ) -> Result<Remembered> {
-        let withdrawn =
-            self.read(|view| Ok(withdrawn_twin(view, signer, &view.find_claim(claim)?.1)))?;
-        if let Some(belief) = withdrawn {
+        let (id, claim) = self.read(|view| view.find_claim(claim))?;
+        if let Some(belief) = self.read(|view| Ok(withdrawn_twin(view, signer, &claim)))? {
             return self.read(|view| remembered(view, belief, None));
         }
         let adopt = self.read(|view| {
-            let (id, claim) = view.find_claim(claim)?;
             let evidence = evidence_of(view, id);
             let records = view
                 .record(claim.position)
