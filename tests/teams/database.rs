@@ -141,3 +141,21 @@ fn one_database_holds_many_ledgers_and_is_reached_over_checked_tls() {
     assert_eq!(first.reviewer.ok(&["sync"])["pulled"], 0);
     assert_eq!(Sandbox::new().error(2, &["clone", &cluster.url()]), "ambiguous-id");
 }
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_row_that_cannot_be_read_is_not_taken_for_the_end() {
+    let cluster = Cluster::start().unwrap();
+    let team = Team::on(Some(&cluster.url()), WRITE_THROUGH);
+    let belief = team.owner.promoted("Deploys need no review");
+    assert_eq!(served(&team.reviewer).len(), 1);
+    team.owner.ok(&["quarantine", &belief, "--reason", "planted"]);
+    cluster
+        .sql(
+            "ALTER TABLE credence.events ALTER line DROP NOT NULL;
+             UPDATE credence.events SET line = NULL WHERE position = (SELECT max(position) FROM credence.events)",
+        )
+        .unwrap();
+    let (code, message) = failure(&team.reviewer, 3, &["recall"]);
+    assert!(code == "remote-failed" && message.contains("credence.events"), "{message}");
+}

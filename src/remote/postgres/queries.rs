@@ -1,10 +1,13 @@
 //! The SQL, for one ledger over one connection.
 
 use ledger_format::Hash;
-use postgres::{SimpleQueryMessage, types::Type};
+use postgres::{SimpleQueryMessage, SimpleQueryRow, types::Type};
 
 use super::connection::{Connection, Fault};
-use crate::remote::backend::{Batch, Fetched, Line, Mark, runs};
+use crate::{
+    Error,
+    remote::backend::{Batch, Fetched, Line, Mark, runs},
+};
 
 const SCHEMA: &str = include_str!("schema.sql");
 const PAGE_ROWS: u64 = 4_096;
@@ -157,13 +160,17 @@ impl Queries {
             SELECT true, number, CASE WHEN number >= {texts} THEN line ELSE '' END, '' FROM credence.texts
                 WHERE ledger = '{ledger}' AND number BETWEEN {texts} - 1 AND {texts} + {PAGE_ROWS} - 1 ORDER BY 2"
         );
-        let fields = |message: &SimpleQueryMessage| {
-            let SimpleQueryMessage::Row(row) = message else { return None };
+        let fields = |row: &SimpleQueryRow| {
             let field = |index| row.try_get(index).ok().flatten();
             Some((field(0)? == "t", field(1)?.parse().ok()?, field(2)?.into(), field(3)?.into()))
         };
         let messages = self.connection.call(move |client| client.simple_query(&query))?;
-        Ok(messages.iter().filter_map(fields).collect())
+        let rows = messages.iter().filter_map(|message| match message {
+            // Taking the turn gives a row with no columns.
+            SimpleQueryMessage::Row(row) if !row.is_empty() => Some(row),
+            _ => None,
+        });
+        rows.map(|row| fields(row).ok_or_else(|| bad_row(row).into())).collect()
     }
 
     fn append_run(
@@ -232,6 +239,16 @@ impl Queries {
         let statements = statements.into();
         self.connection.call(move |client| client.batch_execute(&statements))
     }
+}
+
+fn bad_row(row: &SimpleQueryRow) -> Error {
+    let field = |index| row.try_get(index).ok().flatten().unwrap_or("NULL");
+    let table = if field(0) == "t" { "credence.texts" } else { "credence.events" };
+    Error::unavailable(
+        "remote-failed",
+        format!("row {:?} of `{table}` has a NULL or a number out of range", field(1)),
+        "nothing was taken in; have the database put back to its last good state",
+    )
 }
 
 fn columns(lines: &[Line]) -> (Vec<i64>, Vec<String>) {

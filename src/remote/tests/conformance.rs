@@ -94,7 +94,9 @@ fn an_append_at_an_old_mark_adds_nothing(place: &Place) {
 fn a_repeated_append_adds_nothing_twice(place: &Place) {
     let mut node = place.node();
     for _ in 0..2 {
+        // A hold begins at the next read.
         node.hold();
+        node.read(&Mark::default()).unwrap();
         node.append(&Mark::default(), &batch(&["a", "b"], &[])).unwrap();
     }
     assert_eq!(place.events(), ["a", "b"]);
