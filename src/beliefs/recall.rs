@@ -41,8 +41,8 @@ pub struct Query {
     pub limit: Option<usize>,
     /// The most o200k tokens that the beliefs may take, each as its [`Served::line`].
     pub budget_tokens: Option<usize>,
-    /// Reads the past: the [`Answer::log_size`] and time of the answer to be replayed. This is
-    /// the investigator's view: see [`Served::withheld_now`] before showing it to an agent.
+    /// Reads the past: the [`Answer::log_size`] and time of the answer to be replayed. What is
+    /// withheld today is served, with [`Served::withheld_now`], only to an enrolled key that is not an agent's.
     pub at: Option<(u64, Timestamp)>,
 }
 
@@ -64,13 +64,26 @@ impl Ledger {
         render: fn(&Served) -> String,
     ) -> Result<Answer> {
         self.require_undamaged()?;
-        let Some((size, then)) = query.at else {
-            return self.read(|view| {
+        let mut answer = match query.at {
+            None => self.read(|view| {
                 answer(view, &gate_for(view, reader, query, time::now())?, query, shelves, render)
-            });
-        };
+            }),
+            Some(moment) => self.recall_past(moment, reader, query, render),
+        }?;
+        answer.note_unpulled(self.unpulled()?);
+        Ok(answer)
+    }
+
+    fn recall_past(
+        &self,
+        (size, then): (u64, Timestamp),
+        reader: Option<&Signer>,
+        query: &Query,
+        render: fn(&Served) -> String,
+    ) -> Result<Answer> {
         // The key is judged as it stands today, so a revoked one cannot read by going back.
         let key = self.read(|view| key_of(view, reader))?;
+        let reads_as_agent = key.as_ref().is_none_or(Key::is_agent);
         let mut past = self.read_at(size, |view| {
             let gate = gate_of(view, key.clone(), query, then)?;
             answer(view, &gate, query, &mut Shelves::default(), render)
@@ -91,6 +104,9 @@ impl Ledger {
                     Ok(gate) => gate.admit(&belief, &claim).err(),
                     Err(_) => Some("policy"),
                 };
+            }
+            if reads_as_agent {
+                past.withhold_as_today();
             }
             Ok(past)
         })

@@ -98,6 +98,8 @@ impl<'a> Selection<'a> {
             contradictions: self.contradictions,
             conflicts: self.conflicts,
             left_out: LeftOut { unexamined, ..self.left_out },
+            withheld_since: 0,
+            unpulled: 0,
         }
     }
 

@@ -4,7 +4,10 @@ use std::fmt::Write;
 
 use crate::{
     Answer, At, LeftOut, Level, Moment, Query, Result, Scope, Sensitivity, Served,
-    cli::{Outcome, Session, output::table},
+    cli::{
+        Outcome, Session,
+        output::{count, table},
+    },
     text::printable,
 };
 
@@ -27,7 +30,7 @@ pub(in crate::cli) struct Arguments {
     /// Accept what fits in N o200k tokens, at one line a belief
     #[arg(long, value_name = "N")]
     budget_tokens: Option<usize>,
-    /// Answer as of a position or a time, under the policy of that moment
+    /// Answer as of a position or a time, under the policy of that moment; what is withheld today needs --reviewer
     #[arg(long, value_name = "AT")]
     at: Option<String>,
     /// Lower the policy's sensitivity ceiling
@@ -48,10 +51,7 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
         budget_tokens: arguments.budget_tokens,
         at: at.map(|at| ledger.read(|view| at.resolve(view))).transpose()?,
     };
-    let mut answer = ledger.recall(reader.as_ref(), &query)?;
-    if at.is_some() && session.is_agent(&ledger)? {
-        answer.withhold_as_today();
-    }
+    let answer = ledger.recall(reader.as_ref(), &query)?;
     drop(ledger);
     session.print(&answer, |answer| describe(answer, &query))
 }
@@ -75,6 +75,12 @@ fn describe(answer: &Answer, query: &Query) -> String {
     }
     parts.extend(withheld(answer));
     parts.extend(left_out(answer.left_out));
+    parts.extend((answer.withheld_since > 0).then(|| {
+        format!(
+            "Served then, and withheld now: {}. A person sees the whole answer with --reviewer.",
+            count(answer.withheld_since, "belief")
+        )
+    }));
     parts.join("\n\n")
 }
 
