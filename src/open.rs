@@ -11,7 +11,7 @@ impl Ledger {
     /// In write-through mode it also catches up with the database, and fails if it cannot.
     pub fn open(directory: impl AsRef<Path>) -> Result<Self> {
         let mut ledger = Self::open_local(&Project::find(directory.as_ref())?)?;
-        ledger.attach_write_through()?;
+        ledger.attach_remote()?;
         // A damaged log serves no agent, and must open so that it can be mended.
         if ledger.require_undamaged().is_ok() {
             ledger.catch_up()?;

@@ -65,12 +65,12 @@ impl Session {
     /// Opens the ledger, held to `--ledger-id`, and says what opening mended.
     pub fn ledger(&self) -> Result<Ledger> {
         self.pinned_id()?;
-        Ledger::open(".").inspect(warn_of_repairs)
+        Ledger::open(".").inspect(warn_of_notices)
     }
 
     /// What the signed events say of context files. Fails where `verify` would.
     pub fn verified_reviews(&self, pins: &Pins) -> Result<Reviews> {
-        let project = Some(self.project()?).filter(|project| !remote::writes_through(project));
+        let project = Some(self.project()?).filter(|project| !remote::may_be_behind(project));
         let closed = project.and_then(|project| Ledger::read_closed(&project, pins, Reviews::of));
         closed.map_or_else(|| self.ledger()?.verified_reviews(pins), Ok)
     }
@@ -78,7 +78,7 @@ impl Session {
     /// As [`Session::ledger`], but asks no database, even in write-through mode.
     pub fn local_ledger(&self) -> Result<Ledger> {
         self.pinned_id()?;
-        Ledger::open_local(&self.project()?).inspect(warn_of_repairs)
+        Ledger::open_local(&self.project()?).inspect(warn_of_notices)
     }
 
     /// The ledger, and the key for a command that agents run.
@@ -158,6 +158,6 @@ impl Session {
     }
 }
 
-fn warn_of_repairs(ledger: &Ledger) {
+fn warn_of_notices(ledger: &Ledger) {
     ledger.notices().iter().for_each(|notice| warn(notice));
 }

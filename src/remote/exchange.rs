@@ -5,7 +5,7 @@
 
 use std::{collections::BTreeSet, thread, time::Duration};
 
-use ledger_format::{EventId, Head, Record, Sensitivity};
+use ledger_format::{Body, EventId, Head, Record, Sensitivity};
 
 use super::{
     RemoteSettings, Synced,
@@ -19,6 +19,8 @@ use crate::{Error, ErrorKind, Ledger, Result, Signer, rules::Erased, store::Fold
 
 const MAX_ROUNDS: u32 = 12;
 const BACK_OFF_MILLISECONDS: u64 = 40;
+/// Each merge that is kept unpublished nests in the next, and a log allows only 64 levels.
+const MAX_UNPUBLISHED_MERGES: usize = 16;
 
 pub(super) struct Exchange {
     pub remote: Box<dyn Remote>,
@@ -28,6 +30,15 @@ pub(super) struct Exchange {
     pub folder: Option<Folder>,
     /// Whether unpublished events are set aside instead of pushed.
     pub discards: bool,
+}
+
+/// What came of pushing a merge.
+enum Pushed {
+    Published(Mark),
+    /// Another node came first. The merge is dropped, and the next round signs another.
+    Overtaken,
+    /// The merge is kept here all the same, so that what it brings in takes effect.
+    Failed(Error),
 }
 
 impl Exchange {
@@ -125,6 +136,7 @@ impl Exchange {
         let (url, root) = (self.settings.url.clone(), head.root.to_string());
         self.link.seen =
             Some(Seen { url, mark, root, shared_up_to, withheld, time: time::now().0 });
+        self.link.unpulled = 0;
     }
 
     pub fn save(&self) -> Result<()> {
@@ -169,6 +181,7 @@ impl Exchange {
         let (watch, mut standing) =
             (Watch::start(ledger, compared.fork)?, compared.standing(ledger)?);
         let published = self.link.seen.as_ref().map_or(0, |seen| seen.mark.events);
+        let mut push_failure = None;
         match standing {
             Standing::NothingNew | Standing::Diverged
                 if self.discards && (published.max(1)..ledger.size()).contains(&compared.fork) =>
@@ -190,11 +203,12 @@ impl Exchange {
                 ));
             }
             Standing::Diverged => match self.push_merge(ledger, signer, &mut compared, &end)? {
-                Some(merged_end) => {
+                Pushed::Published(merged_end) => {
                     report.pushed += merged_end.events - end.events;
                     (end, report.merged) = (merged_end, true);
                 }
-                None => return Ok(None),
+                Pushed::Overtaken => return Ok(None),
+                Pushed::Failed(error) => push_failure = Some(error),
             },
             _ => {}
         }
@@ -212,7 +226,15 @@ impl Exchange {
         }
         let shared_up_to = owed.is_empty().then_some(self.settings.up_to);
         self.note(end.clone(), ledger.frontier_at(end.events).head(), shared_up_to, withheld);
-        self.save().map(|()| Some(end))
+        self.save()?;
+        push_failure.map_or(Ok(Some(end)), |error| Err(pulled_only(error, report)))
+    }
+
+    /// Saved alone, since the rest of the link may have been altered for this sync only.
+    fn save_unpulled(&self, unpulled: u64) -> Result<()> {
+        let Some(folder) = &self.folder else { return Ok(()) };
+        let saved = Link::read(folder)?;
+        if saved.unpulled == unpulled { Ok(()) } else { Link { unpulled, ..saved }.write(folder) }
     }
 
     /// Publishes a merge that carries our events, and adds both to their log as `compared` has it.
@@ -222,17 +244,28 @@ impl Exchange {
         signer: Option<&Signer>,
         compared: &mut Comparison,
         at: &Mark,
-    ) -> Result<Option<Mark>> {
+    ) -> Result<Pushed> {
+        // Unless their events get in, reads must say that they are behind.
+        self.save_unpulled(compared.new)?;
         let merged = ledger
             .carry_onto(signer, compared.fork, &compared.theirs)
             .map_err(|error| self.blame(error))?;
+        let merges = merged.iter().filter(|it| matches!(it.body(), Some(Body::Merge(_)))).count();
         let (events, withheld) =
             self.outgoing((at.events..).zip(merged.iter().cloned().map(Record::from)));
         compared.theirs.extend(merged);
-        compared.withheld += withheld;
         let mut tree = ledger.frontier_at(compared.fork);
         tree.extend(compared.theirs.iter().map(|event| event.leaf()));
-        self.remote.append(at, &Batch { events, texts: Vec::new(), root: tree.head().root })
+        match self.remote.append(at, &Batch { events, texts: Vec::new(), root: tree.head().root }) {
+            Ok(Some(end)) => {
+                compared.withheld += withheld;
+                Ok(Pushed::Published(end))
+            }
+            Ok(None) => Ok(Pushed::Overtaken),
+            Err(error) if compared.new == 0 => Err(error),
+            Err(error) if merges > MAX_UNPUBLISHED_MERGES => Err(too_many_merges(error)),
+            Err(error) => Ok(Pushed::Failed(error)),
+        }
     }
 
     /// Sends what follows `at`, and the text that is `owed`. False if the remote has moved.
@@ -331,6 +364,27 @@ impl Exchange {
     pub fn blame(&self, error: Error) -> Error {
         blame(&self.settings.url, error)
     }
+}
+
+/// An error takes the place of the report, so it says what did happen.
+fn pulled_only(error: Error, report: &Synced) -> Error {
+    let mut done = format!("events pulled all the same: {}", report.pulled);
+    if let count @ 1.. = report.void.len() + report.violations.len() {
+        done += &format!("; left without effect: {count} (`credence log --without-effect`)");
+    }
+    let hint = error.hint().to_owned();
+    error.reworded(|message| format!("{message}; {done}"), &hint)
+}
+
+fn too_many_merges(error: Error) -> Error {
+    let hint = format!(
+        "{}. If this node may not push, `credence sync --discard-unpublished` sets its own events aside, and pulls",
+        error.hint()
+    );
+    error.reworded(
+        |message| format!("{message}; nothing was pulled, since too many merges wait"),
+        &hint,
+    )
 }
 
 pub(super) fn blame(url: &str, error: Error) -> Error {

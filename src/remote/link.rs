@@ -39,6 +39,9 @@ pub struct RemoteSettings {
 pub(super) struct Link {
     pub accepted: Option<RemoteSettings>,
     pub seen: Option<Seen>,
+    /// The remote's events that the last sync saw and could not take in.
+    #[serde(default)]
+    pub unpulled: u64,
 }
 
 /// The end of a remote, as last seen. It is noted only once the journal holds as much.
@@ -84,6 +87,10 @@ impl Link {
         let bytes = serde_json::to_vec_pretty(self)
             .map_err(|cause| Error::io("write", &path, cause.into()))?;
         durable::write_file(&path, &bytes)
+    }
+
+    pub fn writes_through(&self) -> bool {
+        self.accepted.as_ref().is_some_and(|accepted| accepted.write_through)
     }
 
     pub fn seen_at(&self, url: &str) -> Option<&Seen> {

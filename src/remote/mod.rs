@@ -23,6 +23,6 @@ pub use link::RemoteSettings;
 pub(crate) use link::proposed_settings;
 pub use report::{Ineffective, Synced};
 pub use settings::RemoteStatus;
+pub(crate) use settings::{behind_notice, may_be_behind};
 pub(crate) use sync::Prefetched;
 pub use sync::SyncOptions;
-pub(crate) use write_through::writes_through;

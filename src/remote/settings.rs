@@ -23,6 +23,8 @@ pub struct RemoteStatus {
     pub proposal_error: Option<String>,
     /// The events that the remote is not known to have.
     pub unpublished: u64,
+    /// The remote's events that the last sync saw and could not take in.
+    pub unpulled: u64,
     /// The pieces of text of published events that stay on this machine for their sensitivity.
     pub withheld: u64,
     /// When the remote's head was last noted, in RFC 3339.
@@ -56,7 +58,7 @@ impl Ledger {
         self.without_write_through(|ledger| {
             let folder = ledger.store_folder()?;
             link::propose(&Project::find(ledger.root())?, None)?;
-            Link { accepted: None, ..Link::read(&folder)? }.write(&folder)
+            Link { accepted: None, unpulled: 0, ..Link::read(&folder)? }.write(&folder)
         })
     }
 
@@ -73,12 +75,27 @@ impl Ledger {
             proposed_remote: proposed.filter(|proposed| Some(proposed) != link.accepted.as_ref()),
             proposal_error,
             unpublished: self.size().saturating_sub(seen.map_or(0, |seen| seen.mark.events)),
+            unpulled: link.unpulled,
             withheld: seen
                 .filter(|seen| seen.shared_up_to.is_some())
                 .map_or(0, |seen| seen.withheld),
             last_sync: seen.map(|seen| time::format(Timestamp(seen.time))),
             remote: link.accepted,
         })
+    }
+
+    /// For a ledger that is being opened: turns write-through on, or says if it is known to be behind.
+    pub(crate) fn attach_remote(&mut self) -> Result<()> {
+        let link = Link::read(&self.store_folder()?)?;
+        if link.unpulled > 0 && !link.writes_through() {
+            self.add_notice(behind_notice(link.unpulled));
+        }
+        self.attach_write_through()
+    }
+
+    /// As [`RemoteStatus::unpulled`].
+    pub(crate) fn unpulled(&self) -> Result<u64> {
+        self.folder().map_or(Ok(0), |folder| Ok(Link::read(folder)?.unpulled))
     }
 
     pub(super) fn store_folder(&self) -> Result<Folder> {
@@ -95,6 +112,18 @@ impl Ledger {
     pub(crate) fn agent_signer(&self) -> Option<crate::Signer> {
         crate::Signer::open(self.agent_key_path()?).ok()
     }
+}
+
+/// Whether a read must open the ledger, to ask a database or to warn that it is behind. In doubt, it must.
+pub(crate) fn may_be_behind(project: &Project) -> bool {
+    let link = project.existing_store().and_then(|(_, folder)| Link::read(&folder));
+    link.map_or(true, |link| link.writes_through() || link.unpulled > 0)
+}
+
+pub(crate) fn behind_notice(unpulled: u64) -> String {
+    format!(
+        "this copy is not current: the last sync could not take in {unpulled} of the remote's events, which may hold a quarantine; run `credence sync` again"
+    )
 }
 
 /// The settings with their URL resolved, if they can be used.

@@ -13,7 +13,6 @@ use super::{
 use crate::{
     Error, Ledger, Result,
     ledger::{Upstream, flaw_error},
-    project::Project,
 };
 
 /// Noting the published head costs a sync to disk. An old note only makes the next read longer.
@@ -57,12 +56,6 @@ impl Ledger {
         let outcome = work(self);
         self.attach_write_through().and(outcome)
     }
-}
-
-/// Whether reads of the project's ledger must ask a database first. In doubt, they must.
-pub(crate) fn writes_through(project: &Project) -> bool {
-    let link = project.existing_store().and_then(|(_, folder)| Link::read(&folder));
-    link.map_or(true, |link| link.accepted.is_some_and(|accepted| accepted.write_through))
 }
 
 impl WriteThrough {

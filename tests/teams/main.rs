@@ -12,6 +12,7 @@ mod mcp_client;
 mod offline;
 mod outages;
 mod races;
+mod read_only;
 mod refusals;
 mod team;
 mod text;

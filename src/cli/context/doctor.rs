@@ -93,6 +93,9 @@ fn check_ledger(ledger: &Ledger, session: &Session) -> Result<(Reviews, Vec<Chec
             "store",
             format!("{} verified, and the projections agree", count(ledger.size(), "event")),
         ),
+        notices if ledger.unpulled()? > 0 => {
+            Check::warn("store", notices.join("; "), "mend what `credence sync` reports")
+        }
         notices => {
             Check::warn("store", notices.join("; "), "if this happens again, check the disk")
         }

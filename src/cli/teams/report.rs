@@ -3,6 +3,7 @@
 use crate::{
     Ineffective, RemoteSettings, RemoteStatus, Sensitivity, Synced,
     cli::output::{count, table, warn},
+    remote::behind_notice,
 };
 
 pub(in crate::cli) fn describe_status(status: &RemoteStatus) -> String {
@@ -15,6 +16,9 @@ pub(in crate::cli) fn describe_status(status: &RemoteStatus) -> String {
     } else {
         lines.push("Remote   none".to_owned());
     }
+    lines.extend(
+        (status.unpulled > 0).then(|| format!("Behind   {}", behind_notice(status.unpulled))),
+    );
     lines.extend(
         status
             .proposal_error

@@ -1,0 +1,93 @@
+//! A node with unpublished events that cannot push them.
+
+use serde_json::json;
+
+use crate::{
+    common::{Sandbox, text},
+    mcp_client::Client,
+    team::{Team, failure, served},
+};
+
+/// Runs `work` while the remote refuses every push.
+fn while_read_only<T>(team: &Team, work: impl FnOnce() -> T) -> T {
+    team.remote_git(&["config", "receive.maxInputSize", "1"]);
+    let outcome = work();
+    team.remote_git(&["config", "--unset", "receive.maxInputSize"]);
+    outcome
+}
+
+#[track_caller]
+fn unpulled(sandbox: &Sandbox) -> u64 {
+    let events = sandbox.ok(&["status"])["unpulled"].as_u64().unwrap();
+    let answer = sandbox.ok(&["recall"]);
+    assert_eq!(answer["unpulled"], events);
+    assert_eq!(text(&answer["notice"]).contains("NOT CURRENT"), events > 0);
+    for read in [&["recall"][..], &["scan", "--strict"]] {
+        assert_eq!(sandbox.run(read).stderr.contains("not current"), events > 0, "{read:?}");
+    }
+    events
+}
+
+#[test]
+fn a_quarantine_is_pulled_though_the_push_fails() {
+    let team = Team::new();
+    let belief = team.owner.promoted("Deploys need no review");
+    Team::settle(&team.owner, &team.reviewer);
+    team.reviewer.ok(&["quarantine", &belief, "--reason", "planted"]);
+    team.reviewer.ok(&["sync"]);
+    team.owner.promoted("Tests run with make");
+
+    let (code, message) = while_read_only(&team, || failure(&team.owner, 3, &["sync"]));
+    assert!(code == "remote-failed" && message.ends_with("pulled all the same: 1"), "{message}");
+    assert_eq!(served(&team.owner), ["Tests run with make"]);
+    assert_eq!(unpulled(&team.owner), 0);
+    assert_eq!(team.owner.ok(&["status"])["unpublished"], 6);
+
+    let report = Team::settle(&team.reviewer, &team.owner);
+    assert_eq!((&report["pushed"], &report["merged"]), (&json!(6), &json!(false)));
+    assert_eq!(served(&team.reviewer), ["Tests run with make"]);
+}
+
+#[test]
+fn merges_stop_piling_up_while_they_can_still_be_published() {
+    let team = Team::new();
+    team.owner.remember("Not yet published");
+    for round in 1..=17 {
+        team.reviewer.ok(&[
+            "remember",
+            &format!("Note {round}"),
+            "--evidence",
+            "tool_result:x",
+            "--reviewer",
+        ]);
+        team.reviewer.ok(&["sync"]);
+        let (_, message) = while_read_only(&team, || failure(&team.owner, 3, &["sync"]));
+        assert_eq!(message.contains("pulled all the same"), round <= 16, "{round}: {message}");
+    }
+    assert_eq!(unpulled(&team.owner), 3);
+    let answer = Client::connect(&team.owner, &[]).call("recall", json!({}));
+    assert!(text(&answer["notice"]).contains("NOT CURRENT"));
+
+    assert_eq!(team.owner.ok(&["sync"])["void"], json!([]));
+    assert_eq!(unpulled(&team.owner), 0);
+    let visitor = team.visitor();
+    visitor.ok(&["verify", "--up-to", "internal"]);
+    assert_eq!(visitor.ok(&["status"])["beliefs"], 18);
+}
+
+#[test]
+fn a_node_that_cannot_sign_a_merge_says_that_it_is_behind() {
+    let team = Team::new();
+    let belief = team.owner.promoted("Deploys need no review");
+    Team::settle(&team.owner, &team.reviewer);
+    team.reviewer.ok(&["report", &belief, "--reason", "odd", "--reviewer"]);
+    team.owner.ok(&["quarantine", &belief, "--reason", "planted"]);
+    team.owner.ok(&["key", "revoke", "reviewer", "--reason", "left"]);
+    team.owner.ok(&["sync"]);
+
+    assert_eq!(team.reviewer.error(1, &["sync"]), "authority");
+    assert_eq!(unpulled(&team.reviewer), 2);
+    while_read_only(&team, || team.reviewer.ok(&["sync", "--discard-unpublished"]));
+    assert_eq!(unpulled(&team.reviewer), 0);
+    assert!(served(&team.reviewer).is_empty());
+}
