@@ -19,7 +19,6 @@ mod record;
 pub mod signature;
 mod verified;
 mod words;
-mod workers;
 
 pub use body::*;
 pub use chain::{Chain, Earlier, NothingEarlier, Placement};

@@ -1,12 +1,23 @@
 //! Streams lines into verified records, checking signatures in batches on all cores.
 
-use std::io::{BufRead, Read};
+use std::{
+    collections::VecDeque,
+    io::{BufRead, Read},
+    sync::{LazyLock, mpsc},
+    thread,
+};
 
-use crate::{Flaw, MAX_LINE_BYTES, Record, Verified, line, workers::Workers};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// About 2,000 events. Batch verification gains little past that.
-const BATCH_BYTES: usize = 1 << 20;
+use crate::{Flaw, MAX_LINE_BYTES, Record, Verified, line};
+
+/// About 1,000 events. Past that, the cache loses what batch verification gains.
+const BATCH_BYTES: usize = 1 << 19;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// More would only wait for the one thread that takes the events in order.
+static THREADS: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(16));
 
 type Checked = Vec<Result<Verified, Flaw>>;
 
@@ -16,7 +27,9 @@ type Checked = Vec<Result<Verified, Flaw>>;
 pub struct Reader<R> {
     input: Option<R>,
     ready: std::vec::IntoIter<Result<Verified, Flaw>>,
-    workers: Option<Workers<Batch, Checked>>,
+    /// The batches that the pool has, oldest first.
+    pending: VecDeque<mpsc::Receiver<Checked>>,
+    pool: Option<ThreadPool>,
 }
 
 /// Whole lines, and what ended the reading after them.
@@ -28,22 +41,27 @@ struct Batch {
 impl<R: BufRead> Reader<R> {
     /// Starts reading at the beginning of a line.
     pub fn new(input: R) -> Self {
-        Self { input: Some(input), ready: Vec::new().into_iter(), workers: None }
+        let (ready, pending) = Default::default();
+        Self { input: Some(input), ready, pending, pool: None }
     }
 
     fn next_checked(&mut self) -> Option<Checked> {
-        while self.workers.as_ref().is_none_or(Workers::want_more)
+        while (self.pending.is_empty() || self.pending.len() < 2 * *THREADS)
             && let Some(batch) = self.read_batch()
         {
             // A short input is checked sooner than a thread is started.
-            if self.input.is_none() && self.workers.is_none() {
+            if self.input.is_none() && self.pool.is_none() {
                 return Some(batch.check());
             }
-            self.workers.get_or_insert_with(|| Workers::start(Batch::check)).give(batch);
+            self.pool = self.pool.take().or_else(start_pool);
+            let (result, pending) = mpsc::sync_channel(1);
+            self.pending.push_back(pending);
+            if let Some(pool) = &self.pool {
+                pool.spawn_fifo(move || _ = result.send(batch.check()));
+            }
         }
-        let checked = self.workers.as_mut().filter(|workers| !workers.are_idle())?.take();
-        let no_worker = || Flaw::Unreadable("no thread could check the signatures".to_owned());
-        Some(checked.unwrap_or_else(|| vec![Err(no_worker())]))
+        let no_thread = || Flaw::Unreadable("no thread could check the signatures".to_owned());
+        Some(self.pending.pop_front()?.recv().unwrap_or_else(|_| vec![Err(no_thread())]))
     }
 
     fn read_batch(&mut self) -> Option<Batch> {
@@ -70,7 +88,7 @@ impl<R: BufRead> Iterator for Reader<R> {
         }
         let item = self.ready.next()?;
         if item.is_err() {
-            (self.input, self.ready, self.workers) = (None, Vec::new().into_iter(), None);
+            (self.input, self.ready, self.pending) = Default::default();
         }
         Some(item)
     }
@@ -101,4 +119,9 @@ impl Batch {
         checked.extend(self.failure.map(Err));
         checked
     }
+}
+
+/// A pool of its own, so that a caller that is itself in a pool cannot starve it.
+fn start_pool() -> Option<ThreadPool> {
+    ThreadPoolBuilder::new().num_threads(*THREADS).panic_handler(drop).build().ok()
 }
