@@ -81,10 +81,11 @@ impl SignedCheckpoint {
 impl FromStr for SignedCheckpoint {
     type Err = &'static str;
 
-    /// Undoes what editors and CI variables do to a note: a byte order mark, CRLF, and lost or
-    /// added blank lines at its ends.
+    /// Undoes what editors and CI variables do to a note: a byte order mark, CRLF, spaces around
+    /// its lines, and lost or added blank lines at its ends.
     fn from_str(note: &str) -> Result<Self, Self::Err> {
-        let note = note.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n");
+        let lines = note.trim_start_matches('\u{feff}').trim().lines();
+        let note = lines.map(str::trim_ascii).collect::<Vec<_>>().join("\n");
         let (text, signatures) =
             note.rsplit_once("\n\n").ok_or("it has no blank line before its signatures")?;
         let mut lines = text.lines();

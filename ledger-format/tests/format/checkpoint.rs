@@ -21,6 +21,7 @@ fn a_note_survives_editors_and_other_signers() {
         note(),
         note().replace('\n', "\r\n"),
         format!("\u{feff}{}\n\n", note()),
+        note().replace('\n', " \t\r\n  "),
         note().trim().to_owned(),
         cosigned,
     ] {
