@@ -67,7 +67,9 @@ enum Command {
 /// Runs the `credence` binary. Not part of the library's interface.
 pub fn run_command_line() -> ExitCode {
     start_diagnostics();
-    let parsed = parser().try_get_matches().and_then(|it| Arguments::from_arg_matches(&it));
+    // Finding each command's examples takes a share of a short command's time, and only help shows them.
+    let parsed = Arguments::command().try_get_matches().or_else(|_| parser().try_get_matches());
+    let parsed = parsed.and_then(|matches| Arguments::from_arg_matches(&matches));
     let Arguments { session, command } = match parsed {
         Ok(arguments) => arguments,
         Err(usage) => return output::finish_usage(&usage),
