@@ -1,15 +1,17 @@
-//! Progress bars for long reads. They show only in the command line, and only on a terminal.
+//! Progress bars for long work. They show only in the command line, and only on a terminal.
 
 use std::{
     fs::File,
     io::BufReader,
     sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
 };
 
 use indicatif::{ProgressBar, ProgressBarIter, ProgressFinish, ProgressStyle};
 
 /// Shorter files are read before a bar could be seen.
 const WORTH_A_BAR_BYTES: u64 = 16 << 20;
+const WORTH_A_BAR_EVENTS: u64 = 50_000;
 
 static IS_ENABLED: AtomicBool = AtomicBool::new(false);
 
@@ -29,6 +31,22 @@ pub(crate) fn bar(label: &'static str, length: u64) -> ProgressBar {
         .with_style(style)
         .with_message(label)
         .with_finish(ProgressFinish::AndClear)
+}
+
+/// For work of unknown length. It shows until it is dropped.
+pub(crate) fn busy(label: &'static str) -> ProgressBar {
+    let spinner = bar(label, 0);
+    if !spinner.is_hidden() {
+        spinner.set_style(ProgressStyle::default_spinner());
+        spinner.enable_steady_tick(Duration::from_millis(100));
+    }
+    spinner
+}
+
+/// Counts `events`, of which there are `length`, as they pass.
+pub(crate) fn count<I: Iterator>(events: I, length: u64) -> impl Iterator<Item = I::Item> {
+    let bar = (length >= WORTH_A_BAR_EVENTS).then(|| bar("reading events", length));
+    events.inspect(move |_| bar.iter().for_each(|bar| bar.inc(1)))
 }
 
 pub(crate) fn watch(label: &'static str, file: File) -> Watched {

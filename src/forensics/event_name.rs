@@ -4,8 +4,6 @@ use ledger_format::Record;
 
 use crate::{Error, Result, ledger::View};
 
-const MIN_ID_DIGITS: usize = 4;
-
 /// The event that was meant.
 pub(super) struct Named {
     pub position: u64,
@@ -50,11 +48,6 @@ impl Named {
 
 /// The first two events whose ids start or end with what was typed.
 fn with_id(view: &View, typed: &str) -> Vec<(u64, Record)> {
-    let digits = typed.trim_start_matches("belief/").trim_start_matches("id/");
-    let digits = digits.replace('-', "").to_ascii_lowercase();
-    if digits.len() < MIN_ID_DIGITS || !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        return Vec::new();
-    }
-    let found = view.events_like(&digits).take(2);
+    let found = view.events_like(typed).into_iter().flatten().take(2);
     found.filter_map(|(_, position)| Some((position, view.record(position)?))).collect()
 }

@@ -82,14 +82,11 @@ impl Ledger {
         texts: &HashMap<Hash, Record>,
         rest: Vec<Verified>,
     ) -> Result<()> {
-        let events = self.verified_records("merging")?.take(kept as usize);
-        self.replace(events.chain(rest.into_iter().map(Ok)).map(|event| {
-            let mut event = event?;
+        self.rewrite_with("merging", kept, &rest, |event| {
             if let Some(fuller) = texts.get(&event.leaf()) {
                 event.attach_from(fuller);
             }
-            Ok(event)
-        }))
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! The ledger: one write path, one replay path, and the projections that they keep.
 
 mod audit;
+mod generation;
 mod group;
 mod index;
 mod merge;
@@ -8,6 +9,7 @@ mod pins;
 mod projections;
 mod recovery;
 mod replay;
+mod salvage;
 mod transfer;
 mod upstream;
 mod verify;
@@ -212,9 +214,15 @@ impl Ledger {
 
     /// Takes the lock if need be, and brings journal and sled into step.
     fn load(&mut self) -> Result<()> {
+        self.open_store(recovery::open)?;
+        // Damage that the erasing finds is told in a notice, as if opening had found it.
+        self.finish_erasures().or_else(|error| self.damage.as_ref().map(drop).ok_or(error))
+    }
+
+    fn open_store(&mut self, open: fn(&Folder, &mut Vec<String>) -> Result<Opened>) -> Result<()> {
         let Some(folder) = self.folder.clone() else { return Ok(()) };
         let opened = match self.take_turn(&folder) {
-            Ok(()) => recovery::open(&folder, &mut self.notices)?,
+            Ok(()) => open(&folder, &mut self.notices)?,
             Err(cause) if recovery::is_read_only(&cause) => {
                 self.notices.push(
                     "the store is read-only, so the ledger was replayed from its journal"
@@ -230,7 +238,7 @@ impl Ledger {
                 .iter()
                 .map(|damage| format!("{damage}; only the events before that are read")),
         );
-        self.finish_erasures()
+        Ok(())
     }
 
     fn take_turn(&mut self, folder: &Folder) -> std::io::Result<()> {

@@ -1,6 +1,7 @@
 //! Keeps the replayed state in sled, and builds it anew from a log.
 
 use std::{
+    collections::HashSet,
     io,
     path::PathBuf,
     sync::Arc,
@@ -13,7 +14,7 @@ use ledger_format::{Chain, Flaw, Hash, Head, Verified, merkle::Frontier};
 use super::replay::Replay;
 use crate::{
     Result,
-    rules::{self, Backing, Layer, Pairs, State, Table},
+    rules::{self, Backing, Erased, Layer, Pairs, State, Table},
     store::{Cache, Folder, Staging},
 };
 
@@ -43,6 +44,7 @@ const TIP_KEY: &[u8] = &Table::LAYOUT.to_be_bytes();
 pub(super) struct Staged {
     staging: Staging,
     head: Head,
+    pub erased: HashSet<Vec<u8>>,
 }
 
 /// Writes a replay's settled rows to sled while the replay goes on. The journal has their events
@@ -110,7 +112,7 @@ impl Projector {
         if matches!(state.settled_rows(), ..PENDING_ROWS | BULK_ROWS..PENDING_BULK_ROWS) {
             return Ok(());
         }
-        self.wait()?;
+        self.wait().and_then(|()| self.require_sound(state))?;
         let (cache, rows) = (self.cache.clone(), state.hand_over(self.cache.clone()));
         let started = thread::Builder::new().spawn(move || write(&cache, &rows));
         self.writing = Some(started.map_err(|cause| self.cache.failure(cause))?);
@@ -119,8 +121,16 @@ impl Projector {
 
     /// Returns once sled has every settled row.
     pub fn finish(&mut self, state: &mut State) -> Result<()> {
-        self.wait()?;
+        self.wait().and_then(|()| self.require_sound(state))?;
         write(&self.cache, &state.hand_over(self.cache.clone()))
+    }
+
+    /// A new tip would vouch for rows that never arrived, or that rest on a failed read.
+    fn require_sound(&self, state: &State) -> Result<()> {
+        match state.has_failed() {
+            true => Err(self.cache.failure(io::Error::other("an earlier use of it failed"))),
+            false => Ok(()),
+        }
     }
 
     fn wait(&mut self) -> Result<()> {
@@ -136,13 +146,15 @@ impl Drop for Projector {
     }
 }
 
+/// The ids of the events whose text is erased.
+pub(super) fn erased_events(state: &State) -> HashSet<Vec<u8>> {
+    state.scan::<Erased>(&[]).map(|(id, _)| id).collect()
+}
+
 /// A crash in here leaves sled as it was, or with all of `rows`, or with no tip.
 fn write(cache: &Cache, rows: &Layer) -> Result<()> {
     let numbered = |table: Table| rows.of(table).map(move |(key, row)| (table as usize, key, row));
-    if cache.has_failed() {
-        // A new tip would vouch for rows that never arrived.
-        return Err(cache.failure(io::Error::other("an earlier use of it failed")));
-    } else if rows.len() < BULK_ROWS {
+    if rows.len() < BULK_ROWS {
         return cache.commit(Table::ALL.iter().copied().flat_map(numbered));
     }
     cache.commit([(Table::Tip as usize, TIP_KEY, None)])?;
@@ -164,8 +176,10 @@ impl Staged {
         replay.take_into(&mut projector, records, |record| staging.write(&record.to_line()))?;
         replay.settle(staging.journal_bytes());
         projector.finish(&mut replay.state)?;
+        let erased = erased_events(&replay.state);
+        projector.require_sound(&replay.state)?;
         cache.flush()?;
-        Ok(Self { staging, head: replay.head() })
+        Ok(Self { staging, head: replay.head(), erased })
     }
 
     /// The old sled must be closed. It goes to `old_sled`, if given.

@@ -2,23 +2,23 @@
 
 use std::{
     fs::File,
-    io::{self, BufWriter, Seek, SeekFrom, Write},
-    path::{Path, PathBuf},
-    sync::Arc,
+    io::{self, Seek, SeekFrom},
+    path::PathBuf,
 };
 
 use ledger_format::{Chain, Flaw, NothingEarlier, Reader};
 
 use super::{
-    index,
+    index::Logged,
     projections::{Projector, Staged},
     read_log,
     replay::{Replay, flaw_error},
+    salvage,
 };
 use crate::{
     Error, Result, progress,
-    rules::{State, Table},
-    store::{Folder, Phase, Seal, Store, durable},
+    rules::Table,
+    store::{Folder, Phase, Seal, Store, durable, is_torn_after},
 };
 
 pub(super) struct Opened {
@@ -47,6 +47,11 @@ pub(super) fn open(folder: &Folder, notices: &mut Vec<String>) -> Result<Opened>
             Err(error) => tracing::debug!(%error, "sled cannot be used as it is"),
         }
     }
+    open_mended(folder, notices)
+}
+
+/// As [`open`], but it reads the journal whatever the seal says.
+pub(super) fn open_mended(folder: &Folder, notices: &mut Vec<String>) -> Result<Opened> {
     let mended = mend(folder, false, notices);
     durable::remove_folder(&folder.scratch())?;
     match (mended?, Seal::read(folder)) {
@@ -63,7 +68,7 @@ pub(super) fn open_read_only(folder: &Folder) -> Result<Opened> {
     if journal.whole > 0 {
         replay.take_all(journal.whole_records()?, |_, _| Ok(()))?;
     }
-    Ok(Opened { replay, store: None, damage: journal.damage(folder, Seal::read(folder).as_ref()) })
+    Ok(Opened { replay, store: None, damage: journal.damage(Seal::read(folder).as_ref()) })
 }
 
 pub(super) fn is_read_only(cause: &io::Error) -> bool {
@@ -74,7 +79,7 @@ pub(super) fn is_read_only(cause: &io::Error) -> bool {
 fn catch_up(folder: &Folder, seal: Seal) -> Result<Opened> {
     let unusable =
         || Error::io("use", &folder.sled(), io::Error::other("it does not match the journal"));
-    let (mut store, cache) = Store::open(folder, seal, Table::NAMES)?;
+    let (mut store, cache) = Store::open(folder, seal.clone(), Table::NAMES)?;
     let resumed = Replay::from_cache(cache.clone())
         .filter(|(_, held_bytes)| *held_bytes <= store.journal_bytes());
     let (mut replay, held_bytes) = resumed.ok_or_else(unusable)?;
@@ -93,7 +98,9 @@ fn catch_up(folder: &Folder, seal: Seal) -> Result<Opened> {
         replay.settle(store.journal_bytes());
         projector.finish(&mut replay.state)?;
     }
-    if replay.state.has_failed() {
+    // Two histories can be equally long in bytes, so a sled from another copy would fit so far.
+    let sealed_head = replay.chain.head_at(seal.size, &Logged(&replay.state));
+    if !sealed_head.is_some_and(|head| seal.records(head)) || replay.state.has_failed() {
         return Err(unusable());
     }
     store.settle(replay.head());
@@ -109,10 +116,12 @@ pub(super) fn mend(
 ) -> Result<Option<Error>> {
     let seal = Seal::read(folder);
     let journal = Survey::of(folder.journal())?;
+    // An open seal does not know of the newest events, so it would not show that they were cut off.
     let journal_suffices = seal.as_ref().is_some_and(|seal| {
-        !seal.phase.is_open_in_this_boot() && journal.flaw.is_none() && journal.reaches(seal)
+        !matches!(seal.phase, Phase::Open(_)) && journal.flaw.is_none() && journal.reaches(seal)
     });
-    let from_sled = if journal_suffices { None } else { salvage(folder)? };
+    let spliced = if journal_suffices { None } else { salvage::splice(folder)? };
+    let from_sled = spliced.map(Survey::of).transpose()?;
     if let Some(position) =
         from_sled.as_ref().and_then(|sled| sled.first_difference(&journal)).filter(|_| !accept_loss)
     {
@@ -123,12 +132,18 @@ pub(super) fn mend(
     let longer = from_sled
         .filter(|sled| sled.whole > journal.whole && sled.first_difference(&journal).is_none());
     let best = longer.as_ref().unwrap_or(&journal);
-    let damage = best.damage(folder, seal.as_ref());
+    let damage = best.damage(seal.as_ref());
     if damage.is_some() && (!accept_loss || best.whole == 0) {
         return Ok(damage);
     }
     let staged = Staged::build(folder, best.whole_records()?)?;
     let mut notice = match (&longer, &journal.flaw) {
+        _ if damage.is_some() => {
+            format!(
+                "the events from position {} on were damaged or lost, and are given up",
+                best.whole
+            )
+        }
         (Some(_), _) => format!(
             "the journal was damaged or cut at position {}; it was restored from sled and verified",
             journal.whole
@@ -148,19 +163,6 @@ pub(super) fn mend(
     staged.install((!was_replaced).then(|| folder.aside().join("sled")))?;
     notices.push(notice);
     Ok(None)
-}
-
-/// The log as a copy of sled has it, as far as that can be read.
-fn salvage(folder: &Folder) -> Result<Option<Survey>> {
-    let Ok(cache) = folder.open_sled_copy(Table::NAMES) else { return Ok(None) };
-    let (state, path) = (State::over(Arc::new(cache)), folder.scratch().join("salvaged.jsonl"));
-    let written = File::create(&path).map(BufWriter::new).and_then(|mut file| {
-        index::records(&state, 0..u64::MAX)
-            .try_for_each(|(_, record)| file.write_all(&record.to_line()))?;
-        file.flush()
-    });
-    written.map_err(|cause| Error::io("write", &path, cause))?;
-    Survey::of(path).map(Some)
 }
 
 impl Survey {
@@ -206,14 +208,13 @@ impl Survey {
     }
 
     /// Why going on from this history could lose acknowledged events. A torn last write cannot.
-    fn damage(&self, folder: &Folder, seal: Option<&Seal>) -> Option<Error> {
-        let is_journal = self.path == Path::new(&folder.journal());
+    fn damage(&self, seal: Option<&Seal>) -> Option<Error> {
         let is_short = self.whole == 0 || seal.is_some_and(|seal| !self.reaches(seal));
         let is_torn = |position, flaw: &Flaw| {
-            *flaw == Flaw::Incomplete || folder.journal_is_torn_after(position)
+            *flaw == Flaw::Incomplete || is_torn_after(&self.path, position)
         };
         match &self.flaw {
-            Some((position, flaw)) if is_short || is_journal && !is_torn(*position, flaw) => {
+            Some((position, flaw)) if is_short || !is_torn(*position, flaw) => {
                 Some(damaged(format!("the ledger is damaged at position {position}: {flaw}")))
             }
             _ => is_short.then(|| damaged(format!("the ledger is cut off or altered: it ends at position {}, short of its last known head", self.whole))),

@@ -1,7 +1,6 @@
-//! Whole logs in and out: founding, export, restore, rebuild, and the rewriting that erasure needs.
+//! Whole logs in and out: founding, export, restore and rebuild.
 
 use std::{
-    collections::HashSet,
     io::{BufWriter, Write},
     path::Path,
 };
@@ -10,15 +9,8 @@ use atomic_write_file::AtomicWriteFile;
 use ledger_format::{Flaw, Hash, Sensitivity, Verified, merkle::Frontier};
 use serde::Serialize;
 
-use super::{
-    Group, Ledger, Pins, audit,
-    index::{self, Unpurged},
-    projections::Staged,
-    recovery,
-    replay::flaw_error,
-    write,
-};
-use crate::{Error, Result, Signer, project::Project, rules::Erased, store::durable};
+use super::{Group, Ledger, Pins, audit, recovery, replay::flaw_error, write};
+use crate::{Error, Result, Signer, project::Project};
 
 /// What an export holds.
 #[derive(Debug, Clone, Serialize)]
@@ -64,14 +56,7 @@ impl Ledger {
                 file.write_all(&record.to_line()).map_err(failed)
             })
         })?;
-        if tree.head() != self.head() {
-            let message = "the stored events do not give the ledger's root, so nothing was written";
-            return Err(Error::unavailable(
-                "store-damaged",
-                message,
-                "run `credence rebuild`, then export again",
-            ));
-        }
+        self.require_root(&tree)?;
         file.into_inner()
             .map_err(|unwritten| unwritten.into_error())
             .and_then(AtomicWriteFile::commit)
@@ -102,6 +87,17 @@ impl Ledger {
     /// As [`Ledger::rebuild`], but a log that is damaged beyond repair is cut at its last good event.
     pub(crate) fn rebuild_accepting_loss(&mut self) -> Result<()> {
         self.mend(true)
+    }
+
+    /// Fails unless `tree`, made from the stored events, is the ledger's. They may then leave the store.
+    pub(crate) fn require_root(&self, tree: &Frontier) -> Result<()> {
+        (tree.head() == self.head()).then_some(()).ok_or_else(|| {
+            Error::unavailable(
+                "store-damaged",
+                "the stored events do not give the ledger's root, so none was passed on",
+                "run `credence rebuild`, then try again",
+            )
+        })
     }
 
     /// Starts a new ledger in `project` with its genesis and one more group.
@@ -149,81 +145,6 @@ impl Ledger {
         Ok(ledger)
     }
 
-    /// Replaces the log under a new generation. A flaw in `records` leaves it as it was.
-    pub(crate) fn replace(
-        &mut self,
-        records: impl IntoIterator<Item = Result<Verified, Flaw>>,
-    ) -> Result<()> {
-        let staged = self.stage(records)?;
-        self.install(staged)
-    }
-
-    /// Rewrites the store without the text that erase events cover, if it still holds any.
-    pub(super) fn finish_erasures(&mut self) -> Result<()> {
-        let Some(folder) = self.folder.as_ref().filter(|_| self.store.is_some()) else {
-            return Ok(());
-        };
-        if self.replay.state.get::<Unpurged>(&[]).is_none() {
-            return Ok(());
-        }
-        // The mark goes last, with the old sled, so a crash before then starts this again.
-        durable::remove_folder(&folder.aside())?;
-        durable::remove_folder(&folder.derived())?;
-        durable::sync_folder(&folder.0)?;
-        let erased: HashSet<Vec<u8>> =
-            self.read(|view| Ok(view.scan::<Erased>(&[]).map(|(id, _)| id).collect()))?;
-        let records = self.verified_records("erasing")?.map(|record| {
-            let mut record = record?;
-            let is_erased = erased.contains(record.envelope().id.0.as_slice());
-            record.detach(|_| is_erased);
-            Ok(record)
-        });
-        self.replace(records)
-    }
-
-    /// Replaces the log with one that begins with it, keeping the text that only this copy has.
-    fn extend_to(&mut self, records: impl Iterator<Item = Result<Verified, Flaw>>) -> Result<()> {
-        let mut held = index::records(&self.replay.state, 0..self.size()).peekable();
-        let mut first_lost = None;
-        let staged = self.stage(records.map(|record| {
-            let mut record = record?;
-            match held.next() {
-                Some((_, ours)) if ours.leaf() == record.leaf() => _ = record.attach_from(&ours),
-                Some((position, _)) => _ = first_lost.get_or_insert(position),
-                None => {}
-            }
-            Ok(record)
-        }))?;
-        if let Some(position) = first_lost.or(held.peek().map(|(position, _)| *position)) {
-            return Err(Error::refused(
-                "would-lose-events",
-                format!(
-                    "this store has events, from position {position} on, that the other copy lacks"
-                ),
-                "use a newer copy, or bring the two together with `credence merge`",
-            ));
-        }
-        drop(held);
-        self.check_reads()?;
-        if let Some(folder) =
-            self.folder.as_ref().filter(|folder| self.damage.is_some() && folder.journal().exists())
-        {
-            folder.set_journal_aside(self.size())?;
-        }
-        self.notices.clear();
-        self.install(staged)
-    }
-
-    fn stage(&self, records: impl IntoIterator<Item = Result<Verified, Flaw>>) -> Result<Staged> {
-        Staged::build(self.writable_folder()?, records)
-    }
-
-    fn install(&mut self, staged: Staged) -> Result<()> {
-        self.close();
-        staged.install(None)?;
-        self.load()
-    }
-
     fn mend(&mut self, accept_loss: bool) -> Result<()> {
         let folder = self.writable_folder()?.clone();
         self.close();
@@ -232,13 +153,4 @@ impl Ledger {
         self.load()?;
         damage?.map_or(Ok(()), Err)
     }
-
-    fn writable_folder(&self) -> Result<&crate::store::Folder> {
-        self.folder.as_ref().filter(|_| self.lock.is_some()).ok_or_else(read_only)
-    }
-}
-
-pub(super) fn read_only() -> Error {
-    let hint = "make the store writable, or `credence restore` it somewhere that is";
-    Error::unavailable("read-only", "this ledger can only be read", hint)
 }

@@ -99,6 +99,7 @@ pub(crate) fn open_export(
 
 /// Names the first entry of the projections that a fresh replay does not give.
 fn first_difference(fresh: &State, live: &State) -> Option<String> {
+    let _busy = progress::busy("comparing projections");
     let compared = Table::ALL
         .iter()
         .filter(|table| !matches!(table, Table::Log | Table::Tip | Table::Unpurged));

@@ -10,7 +10,7 @@ use super::{
     replay::Replay,
 };
 use crate::{
-    Error, Result,
+    Error, Result, progress,
     rules::{Belief, Claim, Key, State},
 };
 
@@ -48,7 +48,8 @@ impl<'a> View<'a> {
     }
 
     pub fn records(&self, positions: Range<u64>) -> impl Iterator<Item = (u64, Record)> + use<'a> {
-        index::records(self.log, positions.start..positions.end.min(self.head.size))
+        let (start, end) = (positions.start, positions.end.min(self.head.size));
+        progress::count(index::records(self.log, start..end), end.saturating_sub(start))
     }
 
     pub fn position_of(&self, event: EventId) -> Option<u64> {
@@ -135,20 +136,15 @@ impl<'a> View<'a> {
         typed: &str,
         resolve: impl Fn(EventId) -> Option<EventId>,
     ) -> Result<EventId> {
-        let digits =
-            typed.trim().trim_start_matches("belief/").replace('-', "").to_ascii_lowercase();
-        if !(MIN_ID_DIGITS..=32).contains(&digits.len())
-            || !digits.bytes().all(|byte| byte.is_ascii_hexdigit())
-        {
+        let like = self.events_like(typed).ok_or_else(|| {
             let message = format!("{typed:?} is not the id of a {noun}");
-            return Err(Error::input(
+            Error::input(
                 "unknown-id",
                 message,
                 "give at least four hex digits from its start or end",
-            ));
-        }
-        let mut found: Vec<_> =
-            self.events_like(&digits).filter_map(|(id, _)| resolve(id)).take(64).collect();
+            )
+        })?;
+        let mut found: Vec<_> = like.filter_map(|(id, _)| resolve(id)).take(64).collect();
         found.sort_unstable();
         found.dedup();
         match found[..] {
@@ -162,23 +158,24 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The events whose ids start or end with `digits`, which are lower-case hex, and their positions.
+    /// The events whose ids start or end with what was `typed`, and their positions. None if that
+    /// is no part of an id.
     ///
     /// Ends are found by a scan. An index of them would be written at random, and slow every import.
-    pub fn events_like(&self, digits: &str) -> impl Iterator<Item = (EventId, u64)> {
-        let bits = 4 * digits.len() as u32;
-        let typed = u128::from_str_radix(digits, 16).ok().filter(|_| bits <= u128::BITS);
-        let spare = u128::BITS.saturating_sub(bits);
-        let candidates = typed.into_iter().flat_map(move |typed| {
-            let whole = typed.to_be_bytes();
-            let rows = self.log.scan::<Position>(if spare == 0 { &whole } else { &[] });
-            rows.filter_map(move |(key, Position(position))| {
-                let id = u128::from_be_bytes(key.try_into().ok()?);
-                (id >> spare == typed || id << spare >> spare == typed)
-                    .then_some((EventId(id.to_be_bytes()), position))
-            })
-        });
-        candidates.filter(|(_, position)| *position < self.head.size)
+    pub fn events_like(&self, typed: &str) -> Option<impl Iterator<Item = (EventId, u64)>> {
+        let digits = typed.trim().trim_start_matches("belief/").trim_start_matches("id/");
+        let digits = Some(digits.replace('-', "")).filter(|digits| {
+            (MIN_ID_DIGITS..=32).contains(&digits.len())
+                && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
+        })?;
+        let (typed, spare) = (u128::from_str_radix(&digits, 16).ok()?, 128 - 4 * digits.len());
+        let whole = typed.to_be_bytes();
+        let rows = self.log.scan::<Position>(if spare == 0 { &whole } else { &[] });
+        Some(rows.filter_map(move |(key, Position(position))| {
+            let id = u128::from_be_bytes(key.try_into().ok()?);
+            let is_like = id >> spare == typed || id << spare >> spare == typed;
+            (is_like && position < self.head.size).then_some((EventId(id.to_be_bytes()), position))
+        }))
     }
 }
 

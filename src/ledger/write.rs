@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Error, Result, Signer,
-    rules::{Refusal, Rule},
+    rules::{Refusal, Rule, Table},
     time,
 };
 
@@ -76,7 +76,7 @@ impl Ledger {
     ) -> Result<(), E> {
         self.require_undamaged()?;
         if self.store.is_none() {
-            return Err(super::transfer::read_only().into());
+            return Err(super::generation::read_only().into());
         }
         let mut lines = Vec::new();
         let advanced = advance(&mut self.replay, &mut lines);
@@ -93,6 +93,10 @@ impl Ledger {
         let Some((projector, store)) = self.store.as_mut().filter(|_| !lines.is_empty()) else {
             return Ok(());
         };
+        // Files set aside may hold text that the log lacks, and that no purge would follow up.
+        if self.replay.state.has_changed(Table::Erased) {
+            store.folder().remove_aside()?;
+        }
         store.append(lines)?;
         // The events are durable. If sled fails now, reads fail until the next open rebuilds it.
         self.replay.settle(store.journal_bytes());

@@ -294,14 +294,7 @@ impl Exchange {
             ))
         })?;
         // What is published stays for good, so a fault in the store must stop here.
-        if tree.head() != ledger.head() {
-            let message = "the stored events do not give the ledger's root, so nothing was sent";
-            return Err(Error::unavailable(
-                "store-damaged",
-                message,
-                "run `credence rebuild`, then sync again",
-            ));
-        }
+        ledger.require_root(&tree)?;
         let batch = Batch { events, texts, root: tree.head().root };
         let is_empty = batch.events.is_empty() && batch.texts.is_empty();
         let end = if is_empty { Some(at.clone()) } else { self.remote.append(at, &batch)? };

@@ -175,6 +175,11 @@ impl State {
         self.changes = Layer::default();
     }
 
+    /// Whether anything has been written to `table` since [`State::settle`].
+    pub fn has_changed(&self, table: Table) -> bool {
+        self.changes.of(table).next().is_some()
+    }
+
     pub fn settled_rows(&self) -> usize {
         self.settled.len()
     }

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write},
+    io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
 
@@ -74,26 +74,37 @@ impl Journal {
     }
 }
 
-pub(super) fn copy_after(journal: &Path, lines: u64, copy: &Path) -> Result<()> {
-    let copied = after(journal, lines).and_then(|mut rest| {
-        let mut file = File::create(copy)?;
-        io::copy(&mut rest, &mut file).and_then(|_| file.sync_all())
+pub(super) fn copy_after(journal: &Path, events: u64, copy: &Path) -> Result<()> {
+    let copied = File::create(copy).map(BufWriter::new).and_then(|mut file| {
+        lines_after(journal, events).try_for_each(|line| file.write_all(&line?))?;
+        file.into_inner()?.sync_all()
     });
     copied.map_err(|cause| Error::io("write", copy, cause))
 }
 
-pub(super) fn is_torn_after(journal: &Path, lines: u64) -> bool {
-    after(journal, lines)
-        .is_ok_and(|rest| rest.bytes().all(|byte| byte.is_ok_and(|byte| byte != b'\n')))
+/// Whether all that follows `events` events is one line with no end: the mark of a torn write.
+pub(crate) fn is_torn_after(log: &Path, events: u64) -> bool {
+    lines_after(log, events).all(|line| line.is_ok_and(|line| !line.ends_with(b"\n")))
 }
 
-fn after(journal: &Path, mut lines: u64) -> io::Result<BufReader<File>> {
-    let mut reader = BufReader::new(File::open(journal)?);
-    let mut line = Vec::new();
-    while lines > 0 && reader.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut line)? > 0
-    {
-        lines -= u64::from(!line.trim_ascii().is_empty());
-        line.clear();
-    }
-    Ok(reader)
+/// A line past the limit comes in parts.
+pub(super) fn lines(log: &Path) -> impl Iterator<Item = io::Result<Vec<u8>>> + use<> {
+    let mut input = Some(File::open(log).map(BufReader::new));
+    std::iter::from_fn(move || {
+        let read = input.take()?.and_then(|mut reader| {
+            let mut line = Vec::new();
+            reader.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut line)?;
+            input = Some(Ok(reader));
+            Ok((!line.is_empty()).then_some(line))
+        });
+        read.transpose()
+    })
+}
+
+fn lines_after(log: &Path, mut events: u64) -> impl Iterator<Item = io::Result<Vec<u8>>> {
+    lines(log).skip_while(move |line| {
+        let Some(line) = line.as_ref().ok().filter(|_| events > 0) else { return false };
+        events -= u64::from(!line.trim_ascii().is_empty());
+        true
+    })
 }

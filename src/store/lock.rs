@@ -3,6 +3,7 @@
 use std::{fs::File, io};
 
 use super::Folder;
+use crate::progress;
 
 /// The turn of this process. The system ends it when the process ends, however that happens.
 pub(crate) struct Lock {
@@ -16,8 +17,8 @@ impl Lock {
     pub fn take(folder: &Folder) -> io::Result<Self> {
         let open = |name| File::options().create(true).append(true).open(folder.0.join(name));
         let (turnstile, held) = (open("turnstile")?, open("lock")?);
-        turnstile.lock()?;
-        held.lock()?;
+        wait_for(&turnstile)?;
+        wait_for(&held)?;
         turnstile.unlock()?;
         Ok(Self { _held: held, turnstile })
     }
@@ -26,4 +27,11 @@ impl Lock {
     pub fn is_wanted(&self) -> bool {
         self.turnstile.try_lock().is_err() || self.turnstile.unlock().is_err()
     }
+}
+
+fn wait_for(file: &File) -> io::Result<()> {
+    file.try_lock().or_else(|_| {
+        let _busy = progress::busy("waiting for another process to let go of the ledger");
+        file.lock()
+    })
 }

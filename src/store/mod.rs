@@ -20,6 +20,7 @@ use std::{
 
 pub(crate) use cache::Cache;
 use journal::Journal;
+pub(crate) use journal::is_torn_after;
 use ledger_format::Head;
 pub(crate) use lock::Lock;
 pub(crate) use seal::{Phase, Seal};
@@ -66,9 +67,18 @@ impl Folder {
         journal::copy_after(&self.journal(), whole_lines, &copy).map(|()| copy)
     }
 
-    /// Whether all that follows `lines` events is one line with no end: the mark of a torn write.
-    pub fn journal_is_torn_after(&self, lines: u64) -> bool {
-        journal::is_torn_after(&self.journal(), lines)
+    /// Deletes what was set aside, for good. False if there was nothing.
+    pub fn remove_aside(&self) -> Result<bool> {
+        let was_there = self.aside().exists();
+        durable::remove_folder(&self.aside())?;
+        durable::sync_folder(&self.0).map(|()| was_there)
+    }
+
+    /// The journal's lines, each with its line break, whatever they hold. None if it is gone.
+    pub fn journal_lines(&self) -> impl Iterator<Item = Result<Vec<u8>>> {
+        let path = self.journal();
+        let lines = path.exists().then(|| journal::lines(&path)).into_iter().flatten();
+        lines.map(move |line| line.map_err(|cause| Error::io("read", &path, cause)))
     }
 
     /// Opens a copy of sled, because opening a damaged one makes its loss permanent.
@@ -112,6 +122,10 @@ impl Store {
             opened,
         };
         Ok((store, cache))
+    }
+
+    pub fn folder(&self) -> &Folder {
+        &self.folder
     }
 
     pub fn journal_bytes(&self) -> u64 {

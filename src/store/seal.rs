@@ -44,7 +44,7 @@ impl Phase {
     }
 
     /// A killed process leaves its writes in the page cache; lost power does not.
-    pub fn is_open_in_this_boot(&self) -> bool {
+    fn is_open_in_this_boot(&self) -> bool {
         matches!(self, Self::Open(Some(_))) && *self == Self::open_now()
     }
 }

@@ -19,6 +19,7 @@ mod power;
 mod quorum;
 mod recovery;
 mod released;
+mod salvage;
 mod store;
 mod team;
 mod uses;

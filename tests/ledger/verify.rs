@@ -158,6 +158,27 @@ fn pins_catch_another_ledger_and_a_cut_tail() {
 }
 
 #[test]
+fn each_pin_takes_away_its_own_caveat() {
+    let (project, ..) = exported();
+    project.ok(&["export", "part.jsonl", "--up-to", "internal"]);
+    project.write("pin", project.run(&["checkpoint"]).stdout);
+    let id = text(&project.ok(&["status"])["ledger_id"]);
+    let cases: [(&[&str], &[&str]); 5] = [
+        (&["all.jsonl"], &["--ledger-id", "--checkpoint"]),
+        (&["part.jsonl"], &["--ledger-id", "--checkpoint", "--up-to"]),
+        (&["part.jsonl", "--up-to", "internal"], &["--ledger-id", "--checkpoint"]),
+        (&["all.jsonl", "--ledger-id", &id], &["--checkpoint"]),
+        (&["all.jsonl", "--checkpoint", "pin"], &["cut off"]),
+    ];
+    for (arguments, endings) in cases {
+        let audit = project.ok(&[&["verify"], arguments].concat());
+        let caveats = audit["caveats"].as_array().unwrap();
+        let are_those = caveats.iter().zip(endings).all(|(it, ending)| text(it).ends_with(ending));
+        assert!(are_those && caveats.len() == endings.len(), "{arguments:?}: {caveats:?}");
+    }
+}
+
+#[test]
 fn withheld_text_still_verifies_unless_it_is_required() {
     let (project, ..) = exported();
     assert_eq!(project.ok(&["export", "part.jsonl", "--up-to", "internal"])["withheld"], 2);

@@ -5,7 +5,10 @@ use serde::Serialize;
 use super::wording;
 use crate::{
     Erasure, Result,
-    cli::{Outcome, Session, output::count},
+    cli::{
+        Outcome, Session,
+        output::{count, warn},
+    },
     text::printable,
 };
 
@@ -36,7 +39,10 @@ pub(super) fn run(
         None => super::as_investigator(session, "erase")?.plan_erasure(&id)?,
         Some(reason) => {
             let (mut ledger, signer) = session.as_reviewer()?;
-            ledger.erase(&signer, &id, &reason)?
+            let told = ledger.notices().len();
+            let erased = ledger.erase(&signer, &id, &reason);
+            ledger.notices().iter().skip(told).for_each(|notice| warn(notice));
+            erased?
         }
     };
     session.print(&Report { erasure, erased: !dry_run }, describe)

@@ -1,0 +1,133 @@
+//! Replacing the log with a new generation: to extend it, to rewrite it, and to finish erasures.
+
+use ledger_format::{Flaw, Verified};
+
+use super::{
+    Ledger,
+    index::{self, Unpurged},
+    projections::{Staged, erased_events},
+    recovery,
+    salvage::Traces,
+};
+use crate::{
+    Error, Result,
+    store::{Folder, durable},
+};
+
+impl Ledger {
+    /// Replaces the log with one that begins with it, keeping the text that only this copy has.
+    pub(super) fn extend_to(
+        &mut self,
+        records: impl Iterator<Item = Result<Verified, Flaw>>,
+    ) -> Result<()> {
+        let folder = self.writable_folder()?;
+        let mut traces = self.damage.as_ref().map(|_| Traces::of(folder)).transpose()?;
+        let mut held = index::records(&self.replay.state, 0..self.size()).peekable();
+        let mut first_lost = None;
+        let records = records.map(|record| {
+            let mut record = record?;
+            traces.iter_mut().for_each(|traces| traces.pass(&record));
+            match held.next() {
+                Some((_, ours)) if ours.leaf() == record.leaf() => _ = record.attach_from(&ours),
+                Some((position, _)) => _ = first_lost.get_or_insert(position),
+                None => {}
+            }
+            Ok(record)
+        });
+        let staged = Staged::build(folder, records)?;
+        if let Some(position) = first_lost.or(held.peek().map(|(position, _)| *position)) {
+            return Err(would_lose(
+                format!("has events, from position {position} on,"),
+                "bring the two together with `credence merge`",
+            ));
+        } else if traces.is_some_and(|traces| traces.remain()) {
+            let first_step = match self.size() {
+                0 => format!("move `{}` away", folder.0.display()),
+                _ => "run `credence rebuild --accept-loss`".to_owned(),
+            };
+            return Err(would_lose(
+                format!("is damaged at position {}, and had later events", self.size()),
+                &format!("give them up: {first_step}, and then try again"),
+            ));
+        }
+        drop(held);
+        self.check_reads()?;
+        if self.damage.is_some() && folder.journal().exists() {
+            folder.set_journal_aside(self.size())?;
+        }
+        self.notices.clear();
+        self.install(staged)
+    }
+
+    /// Keeps the journal's first `kept` events and goes on with `rest`, passing each through `edit`.
+    /// A flaw in `rest` leaves the log as it was.
+    pub(super) fn rewrite_with(
+        &mut self,
+        label: &'static str,
+        kept: u64,
+        rest: &[Verified],
+        edit: impl Fn(&mut Verified),
+    ) -> Result<()> {
+        let stage = |ledger: &Self, has_rotted: &mut bool| {
+            let own = ledger.verified_records(label)?.take(kept as usize);
+            let own = own.inspect(|event| *has_rotted |= event.is_err());
+            let events = own.chain(rest.iter().cloned().map(Ok)).map(|mut event| {
+                event.iter_mut().for_each(&edit);
+                event
+            });
+            Staged::build(ledger.writable_folder()?, events)
+        };
+        let mut has_rotted = false;
+        let mut staged = stage(self, &mut has_rotted);
+        // Opening does not read the journal, so this may be the first to meet a bit that rotted there.
+        if has_rotted {
+            self.close();
+            self.open_store(recovery::open_mended)?;
+            self.require_undamaged()?;
+            staged = stage(self, &mut has_rotted);
+        }
+        self.install(staged?)
+    }
+
+    /// Rewrites the store without the text that erase events cover, if it still holds any.
+    pub(super) fn finish_erasures(&mut self) -> Result<()> {
+        if self.store.is_none() || !self.owes_purge()? {
+            return Ok(());
+        }
+        durable::remove_folder(&self.writable_folder()?.derived())?;
+        let erased = self.read(|view| Ok(erased_events(view)))?;
+        self.rewrite_with("erasing", self.size(), &[], |event| {
+            let is_erased = erased.contains(event.envelope().id.0.as_slice());
+            event.detach(|_| is_erased);
+        })
+    }
+
+    pub(super) fn writable_folder(&self) -> Result<&Folder> {
+        self.folder.as_ref().filter(|_| self.lock.is_some()).ok_or_else(read_only)
+    }
+
+    fn owes_purge(&self) -> Result<bool> {
+        self.read(|view| Ok(view.get::<Unpurged>(&[]).is_some()))
+    }
+
+    fn install(&mut self, staged: Staged) -> Result<()> {
+        let erases_more = self.read(|view| Ok(!staged.erased.is_subset(&erased_events(view))))?;
+        // The mark of a purge goes last, with the old sled, so a crash before then starts it again.
+        if (erases_more || self.owes_purge()?) && self.writable_folder()?.remove_aside()? {
+            self.add_notice("what was set aside is deleted, as it may hold erased text".to_owned());
+        }
+        self.close();
+        staged.install(None)?;
+        self.load()
+    }
+}
+
+pub(super) fn read_only() -> Error {
+    let hint = "make the store writable, or `credence restore` it somewhere that is";
+    Error::unavailable("read-only", "this ledger can only be read", hint)
+}
+
+fn would_lose(what: String, way_on: &str) -> Error {
+    let message = format!("this store {what} that the other copy lacks");
+    Error::refused("would-lose-events", message, format!("use a newer copy, or {way_on}"))
+}

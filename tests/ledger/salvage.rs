@@ -1,0 +1,139 @@
+//! Damage that meets something else: a crash, an erasure, or the restoring of an export.
+
+use std::fs::{self, File};
+
+use crate::{
+    common::text,
+    store::{Store, edit, files, put_back},
+};
+
+impl Store {
+    /// Flips a bit in a line of the journal, as a disk would: its length and time stay.
+    fn rot(&self, line: usize) {
+        let modified = self.journal.metadata().unwrap().modified().unwrap();
+        edit(&self.journal, |bytes| {
+            let lines = bytes.split_inclusive(|byte| *byte == b'\n');
+            let start: usize = lines.take(line).map(<[u8]>::len).sum();
+            bytes[start + 60] ^= 1;
+        });
+        File::open(&self.journal).unwrap().set_modified(modified).unwrap();
+    }
+
+    /// Has three more events acknowledged, and then the machine go down before the store is sealed.
+    fn crash_after_a_write(&self, reaches_sled: bool) {
+        let seal = self.folder().join("seal");
+        let (old_seal, old_sled) = (fs::read_to_string(&seal).unwrap(), files(&self.sled));
+        self.sandbox.remember("third");
+        fs::write(seal, old_seal.replace("\"closed\"", "{\"open\":\"an earlier boot\"}")).unwrap();
+        if !reaches_sled {
+            put_back(&old_sled, &self.sled);
+        }
+    }
+
+    fn holds(&self, words: &str) -> bool {
+        let holds = |bytes: &Vec<u8>| memchr::memmem::find(bytes, words.as_bytes()).is_some();
+        files(self.folder()).values().any(holds)
+    }
+}
+
+#[test]
+fn a_journal_restored_from_sled_keeps_the_events_that_sled_lacked() {
+    let store = Store::new();
+    store.crash_after_a_write(false);
+    let crashed = files(store.folder());
+    for line in [0, 3, 9] {
+        put_back(&crashed, store.folder());
+        store.rot(line);
+        assert!(store.mends_to(13).contains("restored from sled"), "line {line}");
+        assert_eq!(fs::read(&store.journal).unwrap(), crashed[&store.journal]);
+    }
+    for (lines, lost) in [([3, 10], 10), ([3, 12], 12), ([9, 10], 10)] {
+        put_back(&crashed, store.folder());
+        lines.into_iter().for_each(|line| store.rot(line));
+        let message = text(&store.sandbox.exits(3, &["recall"])["error"]["message"]);
+        assert!(message.contains(&format!("damaged at position {lost}")), "{lines:?}: {message}");
+    }
+}
+
+#[test]
+fn a_journal_cut_after_a_crash_is_compared_with_sled() {
+    let store = Store::new();
+    let length = fs::read(&store.journal).unwrap().len();
+    store.crash_after_a_write(true);
+    edit(&store.journal, |bytes| bytes.truncate(length));
+    assert!(store.mends_to(13).contains("restored from sled"));
+}
+
+#[test]
+fn sled_from_another_history_of_the_same_length_is_not_served() {
+    let store = Store::new();
+    let before = files(store.folder());
+    store.sandbox.remember("one way");
+    let (other_sled, length) = (files(&store.sled), store.journal.metadata().unwrap().len());
+    put_back(&before, store.folder());
+    store.sandbox.remember("our way");
+    assert_eq!(store.journal.metadata().unwrap().len(), length);
+    put_back(&other_sled, &store.sled);
+    let message = text(&store.sandbox.exits(3, &["recall"])["error"]["message"]);
+    assert!(message.contains("differ at position 10"), "{message}");
+}
+
+#[test]
+fn an_older_export_is_not_restored_over_damage_until_the_loss_is_accepted() {
+    let store = Store::new();
+    store.sandbox.ok(&["export", "old.jsonl"]);
+    let before = files(store.folder());
+    let damages: [&dyn Fn(); 2] = [
+        // Only the seal knows of the later events, and then only the journal.
+        &|| {
+            store.sandbox.remember("third");
+            edit(&store.journal, |bytes| bytes.truncate(before[&store.journal].len()));
+        },
+        &|| store.crash_after_a_write(false),
+    ];
+    for damage in damages {
+        put_back(&before, store.folder());
+        damage();
+        store.rot(7);
+        fs::remove_dir_all(&store.sled).unwrap();
+        let found = files(store.folder());
+        assert_eq!(store.sandbox.error(1, &["restore", "old.jsonl"]), "would-lose-events");
+        assert_eq!(files(store.folder()), found);
+        let said = store.sandbox.ok(&["rebuild", "--accept-loss"])["notices"].to_string();
+        assert!(said.contains("from position 7 on") && said.contains("given up"), "{said}");
+        store.sandbox.ok(&["restore", "old.jsonl"]);
+        store.mends_to(10);
+    }
+}
+
+#[test]
+fn an_erasure_mends_a_rotten_journal_and_is_finished() {
+    let store = Store::new();
+    store.rot(3);
+    let run = store.sandbox.run(&["erase", "#7", "--reason", "private"]);
+    assert!(run.code == 0 && run.stderr.contains("restored from sled"), "{run:?}");
+    assert!(store.holds("first") && !store.holds("second"));
+    store.mends_to(11);
+}
+
+#[test]
+fn text_that_was_set_aside_goes_when_its_erasure_arrives() {
+    let store = Store::new();
+    let before = files(store.folder());
+    store.sandbox.ok(&["erase", "#7", "--reason", "private"]);
+    store.sandbox.ok(&["export", "erased.jsonl"]);
+    put_back(&before, store.folder());
+    store.rot(3);
+    fs::remove_dir_all(&store.sled).unwrap();
+    store.sandbox.ok(&["restore", "erased.jsonl"]);
+    assert!(store.holds("first") && !store.holds("second"));
+
+    // The log lacks the text here too, so this erasure has nothing to purge from it.
+    put_back(&before, store.folder());
+    store.sandbox.ok(&["export", "bare.jsonl", "--up-to", "public"]);
+    fs::copy(store.sandbox.root().join("bare.jsonl"), &store.journal).unwrap();
+    store.mends_to(10);
+    assert!(store.holds("second"));
+    store.sandbox.ok(&["erase", "#7", "--reason", "private"]);
+    assert!(!store.holds("second"));
+}
