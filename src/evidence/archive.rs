@@ -22,7 +22,7 @@ use super::{
 use crate::{Error, Result, text::read_text};
 
 /// So that an endless pipe does not fill the disk.
-const FILE_LIMIT_BYTES: u64 = 256 << 20;
+pub(super) const FILE_LIMIT_BYTES: u64 = 256 << 20;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Shelf {

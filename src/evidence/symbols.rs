@@ -16,6 +16,10 @@ use super::{
 };
 
 const SOURCE_LIMIT_BYTES: u64 = 4 << 20;
+/// A step can take 250 bytes, and a byte of ambiguous syntax several steps, so size bounds too little.
+const STEP_LIMIT: usize = 1_500_000;
+/// tree-sitter reports its progress once in so many.
+const STEPS_PER_REPORT: usize = 100;
 const PATIENCE: Duration = Duration::from_secs(10);
 /// tree-sitter finds a node's parent from the root down, so deep definitions are slow.
 const DEPTH_LIMIT: usize = 512;
@@ -49,17 +53,20 @@ impl Outline {
                 "symbols are found in Rust, Python, TypeScript, JavaScript and Go only".into(),
             )
         })?;
-        Self::parse(&language, String::from_utf8_lossy(&bytes).into()).ok_or_else(|| {
-            Unread::Because(format!("it took over {} s to parse", PATIENCE.as_secs()))
-        })
+        Self::parse(&language, String::from_utf8_lossy(&bytes).into())
     }
 
-    /// None if it takes too long, as recovering from errors can.
-    fn parse(language: &Language, text: String) -> Option<Self> {
+    /// Gives up if it takes too much memory, or too long, as recovering from errors can.
+    fn parse(language: &Language, text: String) -> Result<Self, Unread> {
         let (mut parser, deadline) = (Parser::new(), Instant::now() + PATIENCE);
-        parser.set_language(language).ok()?;
-        let mut watch = |_: &ParseState| {
-            if Instant::now() < deadline {
+        parser.set_language(language).map_err(|cause| Unread::Because(cause.to_string()))?;
+        let (mut steps, end) = (0, text.trim_end().len());
+        let mut watch = |state: &ParseState| {
+            // At the end it balances the tree, which takes many steps and no more memory.
+            if state.current_byte_offset() < end {
+                steps += STEPS_PER_REPORT;
+            }
+            if steps <= STEP_LIMIT && Instant::now() < deadline {
                 ControlFlow::Continue(())
             } else {
                 ControlFlow::Break(())
@@ -69,13 +76,21 @@ impl Outline {
             &mut |offset, _| text.as_bytes().get(offset..).unwrap_or_default(),
             None,
             Some(ParseOptions::new().progress_callback(&mut watch)),
-        )?;
-        let definitions = definitions(tree.root_node(), &text, deadline)?;
+        );
+        let Some(definitions) =
+            tree.and_then(|tree| definitions(tree.root_node(), &text, deadline))
+        else {
+            return Err(Unread::Because(if steps > STEP_LIMIT {
+                format!("it took over {STEP_LIMIT} steps to parse")
+            } else {
+                format!("it took over {} s to parse", PATIENCE.as_secs())
+            }));
+        };
         let ends = text.split_inclusive('\n').scan(0, |end, line| {
             *end += line.len();
             Some(*end)
         });
-        Some(Self { line_starts: [0].into_iter().chain(ends).collect(), text, definitions })
+        Ok(Self { line_starts: [0].into_iter().chain(ends).collect(), text, definitions })
     }
 
     /// The definitions that `symbol` may mean: `name`, `Type.name`, `Type::name` or `(*Type).name`.

@@ -16,7 +16,7 @@ use crate::{
 
 /// For one input.
 const FILE_LIMIT: usize = 20_000;
-/// Once a task has listed this many, it lists no further input.
+/// For all inputs. A file counts each time that one names it, since each listing is work.
 pub(super) const TASK_FILE_LIMIT: usize = 100_000;
 
 #[derive(Default)]
@@ -33,7 +33,7 @@ pub(in crate::evidence) fn named_files(project: &Project, spec: &TaskSpec) -> Ha
     });
     paths
         .flat_map(|path| list(project, path).files)
-        .take(TASK_FILE_LIMIT + FILE_LIMIT)
+        .take(TASK_FILE_LIMIT)
         .map(|place| place.file)
         .collect()
 }

@@ -10,9 +10,16 @@ use std::{
 use serde_json::json;
 
 use super::{CONVERTER_LIMITS, Form, Source, Unread};
-use crate::evidence::{Project, archive::args_hash, documents::Locator, process};
+use crate::evidence::{
+    Project,
+    archive::{FILE_LIMIT_BYTES, args_hash},
+    documents::Locator,
+    process::{self, Limits},
+};
 
 const TOOL: &str = "git_diff";
+/// No more than can be saved, whether or not this project saves it.
+const GIT_LIMITS: Limits = Limits { output_bytes: FILE_LIMIT_BYTES, ..CONVERTER_LIMITS };
 
 pub(super) fn name(base: &str, head: &str) -> String {
     format!("git diff {base}...{head}")
@@ -74,5 +81,5 @@ fn git(project: &Project, arguments: &[&str]) -> Result<File, Unread> {
     let mut command = Command::new("git");
     command.current_dir(&project.root);
     command.args(["-c", "core.quotePath=false", "-c", "core.fsmonitor=false"]).args(arguments);
-    Ok(process::run(&mut command, b"", CONVERTER_LIMITS)?)
+    Ok(process::run(&mut command, b"", GIT_LIMITS)?)
 }

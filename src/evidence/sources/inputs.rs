@@ -15,6 +15,7 @@ use crate::{
         Project,
         archive::args_hash,
         documents::{Followup, Input, Locator, RerunHint, TaskSpec, to_value},
+        project::Place,
     },
 };
 
@@ -77,12 +78,19 @@ impl Inputs {
                 "name a file below the project's root, or ask the operator to run this task",
             ));
         }
-        if self.sources.len() >= TASK_FILE_LIMIT {
+        let room = TASK_FILE_LIMIT.saturating_sub(self.sources.len());
+        if room == 0 {
             self.gaps.push(format!("{path}: not read: the task has over {TASK_FILE_LIMIT} files"));
             return Ok(path.into());
         }
-        let listing = files::list(project, path);
+        let mut listing = files::list(project, path);
         self.gaps.extend(listing.gaps);
+        if let Some(Place { name, .. }) = listing.files.get(room) {
+            self.gaps.push(format!(
+                "{path}: not read from {name} on: the task has over {TASK_FILE_LIMIT} files"
+            ));
+            listing.files.truncate(room);
+        }
         self.leave_the_root |= listing.files.iter().any(|place| !place.inside);
         let sources = listing.files.into_iter();
         self.sources.extend(sources.map(|place| Source {
