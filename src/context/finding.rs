@@ -95,6 +95,8 @@ codes! {
         "write `paths` as a YAML list of quoted patterns";
     BrokenSettings = "broken-settings", "A settings file does not parse",
         "correct its syntax";
+    BadExclusion = "bad-exclusion", "A pattern in the policy's `exclude` cannot be used",
+        "correct the list and sign it with `credence policy set FILE`";
 }
 
 impl Finding {

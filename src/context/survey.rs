@@ -55,7 +55,7 @@ impl Survey {
         reviews: &Reviews,
         reach: &Reach,
     ) -> Result<Self> {
-        let mut inventory = Inventory::take(root, &reviews.terms.exclude)?;
+        let mut inventory = Inventory::take(root, &reviews.terms.exclude);
         if let Some(home) = &reach.home {
             inventory.add_user_level(root, home);
         }
@@ -101,7 +101,7 @@ impl Survey {
 /// `path` is absolute, or relative to the root.
 pub(crate) fn file_target(root: &Path, path: &Path) -> Result<(FileRef, Vec<String>)> {
     let real = inventory::ledger_path(root, path)?;
-    let inventory = Inventory::take(root, &[])?;
+    let inventory = Inventory::take(root, &[]);
     let file = inventory.find(&real).cloned().unwrap_or_else(|| File::read(root, &real));
     let verdict = Verdict::of(&file, verdict::screen(&file), &Reviews::default());
     match (file.digest(), verdict.violations.first()) {

@@ -210,6 +210,11 @@ fn unread_finding(file: &File, unread: Unread) -> Finding {
             Code::TooLarge,
             format!("it was not read: the context files are over {MAX_TOTAL_BYTES} bytes in all"),
         ),
+        (Unread::Settings { past, .. }, _) => finding(
+            Code::TooLarge,
+            format!("{past}, so the files that it names were not looked for"),
+        )
+        .fixed_by("make it smaller or simpler, or add it to `exclude` in the signed policy"),
         (Unread::NotRegular, _) => {
             finding(Code::NotRegular, "it is not a regular file, and was not opened".into())
         }

@@ -2,7 +2,10 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+use serde_saphyr::{Error, ExternalMessageSource, granit_parser::ErrorKind};
 
+/// The parser may hold every token of a line before it counts any.
+const MAX_BYTES: usize = 1 << 20;
 const MAX_DEPTH: usize = 64;
 const MAX_NODES: usize = 250_000;
 /// How many times its own size a text may become once its aliases are expanded.
@@ -44,20 +47,13 @@ impl<'a> Markdown<'a> {
     /// The front matter as strict YAML; absent front matter reads as an empty mapping.
     /// The error is one line, and counts lines from the top of the file.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, String> {
-        let is_content = |line: &str| !line.trim().is_empty() && !line.trim().starts_with('#');
-        let yaml = self.front_matter.filter(|yaml| yaml.lines().any(is_content)).unwrap_or("{}");
-        from_yaml(&format!("\n{yaml}"))
+        from_mapping(self.front_matter.unwrap_or_default()).map_err(|cause| cause.to_string())
     }
 
     /// Every field that can be read, even where the whole is not YAML. People write `globs: *.ts`
     /// and `description: Use when: ...`, and several clients take such a value as it stands.
     pub fn fields(&self) -> Map<String, Value> {
-        self.parse().unwrap_or_else(|_| {
-            entries(self.front_matter.unwrap_or_default())
-                .iter()
-                .flat_map(|entry| from_yaml(entry).unwrap_or_else(|_| bare_field(entry)))
-                .collect()
-        })
+        read_fields(self.front_matter.unwrap_or_default()).0
     }
 }
 
@@ -66,7 +62,56 @@ pub(crate) fn is_fence(line: &str) -> bool {
     line.trim_end() == "---"
 }
 
-fn from_yaml<T: DeserializeOwned>(yaml: &str) -> Result<T, String> {
+/// As [`Markdown::fields`], but `None` if a limit may have hidden any.
+pub(super) fn all_fields(yaml: &str) -> Option<Map<String, Value>> {
+    let (fields, is_cut) = read_fields(yaml);
+    (!is_cut).then_some(fields)
+}
+
+/// The fields, and whether a limit was met.
+fn read_fields(yaml: &str) -> (Map<String, Value>, bool) {
+    let mut is_cut = match from_mapping(yaml) {
+        Ok(fields) => return (fields, false),
+        Err(cause) => is_limit(&cause),
+    };
+    let mut entries = entries(yaml);
+    is_cut |= entries.len() > MAX_LOOSE_FIELDS;
+    entries.truncate(MAX_LOOSE_FIELDS);
+    let fields = entries.iter().flat_map(|entry| {
+        from_yaml(entry).unwrap_or_else(|cause| {
+            is_cut |= is_limit(&cause);
+            bare_field(entry)
+        })
+    });
+    (fields.collect(), is_cut)
+}
+
+fn is_limit(cause: &Error) -> bool {
+    match cause {
+        Error::AliasError { error, .. } => is_limit(error),
+        Error::ExternalMessage { source, .. } => matches!(&**source,
+            ExternalMessageSource::Parser(scan) if matches!(scan.kind(),
+                ErrorKind::RecursionLimitExceeded | ErrorKind::TooManyComments)),
+        Error::Budget { .. }
+        | Error::AliasReplayLimitExceeded { .. }
+        | Error::AliasExpansionLimitExceeded { .. }
+        | Error::AliasReplayStackDepthExceeded { .. } => true,
+        _ => false,
+    }
+}
+
+fn from_mapping<T: DeserializeOwned>(yaml: &str) -> Result<T, Box<Error>> {
+    let is_content = |line: &str| !line.trim().is_empty() && !line.trim().starts_with('#');
+    // In YAML a lone CR ends a comment too.
+    let has_content = yaml.split(['\n', '\r']).any(is_content);
+    from_yaml(&format!("\n{}", if has_content { yaml } else { "{}" }))
+}
+
+fn from_yaml<T: DeserializeOwned>(yaml: &str) -> Result<T, Box<Error>> {
+    if yaml.len() > MAX_BYTES {
+        let message = format!("it is over the limit of {MAX_BYTES} bytes for YAML");
+        return Err(Box::new(serde::de::Error::custom(message)));
+    }
     // In proportion to the text, because `fields` may parse many small pieces of one file.
     let expanded = ALIAS_GROWTH * (yaml.len() + 1);
     let budget = serde_saphyr::budget! {
@@ -77,15 +122,15 @@ fn from_yaml<T: DeserializeOwned>(yaml: &str) -> Result<T, String> {
     // In YAML 1.1 a skill named `no` would be the value false.
     let options =
         serde_saphyr::options! { strict_booleans: true, with_snippet: false, budget: budget };
-    serde_saphyr::from_str_with_options(yaml, options).map_err(|cause| cause.to_string())
+    serde_saphyr::from_str_with_options(yaml, options).map_err(Box::new)
 }
 
-/// Each top-level key, with the lines that continue it.
+/// Each top-level key, with the lines that continue it, up to the first past the limit.
 fn entries(yaml: &str) -> Vec<String> {
     let mut entries: Vec<String> = Vec::new();
     for line in yaml.split_inclusive('\n') {
         let starts_entry = line.starts_with(char::is_alphanumeric) && line.contains(':');
-        let is_full = entries.len() == MAX_LOOSE_FIELDS;
+        let is_full = entries.len() > MAX_LOOSE_FIELDS;
         match entries.last_mut() {
             Some(_) if starts_entry && is_full => break,
             Some(entry) if !starts_entry => entry.push_str(line),
@@ -133,6 +178,14 @@ mod tests {
         assert_eq!(parse("a: &a [x]\nb: *a").unwrap(), json!({"a": ["x"], "b": ["x"]}));
         let long = format!("a: &a {}\nb: [{}]", "x".repeat(1000), "*a,".repeat(50));
         assert!(parse(&long).is_err());
+    }
+
+    #[test]
+    fn long_yaml_is_not_parsed_but_its_short_fields_are_read() {
+        let text = format!("---\nb: [{}]\na: true\n---", "[],".repeat(MAX_BYTES));
+        let file = Markdown::split(&text);
+        assert!(file.parse::<Value>().unwrap_err().contains("1048576 bytes"));
+        assert_eq!(file.fields()["a"], true);
     }
 
     #[test]

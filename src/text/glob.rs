@@ -11,10 +11,15 @@ pub(crate) fn glob(
     pattern: &str,
     configure: impl FnOnce(&mut GlobBuilder),
 ) -> Result<GlobSet, String> {
-    if pattern.len() > MAX_GLOB_BYTES {
-        return Err(format!("a glob is over the limit of {MAX_GLOB_BYTES} bytes"));
-    }
+    check_glob_length(pattern)?;
     let mut builder = GlobBuilder::new(pattern);
     configure(&mut builder);
     builder.build().and_then(|glob| GlobSet::new([glob])).map_err(|cause| cause.kind().to_string())
+}
+
+pub(crate) fn check_glob_length(pattern: &str) -> Result<(), String> {
+    if pattern.len() > MAX_GLOB_BYTES {
+        return Err(format!("a glob is over the limit of {MAX_GLOB_BYTES} bytes"));
+    }
+    Ok(())
 }

@@ -7,10 +7,11 @@ mod input;
 pub(crate) mod json;
 mod printable;
 pub(crate) mod search;
+pub(crate) mod settings;
 pub(crate) mod signals;
 pub(crate) mod tokens;
 
 pub(crate) use digest::{digest, file_digest};
-pub(crate) use glob::glob;
+pub(crate) use glob::{check_glob_length, glob};
 pub(crate) use input::{decode, read_bytes, read_standard_input, read_text};
 pub(crate) use printable::{printable, printable_lines};

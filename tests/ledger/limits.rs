@@ -4,6 +4,8 @@
 
 use std::fs::{self, File};
 
+use base64::{Engine, prelude::BASE64_STANDARD};
+use ledger_format::Envelope;
 use serde_json::{Value, json};
 
 use crate::common::{Run, Sandbox};
@@ -25,7 +27,10 @@ enum Content {
 use Content::{Endless, Sparse, Text};
 
 fn check(rows: Vec<Row>) {
-    let sandbox = Sandbox::with_ledger();
+    check_in(&Sandbox::with_ledger(), rows);
+}
+
+fn check_in(sandbox: &Sandbox, rows: Vec<Row>) {
     sandbox.write("checkpoint", sandbox.run(&["checkpoint"]).stdout);
     let mut wrong = Vec::new();
     for (number, (arguments, files, code, words)) in rows.into_iter().enumerate() {
@@ -142,7 +147,41 @@ fn ledgers_keys_and_policies() {
         ("remember a --evidence tool_result:f", vec![("f", Sparse(1 << 40))], 2, "268435456"),
         (&format!("recall {long}"), vec![], 2, "16384"),
         (&format!("context find {long}"), vec![], 2, "4096"),
+        (&format!("remote set {}", "a".repeat(2_049)), vec![], 2, "too long"),
     ]);
+}
+
+#[test]
+#[ignore = "needs prlimit"]
+fn events_and_groups() {
+    let sandbox = Sandbox::with_ledger();
+    sandbox.ok(&["export", "export"]);
+    let export = fs::read_to_string(sandbox.root().join("export")).unwrap();
+    // Encoded here, since `to_bytes` refuses what is past a limit.
+    let forged = |change: &dyn Fn(&mut Envelope, usize)| {
+        let mut line: Value = serde_json::from_str(export.lines().next().unwrap()).unwrap();
+        let bytes = BASE64_STANDARD.decode(line["event"].as_str().unwrap()).unwrap();
+        let mut envelope = Envelope::from_bytes(&bytes).unwrap();
+        change(&mut envelope, bytes.len());
+        let config = bincode::config::standard().with_fixed_int_encoding();
+        line["event"] =
+            BASE64_STANDARD.encode(bincode::encode_to_vec(envelope, config).unwrap()).into();
+        file("f", format!("{line}\n"))
+    };
+    let of_bytes =
+        |bytes: usize| forged(&|event, length| event.body.extend(vec![0; bytes - length]));
+    let in_group_of = |events: u32| forged(&|event, _| event.following = events - 1);
+    // At the limit, the event gets as far as the check of its signature.
+    let (within, past) = ("signature", "over the size limit");
+    check_in(
+        &sandbox,
+        vec![
+            ("verify f", of_bytes(4 * MIB), 1, within),
+            ("verify f", of_bytes(4 * MIB + 1), 1, past),
+            ("verify f", in_group_of(65_536), 1, within),
+            ("verify f", in_group_of(65_537), 1, past),
+        ],
+    );
 }
 
 #[test]
@@ -156,7 +195,7 @@ fn context_files() {
     let links: Vec<_> = (0..1000).map(|n| (format!("{n}.md"), format!("@{}.md", n + 1))).collect();
     let mut chain = file("CLAUDE.md", "@0.md");
     chain.extend(links.iter().map(|(name, text)| (name.as_str(), Text(text.clone()))));
-    let (glob, task_settings) = (nested("{", "*}", 100_000), ".claude/context-firewall.local.md");
+    let task_settings = ".claude/context-firewall.local.md";
     check(vec![
         (scan, vec![("CLAUDE.md", Sparse(1 << 40))], 1, "too-large"),
         (scan, vec![("CLAUDE.md", Endless)], 1, "external"),
@@ -164,18 +203,74 @@ fn context_files() {
         (scan, chain, 1, "1,001 files"),
         (scan, file(rule, front_matter(aliases().repeat(5))), 1, "not YAML"),
         (scan, file(rule, front_matter(format!("a: {}\n", nested("[", "]", 200)))), 1, "not YAML"),
-        (scan, file(".claude/settings.json", nested("[", "]", 10_000)), 1, "does not parse"),
-        (
-            scan,
-            file(".codex/config.toml", format!("a = {}", nested("[", "]", 10_000))),
-            1,
-            "does not parse",
-        ),
-        (scan, file("opencode.json", json!({"instructions": [glob]})), 1, "opencode.json"),
-        ("setup claude", vec![(".claude/settings.json", Sparse(1 << 40))], 2, "4194304"),
+        ("setup claude", vec![(".claude/settings.json", Sparse(1 << 40))], 2, "over the limit"),
         ("task new -q a -i a", vec![(task_settings, Sparse(1 << 40))], 2, "1048576"),
         ("task new -q a -i a", file(task_settings, front_matter(aliases())), 2, "is not valid"),
     ]);
+}
+
+#[test]
+#[ignore = "needs prlimit"]
+fn client_settings() {
+    let scan = "scan --strict";
+    let (long, deep) = ("524288 bytes for settings", "it is nested too deeply");
+    let (claude, codex, aider) = (".claude/settings.json", ".codex/config.toml", ".aider.conf.yml");
+    let brackets = format!("[{}0]", "[],".repeat(MIB));
+    let nest = nested("[", "]", 10_000);
+    let globs =
+        |glob: String, times| file("opencode.json", json!({"instructions": vec![glob; times]}));
+    let folders: serde_json::Map<_, _> = (0..5_001).map(|n| (n.to_string(), json!(true))).collect();
+    check(vec![
+        (scan, file(claude, &brackets), 1, long),
+        (scan, file(".vscode/settings.json", &brackets), 1, long),
+        (scan, file(codex, format!("a = {brackets}")), 1, long),
+        (scan, file(aider, format!("a: {brackets}")), 1, long),
+        (scan, file(claude, &nest), 1, deep),
+        (scan, file(codex, format!("a = {nest}")), 1, deep),
+        (scan, file(aider, format!("a: {nest}")), 1, deep),
+        (scan, globs("*.md".into(), 300_000), 1, long),
+        (scan, globs("*".into(), 100_000), 1, "over 5000 paths and globs"),
+        (
+            scan,
+            file(".vscode/settings.json", json!({"chat.promptFilesLocations": folders})),
+            1,
+            "over 5000",
+        ),
+        (scan, globs(nested("{", "*}", 100_000), 1), 1, "one of its globs"),
+        (scan, globs(nested("{a,", "}", 255), 1), 1, "one of its globs"),
+    ]);
+}
+
+#[test]
+fn no_approval_passes_settings_whose_files_were_not_looked_for() {
+    let sandbox = Sandbox::with_ledger();
+    let name = |path, times| {
+        let prompt = "{file:absent.md}".repeat(times);
+        sandbox.write(path, json!({"prompt": prompt, "instructions": ["[draft.md"]}).to_string());
+    };
+    let approve = || sandbox.run(&["baseline", "approve", "--confirm-reviewed"]);
+    name("opencode.json", 2_499);
+    name("opencode.jsonc", 2_499);
+    approve();
+    assert_eq!(sandbox.ok(&["scan", "--strict"])["status"], "pass");
+
+    name("opencode.jsonc", 2_500);
+    approve();
+    let violations = &sandbox.exits(1, &["scan", "--strict"])["violations"];
+    let [violation] = &violations.as_array().unwrap()[..] else { panic!("{violations}") };
+    assert_eq!([&violation["code"], &violation["path"]], ["too-large", "opencode.jsonc"]);
+}
+
+#[test]
+fn an_exclusion_that_cannot_be_used_is_a_warning_and_hides_nothing() {
+    let sandbox = Sandbox::with_ledger();
+    sandbox.write("a/AGENTS.md", "Go fast");
+    // A glob as it stands, but not once its last slash is dropped.
+    sandbox.write("policy", "[files]\nexclude = ['a\\/']");
+    sandbox.ok(&["policy", "set", "policy"]);
+    let report = sandbox.exits(1, &["scan", "--strict"]);
+    assert_eq!(report["warnings"][0]["code"], "bad-exclusion");
+    assert_eq!(report["records"][0]["path"], "a/AGENTS.md");
 }
 
 #[test]
@@ -260,7 +355,37 @@ fn tasks() {
         (verify, query("$".into(), list(MIB)), 0, "1000000 JSON values"),
         (verify, symbol(Sparse(17 << 20)), 0, "4194304"),
         (verify, symbol(Text(nested("function a(){", "}", 10_000))), 1, "no such symbol"),
+        (verify, symbol(Text("[".repeat(4 * MIB - 1) + "a")), 0, "1500000 steps"),
     ]);
+}
+
+#[test]
+#[ignore = "needs prlimit"]
+fn files_and_diffs_of_a_task() {
+    let sandbox = Sandbox::with_ledger();
+    sandbox.git(&["commit", "--allow-empty", "--message=Start"]);
+    // A diff of a gibibyte, from one blob.
+    sandbox.write("blob", ("x".repeat(1_023) + "\n").repeat(1_024));
+    let blob = sandbox.git(&["hash-object", "-w", "blob"]);
+    let entries: Vec<_> = (0..1_024).map(|n| format!("100644,{},{n}", blob.trim())).collect();
+    let entries = entries.iter().flat_map(|entry| ["--cacheinfo", entry]);
+    sandbox.git(&["update-index", "--add"].into_iter().chain(entries).collect::<Vec<_>>());
+    sandbox.git(&["commit", "--quiet", "--message=Grow"]);
+    let diff = json!([{"type": "git_diff", "base": "HEAD~", "head": "HEAD"}]);
+
+    (0..=20_000).for_each(|n| _ = sandbox.write(&format!("many/{n:05}"), ""));
+    let inputs = |paths: &[&str]| {
+        spec("inputs", paths.iter().map(|path| json!({"type": "file", "path": path})).collect())
+    };
+    let too_many = inputs(&["checkpoint", "many", "many", "many", "many", "many"]);
+    check_in(
+        &sandbox,
+        vec![
+            ("task run spec", spec("inputs", diff), 0, "more than 268435456 bytes"),
+            ("task run spec", inputs(&["many"]), 0, "from many/20000 on: over 20000 files"),
+            ("task run spec", too_many, 0, "from many/19999 on: the task has over 100000 files"),
+        ],
+    );
 }
 
 #[test]

@@ -25,7 +25,7 @@ impl Ledger {
     ) -> Result<FileRef> {
         let path = inventory::ledger_path(self.root(), path.as_ref())?;
         let reviews = self.reviews()?;
-        let present = Inventory::take(self.root(), &reviews.terms.exclude)?
+        let present = Inventory::take(self.root(), &reviews.terms.exclude)
             .find(&path)
             .map(|file| file.digest());
         // A file that is already gone is retired as it was last approved.

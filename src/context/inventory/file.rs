@@ -5,7 +5,7 @@ use std::{borrow::Cow, collections::BTreeMap, io::ErrorKind, path::Path};
 use ledger_format::Hash;
 use serde::Serialize;
 
-use super::{disk, places};
+use super::{SettingsLimit, disk, places};
 use crate::{
     context::providers::{CREDENCE, TOOLS},
     text,
@@ -48,6 +48,11 @@ pub(crate) enum Unread {
     },
     /// The files before it used up what one scan reads.
     OverTotal,
+    /// Settings that may name files which were not looked for. No approval can make up for that.
+    Settings {
+        bytes: u64,
+        past: SettingsLimit,
+    },
     NotRegular,
     /// A submodule that is not checked out here, and may be wherever an agent runs.
     Submodule,
@@ -164,7 +169,7 @@ impl File {
     pub fn bytes(&self) -> u64 {
         match &self.content {
             Ok(content) => content.bytes.len() as u64,
-            Err(Unread::TooLarge { bytes }) => *bytes,
+            Err(Unread::TooLarge { bytes } | Unread::Settings { bytes, .. }) => *bytes,
             Err(_) => 0,
         }
     }

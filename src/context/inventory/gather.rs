@@ -6,16 +6,19 @@ use std::{
 };
 
 use super::{
-    File, Inventory, Kind, Loading, Unread, disk,
+    File, Inventory, Kind, Loading, SettingsLimit, Unread, disk,
     exclusions::Exclusions,
     file_name,
     imports::{self, Paths},
     loading, parent, places, settings,
     walk::{Route, Walk},
 };
-use crate::context::{
-    finding::{Code, Finding},
-    providers::{CREDENCE, Provider},
+use crate::{
+    context::{
+        finding::{Code, Finding},
+        providers::{CREDENCE, Provider},
+    },
+    text::settings::Unparsed,
 };
 
 pub(super) struct Gathering<'a> {
@@ -28,6 +31,8 @@ pub(super) struct Gathering<'a> {
     /// which: going by it, a link could take what the file names out of the inventory.
     roles: BTreeSet<(usize, Kind)>,
     bytes_read: u64,
+    /// How many more paths and globs settings may give.
+    names_left: usize,
 }
 
 /// A file whose imports are yet to be followed for one provider.
@@ -45,7 +50,15 @@ impl<'a> Gathering<'a> {
         let (skipped, notes) = (std::mem::take(&mut walk.skipped), std::mem::take(&mut walk.notes));
         let inventory = Inventory { skipped, notes, ..Inventory::default() };
         let (positions, roles) = Default::default();
-        let mut gathering = Self { root, exclusions, inventory, positions, roles, bytes_read: 0 };
+        let mut gathering = Self {
+            root,
+            exclusions,
+            inventory,
+            positions,
+            roles,
+            bytes_read: 0,
+            names_left: settings::MAX_NAMES,
+        };
         walk.routes.retain(|route| !settings::is_for_the_editor_alone(root, route));
         let routes = walk.routes.iter().map(|route| &route.path);
         let paths = Paths::new(routes.chain(&walk.other_files).map(String::as_str).collect());
@@ -105,12 +118,22 @@ impl<'a> Gathering<'a> {
         let Some(parsed) = is_settings.then(|| settings::parse(file, &route.path)).flatten() else {
             return;
         };
-        let Ok(parsed) = parsed else {
-            let message = "it does not parse, so any files that it names were not looked for";
-            let note = Finding::about(Code::BrokenSettings, &file.path, message);
-            return self.inventory.notes.push(note);
+        let found = match parsed {
+            Ok(parsed) => settings::named(self.root, route, &parsed, paths, &mut self.names_left),
+            Err(Unparsed::TooLong) => Err(SettingsLimit::Bytes),
+            Err(Unparsed::TooComplex) => Err(SettingsLimit::Syntax),
+            Err(Unparsed::Broken) => {
+                let message = "it does not parse, so any files that it names were not looked for";
+                let note = Finding::about(Code::BrokenSettings, &file.path, message);
+                return self.inventory.notes.push(note);
+            }
         };
-        for named in settings::named(self.root, route, &parsed, paths) {
+        let found = found.unwrap_or_else(|past| {
+            let file = &mut self.inventory.files[position];
+            file.content = Err(Unread::Settings { bytes: file.bytes(), past });
+            Vec::new()
+        });
+        for named in found {
             let loading = match named.kind {
                 Kind::Hook => Loading::Configuration,
                 _ if named.at_startup => Loading::Startup,

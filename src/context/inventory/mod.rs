@@ -24,7 +24,7 @@ pub(crate) use file::{Content, File, Provenance, Unread};
 use gather::Gathering;
 pub(crate) use loading::Listing;
 pub(crate) use places::{file_name, parent};
-pub(crate) use settings::parse as parse_settings;
+pub(crate) use settings::{SettingsLimit, parse as parse_settings};
 use walk::Walk;
 
 use super::finding::Finding;
@@ -45,11 +45,11 @@ pub(crate) struct Inventory {
 
 impl Inventory {
     /// Takes stock of `root`, whose links must be resolved. `exclude` comes from signed policy.
-    pub fn take(root: &Path, exclude: &[String]) -> Result<Self> {
-        let exclusions = Exclusions::new(exclude)?;
+    pub fn take(root: &Path, exclude: &[String]) -> Self {
+        let exclusions = Exclusions::new(exclude);
         let mut walk = Walk::new(root, &exclusions);
         walk.everything();
-        Ok(Gathering::complete(root, &exclusions, walk))
+        Gathering::complete(root, &exclusions, walk)
     }
 
     /// The project's file with this real path or alias.

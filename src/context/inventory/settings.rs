@@ -2,9 +2,9 @@
 //!
 //! Settings that load less, such as `claudeMdExcludes`, are not honoured: they are no signed policy.
 
-use std::path::Path;
+use std::{collections::HashSet, fmt, path::Path};
 
-use jsonc_parser::cst::CstRootNode;
+use globset::{ErrorKind, Glob};
 use serde_json::Value;
 
 use super::{
@@ -14,7 +14,22 @@ use super::{
     places, scripts,
     walk::Route,
 };
-use crate::text::front_matter::Markdown;
+use crate::text::{
+    self,
+    settings::{MAX_SETTINGS_BYTES, Unparsed, from_json, from_toml, from_yaml},
+};
+
+/// The paths and globs in all of a project's settings. Each glob is tried on every path.
+pub(super) const MAX_NAMES: usize = 5_000;
+
+/// A limit that settings are past.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SettingsLimit {
+    Bytes,
+    Syntax,
+    Names,
+    Glob,
+}
 
 /// How a setting names files.
 #[derive(Clone, Copy)]
@@ -67,18 +82,16 @@ pub(super) struct Named {
 }
 
 /// A settings file as one tree, for a client that opens it as `path`. `None` if it is not JSON,
-/// TOML or Aider's YAML, and an error if it is broken.
-pub(crate) fn parse(file: &File, path: &str) -> Option<Result<Value, ()>> {
+/// TOML or Aider's YAML.
+pub(crate) fn parse(file: &File, path: &str) -> Option<Result<Value, Unparsed>> {
     let text = file.text().filter(|text| !text.trim().is_empty())?;
     let is = |extensions| places::has_extension(path, extensions);
     if is(&["toml"]) {
-        Some(toml::from_str(&text).map_err(drop))
+        Some(from_toml(&text))
     } else if is(&["json", "jsonc"]) {
-        let tree = CstRootNode::parse(&text, &Default::default());
-        Some(tree.map(|tree| tree.to_serde_value().unwrap_or_default()).map_err(drop))
+        Some(from_json(&text))
     } else if places::file_name(path).eq_ignore_ascii_case(AIDER_SETTINGS) {
-        let yaml = Markdown { front_matter: Some(&text), body: "", body_line: 1 };
-        Some(Ok(yaml.fields().into()))
+        Some(from_yaml(&text))
     } else {
         None
     }
@@ -102,40 +115,68 @@ pub(super) fn is_for_the_editor_alone(root: &Path, route: &Route) -> bool {
         |key: &String| key.split('.').next().is_some_and(|family| AGENT_KEYS.contains(&family));
     match parse(&file, &route.path) {
         Some(Ok(settings)) => !settings.as_object().is_some_and(|it| it.keys().any(is_for_agents)),
-        Some(Err(())) => false,
+        Some(Err(_)) => false,
         None => file.text().is_some(),
     }
 }
 
-/// What the file at the end of `route`, whose content is `settings`, names.
-pub(super) fn named(root: &Path, route: &Route, settings: &Value, paths: &Paths) -> Vec<Named> {
+/// What the file at the end of `route`, whose content is `settings`, names. Its paths and globs are
+/// taken from `names_left`.
+pub(super) fn named(
+    root: &Path,
+    route: &Route,
+    settings: &Value,
+    paths: &Paths,
+    names_left: &mut usize,
+) -> Result<Vec<Named>, SettingsLimit> {
     let folder = places::parent(&route.path);
     let is_agent = route.place.kind == Kind::Agent;
     let project = places::project_of(if is_agent { places::parent(folder) } else { folder });
-    let origin = Origin { root, folder, project, paths };
+    let origin = || Origin { root, folder, project, paths, matched: HashSet::new() };
+    let sources: Vec<_> = (SOURCES.iter().filter(|(id, ..)| is_read_by(route, id)))
+        .filter_map(|&(_, pointer, naming)| {
+            Some((naming, naming.values(settings.pointer(pointer)?)))
+        })
+        .collect();
+    let is_editors = route.place.name == Some(EDITOR_SETTINGS);
+    let patterns = if is_editors { editor_patterns(settings) } else { Vec::new() };
+    let names = patterns.len() + sources.iter().map(|(_, values)| values.len()).sum::<usize>();
+    *names_left = names_left.checked_sub(names).ok_or(SettingsLimit::Names)?;
+
     let mut found = Vec::new();
-    for &(_, pointer, naming) in SOURCES.iter().filter(|(id, ..)| is_read_by(route, id)) {
-        let values = settings.pointer(pointer).map(|it| naming.values(it)).unwrap_or_default();
-        for target in values.into_iter().flat_map(|value| origin.targets(naming, value)) {
-            let (kind, is_eager) = match naming {
-                Naming::FileNames => (Kind::Instructions, !target.0.contains('/')),
-                Naming::Patterns | Naming::Beside | Naming::FilesAndFolders => (Kind::Import, true),
-                // These wait until their agent or command is chosen.
-                Naming::Resources | Naming::PromptUri | Naming::Substitutions => {
-                    (Kind::Import, false)
-                }
-            };
-            found.push(Named { target, kind, at_startup: is_eager && project.is_empty() });
+    for (naming, values) in sources {
+        let mut origin = origin();
+        for value in values {
+            for target in origin.targets(naming, value)? {
+                let (kind, is_eager) = naming.role(&target);
+                found.push(Named { target, kind, at_startup: is_eager && project.is_empty() });
+            }
         }
     }
-    if route.place.name == Some(EDITOR_SETTINGS) {
-        let patterns = editor_patterns(settings);
-        let targets = patterns.iter().flat_map(|pattern| origin.matching(pattern));
+    let mut origin = origin();
+    for pattern in patterns {
+        let targets = origin.matching(&pattern)?.into_iter();
         found.extend(targets.map(|target| Named { target, kind: Kind::Import, at_startup: false }));
     }
     let scripts = scripts::named(root, folder, settings, paths).into_iter();
     found.extend(scripts.map(|target| Named { target, kind: Kind::Hook, at_startup: false }));
-    found
+    Ok(found)
+}
+
+impl fmt::Display for SettingsLimit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bytes => {
+                write!(formatter, "it is over the limit of {MAX_SETTINGS_BYTES} bytes for settings")
+            }
+            Self::Syntax => write!(formatter, "it is nested too deeply or has too many parts"),
+            Self::Names => write!(
+                formatter,
+                "with it, the project's settings give over {MAX_NAMES} paths and globs"
+            ),
+            Self::Glob => write!(formatter, "one of its globs is too long or nested too deeply"),
+        }
+    }
 }
 
 impl Naming {
@@ -153,6 +194,16 @@ impl Naming {
             _ => strings,
         }
     }
+
+    /// What a file that is named so is, and whether it loads with the settings.
+    fn role(self, (path, _): &Target) -> (Kind, bool) {
+        match self {
+            Self::FileNames => (Kind::Instructions, !path.contains('/')),
+            Self::Patterns | Self::Beside | Self::FilesAndFolders => (Kind::Import, true),
+            // These wait until their agent or command is chosen.
+            Self::Resources | Self::PromptUri | Self::Substitutions => (Kind::Import, false),
+        }
+    }
 }
 
 /// Where a settings file lies, and so where the paths in it start.
@@ -161,38 +212,40 @@ struct Origin<'a, 'p> {
     folder: &'a str,
     project: &'a str,
     paths: &'a Paths<'p>,
+    /// What earlier globs found. Without it, a thousand globs could each yield every file.
+    matched: HashSet<&'p str>,
 }
 
 impl Origin<'_, '_> {
-    fn targets(&self, naming: Naming, value: &str) -> Vec<Target> {
+    fn targets(&mut self, naming: Naming, value: &str) -> Result<Vec<Target>, SettingsLimit> {
         let Self { folder, project, .. } = *self;
-        match naming {
-            Naming::FileNames => self.matching(&format!("**/{value}")),
+        Ok(match naming {
+            Naming::FileNames => self.matching(&format!("**/{value}"))?,
             Naming::Patterns if value.contains("://") => {
                 // The rest of a URL may hold a token.
                 let origin = value.split('?').next().unwrap_or(value);
                 vec![(origin.to_owned(), Err(Unread::External))]
             }
             Naming::Patterns => {
-                [self.matching(value), self.at(project, value), self.at(folder, value)].concat()
+                [self.matching(value)?, self.at(project, value), self.at(folder, value)].concat()
             }
             // A file that it would find from the project is taken in as well.
             Naming::Beside => {
-                [self.at(folder, value), self.matching(&globset::escape(value))].concat()
+                [self.at(folder, value), self.matching(&globset::escape(value))?].concat()
             }
             Naming::FilesAndFolders => {
                 let below = format!("{}/**", globset::escape(value.trim_end_matches('/')));
                 match self.at(project, value) {
                     // A folder outside the project has no files to match, and must still be reported.
                     file if file.is_empty() => {
-                        [self.matching(&below), self.at(project, &below)].concat()
+                        [self.matching(&below)?, self.at(project, &below)].concat()
                     }
                     file => file,
                 }
             }
-            Naming::Resources => [self.matching(value), self.at(project, value)].concat(),
+            Naming::Resources => [self.matching(value)?, self.at(project, value)].concat(),
             Naming::PromptUri | Naming::Substitutions => self.at(folder, value),
-        }
+        })
     }
 
     /// The file at `path` from `folder`, in any letter case.
@@ -201,24 +254,37 @@ impl Origin<'_, '_> {
         exact.into_iter().chain(self.paths.twins(self.root, folder, path)).collect()
     }
 
-    /// The files that a glob finds from the project.
-    fn matching(&self, pattern: &str) -> Vec<Target> {
+    /// The files that a glob finds from the project, and no earlier one did.
+    fn matching(&mut self, pattern: &str) -> Result<Vec<Target>, SettingsLimit> {
+        text::check_glob_length(pattern).map_err(|_| SettingsLimit::Glob)?;
         let Self { root, project, .. } = *self;
         // The folder before the first wildcard may be a link, which the walk does not enter.
         let fixed = pattern.split(['*', '?', '[', '{']).next().unwrap_or(pattern);
         let (folder, rest) = pattern.split_at(fixed.rfind('/').map_or(0, |slash| slash + 1));
         let Destination::Inside(real) = disk::resolve(root, &Path::new(project).join(folder))
         else {
-            return Vec::new();
+            return Ok(Vec::new());
         };
         let pattern = format!("{}/{rest}", globset::escape(&disk::spell(&real)));
-        let glob = crate::text::glob(pattern.trim_start_matches('/'), |glob| {
+        let pattern = pattern.trim_start_matches('/');
+        let glob = text::glob(pattern, |glob| {
             glob.literal_separator(true).case_insensitive(true);
         });
-        let Ok(glob) = glob else { return Vec::new() };
-        let paths = self.paths.all.iter().filter(|path| glob.is_match(path));
-        paths.filter_map(|path| imports::target(root, "", path)).collect()
+        let glob = match glob {
+            Ok(glob) => glob,
+            // Such as `[draft.md`, which is a plain name.
+            Err(_) if is_no_glob(pattern) => return Ok(Vec::new()),
+            Err(_) => return Err(SettingsLimit::Glob),
+        };
+        let paths = self.paths.all.iter().copied();
+        let paths = paths.filter(|path| glob.is_match(path) && self.matched.insert(path));
+        Ok(paths.filter_map(|path| imports::target(root, "", path)).collect())
     }
+}
+
+/// Whether its syntax is wrong, as opposed to being more than globset takes.
+fn is_no_glob(pattern: &str) -> bool {
+    Glob::new(pattern).is_err_and(|cause| *cause.kind() != ErrorKind::TooManyNestedAlternates)
 }
 
 fn is_read_by(route: &Route, provider: &str) -> bool {

@@ -89,7 +89,7 @@ impl<'a> Walk<'a> {
             routes: Vec::new(),
             other_files: Vec::new(),
             skipped: Vec::new(),
-            notes: Vec::new(),
+            notes: exclusions.notes.clone(),
         }
     }
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{outline::Outline, prose};
-use crate::text::front_matter::Markdown;
+use crate::text::{front_matter::Markdown, settings};
 
 /// With the label, a field fits in about 45 tokens.
 pub(super) const FIELD_BYTES: usize = 160;
@@ -87,17 +87,19 @@ impl<'a> Document<'a> {
         let data = text.trim_start_matches('\u{feff}');
         let extension = path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
         let as_data = match extension.as_str() {
-            "toml" => Some(toml::from_str(data).unwrap_or_default()),
-            "json" | "yaml" | "yml" => {
-                Some(Markdown { front_matter: Some(data), ..markdown }.fields())
-            }
+            "toml" => Some(settings::from_toml(data)),
+            "json" | "yaml" | "yml" => Some(settings::from_yaml(data)),
             _ => None,
         };
         let (body, outline) = match as_data {
             Some(_) => ("", Outline::default()),
             None => (markdown.body, Outline::of(text)),
         };
-        let top: Map<_, _> = as_data.unwrap_or_else(|| markdown.fields());
+        let top = match as_data {
+            Some(Ok(Value::Object(fields))) => fields,
+            Some(_) => Map::new(),
+            None => markdown.fields(),
+        };
         let nested = top.get("metadata").and_then(Value::as_object).cloned().unwrap_or_default();
         let fields = nested.into_iter().chain(top).map(|(key, value)| (key_slug(&key), value));
         Self { text, body, outline, fields: fields.collect() }
