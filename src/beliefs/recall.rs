@@ -70,20 +70,26 @@ impl Ledger {
             }),
             Some(moment) => self.recall_past(moment, reader, query, render),
         }?;
+        if query.at.is_some()
+            && self.read(|view| key_of(view, reader))?.is_none_or(|key| key.is_agent())
+        {
+            answer.withhold_as_today();
+        }
         answer.note_unpulled(self.unpulled()?);
         Ok(answer)
     }
 
-    fn recall_past(
+    /// What the gate served then, also if it withholds that today: the investigator's view.
+    pub(crate) fn recall_past(
         &self,
         (size, then): (u64, Timestamp),
         reader: Option<&Signer>,
         query: &Query,
         render: fn(&Served) -> String,
     ) -> Result<Answer> {
+        self.require_undamaged()?;
         // The key is judged as it stands today, so a revoked one cannot read by going back.
         let key = self.read(|view| key_of(view, reader))?;
-        let reads_as_agent = key.as_ref().is_none_or(Key::is_agent);
         let mut past = self.read_at(size, |view| {
             let gate = gate_of(view, key.clone(), query, then)?;
             answer(view, &gate, query, &mut Shelves::default(), render)
@@ -104,9 +110,6 @@ impl Ledger {
                     Ok(gate) => gate.admit(&belief, &claim).err(),
                     Err(_) => Some("policy"),
                 };
-            }
-            if reads_as_agent {
-                past.withhold_as_today();
             }
             Ok(past)
         })

@@ -155,7 +155,7 @@ fn the_past_is_read_under_its_own_policy_and_marks_what_was_withdrawn() {
     sandbox.set_policy("[context_policies.default]\nmax_sensitivity = 'public'\n");
     sandbox.ok(&["quarantine", &id, "--reason", "odd"]);
 
-    let past = sandbox.ok(&["recall", "release", "--at", &at, "--reviewer"]);
+    let past = sandbox.ok(&["recall", "release", "--at", &at]);
     assert_eq!((&past["root"], &past["log_size"]), (&then["root"], &then["log_size"]));
     assert_eq!(past["accepted"][0]["statement"], "Releases go out on Friday");
     assert_eq!(past["accepted"][0]["withheld_now"], "quarantined");
@@ -166,13 +166,10 @@ fn the_past_is_read_under_its_own_policy_and_marks_what_was_withdrawn() {
         assert_eq!(agents["rejected"], json!([{"belief_id": id, "reason": "quarantined"}]));
         assert_eq!(agents["withheld_since"], 1);
     };
-    is_gated(&[]);
     is_gated(&["--key", &sandbox.agent_key()]);
     is_gated(&["--key", &sandbox.ssh_key("stranger", &[])]);
-    fs::remove_file(sandbox.agent_key()).unwrap();
-    is_gated(&[]);
-    assert!(sandbox.run(&["recall", "--at", &at]).stdout.contains("--reviewer"));
-    assert!(sandbox.run(&["replay", "--at", &at, "--served"]).stdout.contains("Friday"));
+    let told = sandbox.run(&["recall", "--at", &at, "--key", &sandbox.agent_key()]).stdout;
+    assert!(told.contains("withheld now: 1 belief"), "{told}");
     assert_eq!(sandbox.error(2, &["recall", "--at", "soon"]), "bad-time");
 }
 

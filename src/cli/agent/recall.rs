@@ -30,7 +30,7 @@ pub(in crate::cli) struct Arguments {
     /// Accept what fits in N o200k tokens, at one line a belief
     #[arg(long, value_name = "N")]
     budget_tokens: Option<usize>,
-    /// Answer as of a position or a time, under the policy of that moment; what is withheld today needs --reviewer
+    /// Answer as of a position or a time, under the policy of that moment
     #[arg(long, value_name = "AT")]
     at: Option<String>,
     /// Lower the policy's sensitivity ceiling
@@ -51,7 +51,13 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
         budget_tokens: arguments.budget_tokens,
         at: at.map(|at| ledger.read(|view| at.resolve(view))).transpose()?,
     };
-    let answer = ledger.recall(reader.as_ref(), &query)?;
+    let answer = match query.at {
+        // As for `replay` and `show`, whoever names no key is investigating.
+        Some(moment) if session.key.is_none() => {
+            ledger.recall_past(moment, reader.as_ref(), &query, Served::line)
+        }
+        _ => ledger.recall(reader.as_ref(), &query),
+    }?;
     drop(ledger);
     session.print(&answer, |answer| describe(answer, &query))
 }
@@ -77,7 +83,7 @@ fn describe(answer: &Answer, query: &Query) -> String {
     parts.extend(left_out(answer.left_out));
     parts.extend((answer.withheld_since > 0).then(|| {
         format!(
-            "Served then, and withheld now: {}. A person sees the whole answer with --reviewer.",
+            "Served then, and withheld now: {}. A person sees the whole answer without --key.",
             count(answer.withheld_since, "belief")
         )
     }));
