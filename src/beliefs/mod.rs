@@ -17,7 +17,7 @@ mod state;
 mod sweep;
 
 pub use answer::{Answer, Conflict, LeftOut, Rejected, Served};
-pub(crate) use answer::{FRAMING, wording};
+pub(crate) use answer::{framing, wording};
 pub use citation::Citation;
 pub(crate) use citation::{describe_source, span_digest};
 pub(crate) use cited_file::CitedFile;

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use ledger_format::{EventId, Truth};
 
 use super::{
-    Answer, Conflict, FRAMING, LeftOut, Query, Rejected, Served, budget::Budget, disagreeing,
+    Answer, Conflict, LeftOut, Query, Rejected, Served, budget::Budget, disagreeing, framing,
 };
 use crate::{
     ledger::{Topic, View},
@@ -87,7 +87,7 @@ impl<'a> Selection<'a> {
         let accepted: Vec<_> = self.accepted.into_iter().map(|(_, served)| served).collect();
         let is_uncertainty = |it: &&Served| self.gate.policy.uncertainties && it.is_uncertain();
         Answer {
-            notice: FRAMING,
+            notice: framing(0),
             log_size: self.view.head.size,
             root: self.view.head.root,
             policy: self.gate.policy.name.clone(),

@@ -5,7 +5,7 @@ use ledger_format::{EventId, Receipt, is_name};
 use super::{Call, reply::Reply};
 use crate::{
     Ledger, Result, Signer,
-    beliefs::{Answer, FRAMING, Query},
+    beliefs::{Answer, Query},
     ledger::Group,
 };
 
@@ -42,7 +42,7 @@ pub(super) fn add(reply: &mut Reply, ledger: &mut Ledger, call: &Call) -> Result
 fn list(answer: &Answer, text: &mut String, limit_bytes: usize) -> Vec<EventId> {
     let approved: Vec<_> = answer.accepted.iter().filter(|belief| !belief.own_unverified).collect();
     if !approved.is_empty() {
-        *text += &format!("\nApproved beliefs follow. {FRAMING}");
+        *text += &format!("\nApproved beliefs follow. {}", answer.notice);
     }
     let mut served = Vec::new();
     for belief in &approved {

@@ -51,7 +51,7 @@ fn a_quarantine_is_pulled_though_the_push_fails() {
 #[test]
 fn merges_stop_piling_up_while_they_can_still_be_published() {
     let team = Team::new();
-    team.owner.remember("Not yet published");
+    let belief = team.owner.remember("Not yet published");
     for round in 1..=17 {
         team.reviewer.ok(&[
             "remember",
@@ -65,8 +65,10 @@ fn merges_stop_piling_up_while_they_can_still_be_published() {
         assert_eq!(message.contains("pulled all the same"), round <= 16, "{round}: {message}");
     }
     assert_eq!(unpulled(&team.owner), 3);
-    let answer = Client::connect(&team.owner, &[]).call("recall", json!({}));
-    assert!(text(&answer["notice"]).contains("NOT CURRENT"));
+    for (tool, arguments) in [("recall", json!({})), ("why", json!({"belief_id": belief}))] {
+        let answer = Client::connect(&team.owner, &[]).call(tool, arguments);
+        assert!(text(&answer["notice"]).contains("NOT CURRENT"), "{tool}");
+    }
 
     assert_eq!(team.owner.ok(&["sync"])["void"], json!([]));
     assert_eq!(unpulled(&team.owner), 0);

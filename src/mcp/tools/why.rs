@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Context, Effect, Standing, Tool, given};
 use crate::{
     BeliefProvenance, Query, Result,
-    beliefs::{FRAMING, gate_for},
+    beliefs::{framing, gate_for},
     forensics::Lens,
     time,
 };
@@ -81,13 +81,13 @@ impl Tool for Why {
             })?;
             let served = provenance.served.then_some(provenance.dossier.state.belief_id);
             context.log_receipt(ledger, served, [])?;
-            Ok(Output::of(provenance))
+            Ok(Output::of(provenance, framing(ledger.unpulled()?)))
         })
     }
 }
 
 impl Output {
-    fn of(provenance: BeliefProvenance) -> Self {
+    fn of(provenance: BeliefProvenance, notice: &'static str) -> Self {
         let BeliefProvenance { dossier, served, reason, explanation, mut evidence, .. } =
             provenance;
         evidence.sort_by_key(|ground| !ground.in_basis);
@@ -107,7 +107,7 @@ impl Output {
             summary: entry.summary,
         });
         Self {
-            notice: FRAMING,
+            notice,
             standing: dossier.state.into(),
             statement: dossier.statement,
             served,
