@@ -7,7 +7,12 @@ use ledger_format::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, ledger::View, time};
+use crate::{
+    Error, Result,
+    ledger::View,
+    text::{MAX_EXCLUSIONS, glob},
+    time,
+};
 
 const NO_LIMIT: &str = "never";
 
@@ -282,8 +287,10 @@ impl Default for PolicyFile {
 fn checked(mut files: FileTerms) -> Result<FileTerms> {
     require(files.budget_tokens >= 1, "`budget_tokens` must be at least 1")?;
     require((1..=100).contains(&files.warn_percent), "`warn_percent` must be from 1 to 100")?;
+    let too_many = format!("`exclude` is over the limit of {MAX_EXCLUSIONS} patterns");
+    require(files.exclude.len() <= MAX_EXCLUSIONS, &too_many)?;
     for pattern in &files.exclude {
-        crate::text::glob(pattern, |_| {}).map_err(invalid)?;
+        glob(pattern, |_| {}).map_err(invalid)?;
     }
     for path in &mut files.required {
         *path = path.replace('\\', "/").trim_start_matches("./").to_owned();

@@ -4,6 +4,8 @@ use globset::{GlobBuilder, GlobSet};
 
 /// globset recurses once for each level of braces, so a longer pattern could overflow the stack.
 const MAX_GLOB_BYTES: usize = 1_024;
+/// The most globs in a policy's `exclude`. Each is tried on every path.
+pub(crate) const MAX_EXCLUSIONS: usize = 1_000;
 
 /// Compiles `pattern` with the options that `configure` sets. It gives a set, because a single
 /// glob's `compile_matcher` panics where this fails.

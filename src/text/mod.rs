@@ -12,6 +12,6 @@ pub(crate) mod signals;
 pub(crate) mod tokens;
 
 pub(crate) use digest::{digest, file_digest};
-pub(crate) use glob::{check_glob_length, glob};
+pub(crate) use glob::{MAX_EXCLUSIONS, check_glob_length, glob};
 pub(crate) use input::{decode, read_bytes, read_standard_input, read_text};
 pub(crate) use printable::{printable, printable_lines};

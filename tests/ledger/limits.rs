@@ -141,6 +141,12 @@ fn ledgers_keys_and_policies() {
         ("policy set /dev/zero", vec![], 2, mebibyte),
         ("policy set f", file("f", "a.".repeat(10_000) + "a = 1"), 2, "policy is not valid"),
         ("policy set f", file("f", format!("[files]\nexclude = ['{braces}']")), 2, "1024 bytes"),
+        (
+            "policy set f",
+            file("f", format!("[files]\nexclude = {:?}", ["a"; 1_001])),
+            2,
+            "1000 patterns",
+        ),
         (&remember(&long, cited), vec![], 2, "16384"),
         (&remember("a", &cited.repeat(257)), vec![], 2, "257 citations"),
         (&remember("a", &format!("{cited}{long}")), vec![], 2, "65536"),
@@ -203,7 +209,7 @@ fn context_files() {
         (scan, chain, 1, "1,001 files"),
         (scan, file(rule, front_matter(aliases().repeat(5))), 1, "not YAML"),
         (scan, file(rule, front_matter(format!("a: {}\n", nested("[", "]", 200)))), 1, "not YAML"),
-        ("setup claude", vec![(".claude/settings.json", Sparse(1 << 40))], 2, "over the limit"),
+        ("setup claude", vec![(".claude/settings.json", Sparse(600 << 10))], 2, "over the limit"),
         ("task new -q a -i a", vec![(task_settings, Sparse(1 << 40))], 2, "1048576"),
         ("task new -q a -i a", file(task_settings, front_matter(aliases())), 2, "is not valid"),
     ]);

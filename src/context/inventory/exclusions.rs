@@ -4,11 +4,8 @@ use globset::GlobSet;
 
 use crate::{
     context::finding::{Code, Finding},
-    text,
+    text::{self, MAX_EXCLUSIONS},
 };
-
-/// Each is tried on every path.
-const MAX_EXCLUSIONS: usize = 1_000;
 
 #[derive(Default)]
 pub(super) struct Exclusions<'a> {

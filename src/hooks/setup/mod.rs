@@ -9,10 +9,13 @@ use std::{
 };
 
 use super::Client;
-use crate::{Error, Result, store::durable, text::read_text};
+use crate::{
+    Error, Result,
+    store::durable,
+    text::{read_text, settings::MAX_SETTINGS_BYTES},
+};
 
 const SERVER_NAME: &str = "credence";
-const SETTINGS_LIMIT_BYTES: u64 = 4 << 20;
 
 /// What the settings should hold.
 #[derive(Debug, Clone, Copy)]
@@ -41,7 +44,7 @@ pub(crate) struct Installed {
 
 /// The clients that are set up in the project at `root`, wholly or in part.
 pub(crate) fn installed(root: &Path) -> Vec<Installed> {
-    let read = |path| read_text(&root.join(path), SETTINGS_LIMIT_BYTES).unwrap_or_default();
+    let read = |path| read_text(&root.join(path), MAX_SETTINGS_BYTES as u64).unwrap_or_default();
     let inspect = |client: Client| {
         let hooked = json::hooked_events(&read(client.hooks_file()), client);
         let servers = read(client.servers_file());
@@ -63,7 +66,7 @@ pub(crate) fn plan(root: &Path, client: Client, goal: Goal) -> Result<Vec<Edit>>
     for path in paths {
         let target = resolve(root, path)?;
         let before =
-            target.exists().then(|| read_text(&target, SETTINGS_LIMIT_BYTES)).transpose()?;
+            target.exists().then(|| read_text(&target, MAX_SETTINGS_BYTES as u64)).transpose()?;
         let text = before.as_deref().unwrap_or_default();
         let is_toml = path.ends_with(".toml");
         let edited =
