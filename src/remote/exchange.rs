@@ -220,6 +220,8 @@ impl Exchange {
             Standing::NothingNew => compared.adopt_text(ledger),
             _ => compared.adopt(ledger).map_err(|error| self.blame(error)),
         }?;
+        // An erasure among the new events deletes it again.
+        report.set_aside.take_if(|copy| !copy.exists());
         watch.finish(ledger, report)?;
         if start.events == 0 {
             self.link.seen.iter_mut().for_each(|seen| seen.withheld = 0);
