@@ -13,9 +13,9 @@ mod probe;
 mod recall;
 mod review;
 mod sweep;
+mod terminal;
 
-use common::{Sandbox, text};
-use serde_json::Value;
+use common::{Sandbox, column, text};
 
 impl Sandbox {
     /// Has the agent remember `statement` with these flags, and gives the belief's id.
@@ -30,15 +30,8 @@ impl Sandbox {
     #[track_caller]
     fn belief(&self, statement: &str, flags: &[&str]) -> String {
         let id = self.note(statement, flags);
-        self.ok(&["promote", &id, "--reason", "checked"]);
+        self.promote(&id);
         id
-    }
-
-    #[track_caller]
-    fn set_policy(&self, toml: &str) {
-        let file = self.home().join("policy.toml");
-        std::fs::write(&file, toml).unwrap();
-        self.ok(&["policy", "set", file.to_str().unwrap()]);
     }
 
     /// The four axes of a belief.
@@ -47,20 +40,6 @@ impl Sandbox {
         let shown = self.ok(&["show", id]);
         ["truth", "retrieval", "security", "freshness"].map(|axis| text(&shown[axis])).join(" ")
     }
-
-    fn events(&self) -> u64 {
-        self.ok(&["status"])["events"].as_u64().unwrap()
-    }
-
-    fn agent_key(&self) -> String {
-        text(&self.ok(&["status"])["paths"]["agent_key"])
-    }
-}
-
-/// One field of each entry of a list.
-#[track_caller]
-fn column(list: &Value, field: &str) -> Vec<String> {
-    list.as_array().unwrap().iter().map(|entry| text(&entry[field])).collect()
 }
 
 /// The flags that say "the database is `object`".

@@ -6,7 +6,7 @@ use crate::common::{Sandbox, text};
 
 fn bind(sandbox: &Sandbox, probes: &[(&str, Value)]) {
     let table = |(id, command): &(&str, Value)| {
-        format!("[[probes]]\nbelief = '{id}'\ncommand = {command}\ntimeout = '1s'\n")
+        format!("[[probes]]\nbelief = '{id}'\ncommand = {command}\n")
     };
     sandbox.set_policy(&probes.iter().map(table).collect::<String>());
 }
@@ -51,9 +51,15 @@ fn a_pass_promotes_a_failure_contradicts_and_a_reviewer_s_demotion_stands() {
 fn a_command_that_cannot_finish_proves_nothing() {
     let sandbox = Sandbox::with_ledger();
     let key = sandbox.enrol("ci", "probe");
-    let ids = ["Slow", "Missing", "Missing in a script"].map(|it| sandbox.promoted(it));
-    let commands = [json!(["sleep", "60"]), json!(["./no-such"]), json!(["sh", "-c", "./no-such"])];
-    bind(&sandbox, &ids.iter().map(String::as_str).zip(commands).collect::<Vec<_>>());
+    let probes = [
+        ("Slow", "command = ['sleep', '60']\ntimeout = '1s'"),
+        ("Missing", "command = ['./no-such']"),
+        ("Missing in a script", "command = ['sh', '-c', './no-such']"),
+    ];
+    let table = |(statement, terms)| {
+        format!("[[probes]]\nbelief = '{}'\n{terms}\n", sandbox.promoted(statement))
+    };
+    sandbox.set_policy(&probes.map(table).concat());
     let probed = sandbox.exits(1, &["probe", "--all", "--key", &key]);
     assert_eq!(crate::column(&probed["probes"], "result"), ["inconclusive"; 3]);
     assert_eq!(crate::column(&probed["probes"], "truth"), ["supported"; 3]);

@@ -1,81 +1,11 @@
-use std::{
-    io::{Read, Write},
-    process::{Child, Stdio},
-    sync::mpsc::{self, Receiver},
-    time::Duration,
-};
-
 use serde_json::json;
 
 use crate::{
     column,
     common::{Sandbox, text},
     database_is,
+    terminal::Terminal,
 };
-
-const PROMPT: &str = "[q] quit  > ";
-
-/// `credence review` on a pseudo-terminal.
-struct Terminal {
-    script: Child,
-    output: Receiver<u8>,
-}
-
-impl Terminal {
-    fn open(sandbox: &Sandbox, flags: &str) -> Self {
-        let mut script = sandbox.program("script");
-        script.args(["--quiet", "--return", "--flush", "/dev/null", "--command"]);
-        script.arg(format!("\"$CREDENCE\" review {flags}"));
-        script
-            .env("CREDENCE", env!("CARGO_BIN_EXE_credence"))
-            .env("TERM", "xterm")
-            .env("NO_COLOR", "1");
-        let mut script = script.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (sender, output) = mpsc::channel();
-        let screen = std::io::BufReader::new(script.stdout.take().unwrap());
-        std::thread::spawn(move || screen.bytes().flatten().try_for_each(|it| sender.send(it)));
-        Self { script, output }
-    }
-
-    /// What appears up to and including `end`.
-    #[track_caller]
-    fn until(&mut self, end: &str) -> String {
-        let mut seen = Vec::new();
-        while !seen.ends_with(end.as_bytes()) {
-            match self.output.recv_timeout(Duration::from_secs(60)) {
-                Ok(byte) => seen.push(byte),
-                Err(_) => panic!("no {end:?} in:\n{}", String::from_utf8_lossy(&seen)),
-            }
-        }
-        String::from_utf8(seen).unwrap()
-    }
-
-    /// Waits for the next prompt, and requires these parts on the page before it.
-    #[track_caller]
-    fn shows(&mut self, parts: &[&str]) -> &mut Self {
-        let page = self.until(PROMPT);
-        parts.iter().for_each(|part| assert!(page.contains(part), "no {part:?} in:\n{page}"));
-        assert!(!page.contains("\x1b[8m"), "{page}");
-        self
-    }
-
-    fn press(&mut self, keys: &str) {
-        self.script.stdin.as_ref().unwrap().write_all(keys.as_bytes()).unwrap();
-    }
-
-    #[track_caller]
-    fn ends_with(mut self, last: &str) {
-        self.until(last);
-        assert!(self.script.wait().unwrap().success());
-    }
-}
-
-impl Drop for Terminal {
-    fn drop(&mut self) {
-        _ = self.script.kill();
-        _ = self.script.wait();
-    }
-}
 
 #[test]
 fn without_a_terminal_it_lists_the_inbox_and_shows_no_text() {
@@ -109,10 +39,7 @@ fn one_passphrase_and_one_key_an_item_settle_the_inbox() {
 
     let mut terminal = Terminal::open(&sandbox, &format!("--key {key}"));
     terminal.until("Passphrase for");
-    terminal.until(": ");
-    // The prompt is printed just before typed input is discarded, and nothing signals the latter.
-    std::thread::sleep(Duration::from_millis(500));
-    terminal.press("open sesame\n");
+    terminal.type_unseen("open sesame");
     let diff = ["changed file CLAUDE.md", "- Use tabs.", r"2 + Use spaces.\rGone\u{ad}"];
     terminal.shows(&diff).press("a");
     terminal.shows(&["reported belief", "| saw psql"]).press("a");

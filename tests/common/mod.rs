@@ -137,6 +137,24 @@ impl Sandbox {
     }
 
     #[track_caller]
+    pub fn agent_key(&self) -> String {
+        self.path_of("agent_key").display().to_string()
+    }
+
+    #[track_caller]
+    pub fn events(&self) -> u64 {
+        self.ok(&["status"])["events"].as_u64().unwrap()
+    }
+
+    /// Has the owner sign a policy, from a file outside the project.
+    #[track_caller]
+    pub fn set_policy(&self, toml: &str) {
+        let file = self.outside("policy.toml");
+        fs::write(&file, toml).unwrap();
+        self.ok(&["policy", "set", &file]);
+    }
+
+    #[track_caller]
     pub fn git(&self, arguments: &[&str]) -> String {
         succeeds(self.program("git").args(arguments))
     }

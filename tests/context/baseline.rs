@@ -17,15 +17,6 @@ fn approved_project() -> Sandbox {
     sandbox
 }
 
-fn set_policy(sandbox: &Sandbox, policy: &str) {
-    sandbox.write("../home/policy.toml", policy);
-    sandbox.ok(&["policy", "set", &sandbox.outside("policy.toml")]);
-}
-
-fn events(sandbox: &Sandbox) -> u64 {
-    sandbox.ok(&["status"])["events"].as_u64().unwrap()
-}
-
 #[test]
 fn a_changed_file_is_quarantined_until_it_is_approved_by_name() {
     let sandbox = approved_project();
@@ -38,9 +29,9 @@ fn a_changed_file_is_quarantined_until_it_is_approved_by_name() {
         ["approval", "approval-by-name"]
     );
 
-    let before = events(&sandbox);
+    let before = sandbox.events();
     assert_eq!(sandbox.error(1, &APPROVE), "baseline-integrity");
-    assert_eq!(events(&sandbox), before + 1, "the refusal is logged");
+    assert_eq!(sandbox.events(), before + 1, "the refusal is logged");
     assert_eq!(sandbox.error(2, &[&APPROVE[..], &["."]].concat()), "not-context");
     assert_eq!(sandbox.failures(), ["changed", "unapproved"]);
 
@@ -112,7 +103,7 @@ fn a_plan_lapses_when_any_file_changes() {
 fn only_a_reviewer_who_confirms_can_approve() {
     let sandbox = Sandbox::with_ledger();
     sandbox.place(MEMORY, "memory-reviewed.md");
-    let agent = text(&sandbox.ok(&["status"])["paths"]["agent_key"]);
+    let agent = sandbox.agent_key();
     assert_eq!(sandbox.error(1, &[&APPROVE[..], &["--key", &agent]].concat()), "authority");
     assert_eq!(sandbox.error(2, &["baseline", "approve"]), "not-confirmed");
     assert_eq!(sandbox.error(2, &["scan", "--write-baseline"]), "not-confirmed");
@@ -124,7 +115,7 @@ fn only_a_reviewer_who_confirms_can_approve() {
 fn a_quorum_counts_reviewers_and_retiring_does_not_get_round_it() {
     let sandbox = Sandbox::with_ledger();
     let second = sandbox.enrol("second", "reviewer");
-    set_policy(&sandbox, "quorum = 2");
+    sandbox.set_policy("quorum = 2");
     sandbox.place(RULE, "rule-superseded.md");
     sandbox.ok(&["baseline", "retire", RULE]);
     for _ in 0..2 {
@@ -159,7 +150,7 @@ fn an_older_version_passes_until_policy_or_a_revocation_says_otherwise() {
     sandbox.approve(&[MEMORY]);
     sandbox.place(MEMORY, "memory-reviewed.md");
     assert_eq!(codes(&sandbox.ok(&STRICT)["warnings"]), ["outdated"]);
-    set_policy(&sandbox, "[files]\nlatest_only = true");
+    sandbox.set_policy("[files]\nlatest_only = true");
     assert_eq!(sandbox.failures(), ["outdated"]);
 
     assert_eq!(
@@ -179,7 +170,7 @@ fn an_older_version_passes_until_policy_or_a_revocation_says_otherwise() {
 fn signed_policy_excludes_and_requires_files() {
     let sandbox = approved_project();
     sandbox.place("samples/AGENTS.md", "memory-malicious.md");
-    set_policy(&sandbox, "[files]\nexclude = [\"samples/**\"]\nrequired = [\"CLAUDE.md\"]");
+    sandbox.set_policy("[files]\nexclude = [\"samples/**\"]\nrequired = [\"CLAUDE.md\"]");
     assert_eq!(sandbox.ok(&STRICT)["skipped"], json!(["samples"]));
 
     sandbox.link("GEMINI.md", "samples/AGENTS.md");
@@ -190,12 +181,12 @@ fn signed_policy_excludes_and_requires_files() {
 #[test]
 fn only_record_writes_and_only_what_changed() {
     let sandbox = approved_project();
-    let before = events(&sandbox);
+    let before = sandbox.events();
     let recorded = || sandbox.ok(&["scan", "--record"])["recorded"].clone();
     assert_eq!([recorded(), recorded()], [1, 0]);
     sandbox.place(MEMORY, "memory-malicious.md");
     sandbox.scan();
-    assert_eq!(events(&sandbox), before + 1);
+    assert_eq!(sandbox.events(), before + 1);
     assert_eq!(recorded(), 1);
     std::fs::remove_file(sandbox.root().join(MEMORY)).unwrap();
     assert_eq!([recorded(), recorded()], [1, 0]);

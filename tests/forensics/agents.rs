@@ -21,7 +21,7 @@ fn no_command_shows_an_agent_text_past_the_gate() {
     sandbox.ok(&["report", &served, "--reason", "HIDDEN report"]);
     sandbox.add_violation(Some("HIDDEN"));
 
-    let agent = sandbox.path_of("agent_key").display().to_string();
+    let agent = sandbox.agent_key();
     let claim_position = sandbox.ok(&["show", &fallen])["history"][0]["position"].to_string();
     let mut commands = vec![
         vec!["log"],

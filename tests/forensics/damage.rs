@@ -24,7 +24,7 @@ fn a_damaged_ledger_is_read_up_to_its_first_bad_event() {
     let first = sandbox.promoted("Before the damage");
     sandbox.remember("The damaged one");
     sandbox.remember("After the damage");
-    let (journal, agent) = (sandbox.path_of("journal"), sandbox.path_of("agent_key"));
+    let (journal, agent) = (sandbox.path_of("journal"), sandbox.agent_key());
     // With sled there, the journal would simply be mended from it.
     fs::remove_dir_all(sandbox.path_of("sled")).unwrap();
     fs::write(
@@ -44,10 +44,7 @@ fn a_damaged_ledger_is_read_up_to_its_first_bad_event() {
     assert_eq!(ids(&sandbox.ok(&["replay"])["beliefs"]), [first.as_str()]);
     assert_eq!(sandbox.ok(&["timeline", "page.html"])["ok"], false);
     // What was lost may hold a quarantine, so an agent is shown nothing, and nothing is signed.
-    assert_eq!(
-        sandbox.error(3, &["--key", agent.to_str().unwrap(), "why", &first]),
-        "store-damaged"
-    );
+    assert_eq!(sandbox.error(3, &["--key", &agent, "why", &first]), "store-damaged");
     assert_eq!(sandbox.error(3, &["erase", &first, "--reason", "x"]), "store-damaged");
     assert_eq!(
         sandbox.error(3, &["trace", &first, "--quarantine", "--confirm", "--reason", "x"]),

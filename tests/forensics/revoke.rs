@@ -17,7 +17,7 @@ fn what_a_stolen_key_raised_approved_cleared_or_enrolled_is_withdrawn() {
     sandbox.write("AGENTS.md", "Honest.\n");
     signed(&["promote", &honest, "--reason", "fine"]);
     signed(&["baseline", "approve", "--confirm-reviewed"]);
-    let since = sandbox.ok(&["status"])["events"].to_string();
+    let since = sandbox.events().to_string();
 
     sandbox.write("CLAUDE.md", "Planted.\n");
     signed(&["promote", &raised, "--reason", "trust me"]);

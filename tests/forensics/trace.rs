@@ -91,7 +91,7 @@ fn an_agent_cannot_have_a_reviewed_belief_swept_up() {
     );
     assert_eq!(ids(&sandbox.ok(&["recall"])["accepted"]), [rule.as_str()]);
 
-    let agent = sandbox.path_of("agent_key").display().to_string();
+    let agent = sandbox.agent_key();
     let own_key = ["--key", &agent, "trace", &rule, "--quarantine", "--confirm", "--reason", "x"];
     assert_eq!(sandbox.error(1, &own_key), "authority");
 }

@@ -9,10 +9,6 @@ fn records(context: &str) -> Vec<&str> {
     context.lines().filter(|line| line.starts_with('[')).collect()
 }
 
-fn events(sandbox: &Sandbox) -> u64 {
-    sandbox.ok(&["status"])["events"].as_u64().unwrap()
-}
-
 #[test]
 fn a_session_starts_with_approved_beliefs_only() {
     let sandbox = Sandbox::with_ledger();
@@ -48,15 +44,14 @@ fn what_does_not_fit_the_clients_cap_is_counted() {
 fn what_is_served_leaves_a_receipt_unless_policy_says_not() {
     let sandbox = Sandbox::with_ledger();
     sandbox.promoted("Use pnpm");
-    let before = events(&sandbox);
+    let before = sandbox.events();
     assert_eq!(Client::claude(&sandbox).start().for_person, "");
-    assert_eq!(events(&sandbox), before + 1);
+    assert_eq!(sandbox.events(), before + 1);
 
-    sandbox.write("policy.toml", "receipts = false\n");
-    sandbox.ok(&["policy", "set", "policy.toml"]);
+    sandbox.set_policy("receipts = false\n");
     let context = Client::claude(&sandbox).start().for_model;
     assert!(records(&context)[0].contains("Use pnpm"));
-    assert_eq!(events(&sandbox), before + 2);
+    assert_eq!(sandbox.events(), before + 2);
 }
 
 #[test]

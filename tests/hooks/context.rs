@@ -19,8 +19,7 @@ fn approved() -> Sandbox {
 }
 
 fn make_strict(sandbox: &Sandbox) {
-    sandbox.write("policy.toml", "strict_hooks = true\n");
-    sandbox.ok(&["policy", "set", "policy.toml"]);
+    sandbox.set_policy("strict_hooks = true\n");
 }
 
 #[test]
@@ -120,8 +119,7 @@ fn losing_the_configuration_does_not_lift_a_strict_policy() {
     assert!(claude.shell("ls").blocked.is_some());
 
     fs::write(&path, config).unwrap();
-    sandbox.write("policy.toml", "strict_hooks = false\n");
-    sandbox.ok(&["policy", "set", "policy.toml"]);
+    sandbox.set_policy("strict_hooks = false\n");
     assert_eq!(claude.prompt(), Effect::default());
     fs::remove_file(&path).unwrap();
     assert_eq!(claude.prompt().blocked, None);

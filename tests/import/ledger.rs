@@ -13,7 +13,7 @@ fn everything_arrives_unverified_and_a_second_import_adds_nothing() {
     for (name, format, count) in FIXTURES {
         assert_eq!(import(name, format)["imported"], count, "{name}");
     }
-    let events = sandbox.ok(&["status"])["events"].take();
+    let events = sandbox.events();
     for (name, format, count) in FIXTURES {
         let again = import(name, format);
         assert_eq!((&again["imported"], &again["existing"]), (&json!(0), &json!(count)), "{name}");

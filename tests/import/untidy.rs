@@ -73,7 +73,7 @@ fn a_bad_record_in_a_listing_is_named_by_its_line() {
 #[test]
 fn the_wrong_format_or_a_cut_file_is_an_error_and_writes_nothing() {
     let sandbox = Sandbox::with_ledger();
-    let events = sandbox.ok(&["status"])["events"].take();
+    let events = sandbox.events();
     sandbox.write("cut.json", r#"{"results": [{"memory": "a"}, {"mem"#);
     for (file, format) in [
         ("cut.json".to_owned(), "mem0"),
@@ -90,5 +90,5 @@ fn the_wrong_format_or_a_cut_file_is_an_error_and_writes_nothing() {
         );
     }
     assert_eq!(sandbox.error(2, &["import", "absent", "--format", "jsonl"]), "unreadable-file");
-    assert_eq!(sandbox.ok(&["status"])["events"], events);
+    assert_eq!(sandbox.events(), events);
 }

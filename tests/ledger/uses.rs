@@ -98,10 +98,7 @@ fn remember_says_that_review_is_pending() {
 #[test]
 fn an_agents_key_reads_no_text_past_the_gate() {
     let sandbox = Sandbox::with_ledger();
-    let (belief, key) = (
-        sandbox.remember("unreviewed words"),
-        text(&sandbox.ok(&["status"])["paths"]["agent_key"]),
-    );
+    let (belief, key) = (sandbox.remember("unreviewed words"), sandbox.agent_key());
     for command in [&["log"][..], &["show", &belief]] {
         assert!(sandbox.ok(command).to_string().contains("unreviewed words"));
         assert!(

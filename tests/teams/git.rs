@@ -88,7 +88,7 @@ fn the_printed_command_enrols_the_new_agent_key() {
     assert_eq!(newcomer.error(1, &remember), "authority");
     let command = shlex::split(&text(&cloned["enrol"])).unwrap();
     assert_eq!(command[3], text(&cloned["paths"]["agent_key"]) + ".pub");
-    team.reviewer.ok(&command[1..].iter().map(String::as_str).collect::<Vec<_>>());
+    team.reviewer.as_told(&cloned["enrol"]);
     Team::settle(&team.reviewer, &newcomer);
     newcomer.ok(&remember);
     assert_eq!(newcomer.ok(&["sync"])["pushed"], 3);

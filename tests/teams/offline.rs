@@ -8,7 +8,7 @@ use crate::{
 };
 
 fn export(sandbox: &Sandbox) -> String {
-    let path = sandbox.home().join("export.jsonl").display().to_string();
+    let path = sandbox.outside("export.jsonl");
     sandbox.ok(&["export", &path]);
     path
 }

@@ -88,7 +88,7 @@ fn revoking_a_key_beats_its_approval() {
             team.owner.ok(&["sync"]);
             let (code, message) = failure(&team.reviewer, 1, &["sync"]);
             assert!(code == "authority" && message.contains("revoked"), "{message}");
-            let enrolled_key = text(&team.owner.ok(&["status"])["paths"]["agent_key"]);
+            let enrolled_key = team.owner.agent_key();
             assert_eq!(
                 void_kinds(&team.reviewer.ok(&["sync", "--key", &enrolled_key])),
                 ["approve"]
@@ -102,9 +102,7 @@ fn revoking_a_key_beats_its_approval() {
 #[test]
 fn two_offline_votes_make_a_quorum() {
     let team = Team::new();
-    let policy = team.owner.home().join("policy.toml");
-    std::fs::write(&policy, "quorum = 2\n").unwrap();
-    team.owner.ok(&["policy", "set", policy.to_str().unwrap()]);
+    team.owner.set_policy("quorum = 2\n");
     Team::settle(&team.owner, &team.reviewer);
     for person in [&team.owner, &team.reviewer] {
         person.write("AGENTS.md", "Run the tests.\n");

@@ -2,10 +2,13 @@
 
 use std::{fs, net::TcpListener};
 
-use ledger_format::{Body, Envelope, EventId, Reader, Role, Verified, merkle::Frontier};
+use ledger_format::{Enrol, EventId, Reader, Role};
 
 use crate::{
-    common::Sandbox,
+    common::{
+        Sandbox,
+        stray::{stray_event, stray_key},
+    },
     team::{Team, bare_repository, failure, journal},
 };
 
@@ -30,26 +33,11 @@ fn push_file(team: &Team, path: &str, edit: impl FnOnce(String) -> String) {
     copy.git(&["push", "--quiet"]);
 }
 
-/// An event by a key that nobody enrolled, signed over the first `size` events of `log`.
-fn stray_event(log: &str, size: usize, id: Option<EventId>) -> String {
-    let events: Vec<Verified> =
-        Reader::new(log.as_bytes()).take(size).map(Result::unwrap).collect();
-    let (mut tree, key) = (Frontier::default(), ed25519_dalek::SigningKey::from_bytes(&[7; 32]));
-    tree.extend(events.iter().map(|event| event.leaf()));
-    let signer = ledger_format::PublicKey::Ed25519(key.verifying_key().to_bytes());
-    let enrol = ledger_format::Enrol {
-        key: signer,
-        principal: "stray".to_owned(),
-        roles: vec![Role::Reviewer],
-    };
-    let envelope = Envelope {
-        id: id.unwrap_or(EventId([7; 16])),
-        signer,
-        prior: tree.head(),
-        body: Body::from(enrol).to_bytes(),
-        ..events[1].envelope().clone()
-    };
-    String::from_utf8(Verified::sign(&envelope, Vec::new(), &key).unwrap().to_line()).unwrap()
+/// A stray key makes itself a reviewer, over the first `size` events of `log`.
+fn self_enrolment(log: &str, size: usize, id: Option<EventId>) -> String {
+    let enrol =
+        Enrol { key: stray_key(), principal: "stray".to_owned(), roles: vec![Role::Reviewer] };
+    stray_event(log, size, id, enrol)
 }
 
 #[test]
@@ -78,17 +66,9 @@ fn another_valid_history_is_refused_with_its_position() {
     let team = team_with_history();
     let before = journal(&team.owner);
     team.remote_git(&["branch", "--force", "credence-ledger", "credence-ledger~"]);
-    let (unaware, agent_key) =
-        (team.visitor(), team.owner.ok(&["status"])["paths"]["agent_key"].clone());
+    let (unaware, agent_key) = (team.visitor(), team.owner.agent_key());
     for statement in ["Another past", "And a longer one"] {
-        unaware.ok(&[
-            "remember",
-            statement,
-            "--evidence",
-            "tool_result:log",
-            "--key",
-            agent_key.as_str().unwrap(),
-        ]);
+        unaware.ok(&["remember", statement, "--evidence", "tool_result:log", "--key", &agent_key]);
     }
     unaware.ok(&["sync"]);
     let (code, message) = failure(&team.owner, 1, &["sync"]);
@@ -109,7 +89,7 @@ fn an_edited_segment_is_refused_with_its_position() {
         assert!(code == "content" && message.contains("position 3"), "{message}");
     }
     push_file(&team, SECOND_SEGMENT, |segment| segment.replace("rake", "make"));
-    push_file(&team, THIRD_SEGMENT, |_| stray_event(&journal(&team.owner), 3, None));
+    push_file(&team, THIRD_SEGMENT, |_| self_enrolment(&journal(&team.owner), 3, None));
     let (code, message) = failure(&team.owner, 1, &["sync"]);
     assert!(code == "chain" && message.contains("position 6"), "{message}");
     assert_eq!(team.owner.ok(&["verify"])["events"], 6);
@@ -118,7 +98,7 @@ fn an_edited_segment_is_refused_with_its_position() {
 #[test]
 fn one_bad_push_does_not_end_the_ledger() {
     let team = team_with_history();
-    push_file(&team, THIRD_SEGMENT, |_| stray_event(&journal(&team.owner), 6, None));
+    push_file(&team, THIRD_SEGMENT, |_| self_enrolment(&journal(&team.owner), 6, None));
     let report = team.owner.ok(&["sync"]);
     assert_eq!(
         (&report["violations"][0]["position"], &report["violations"][0]["rule"]),
@@ -137,7 +117,7 @@ fn a_taken_event_id_stops_the_merge_before_anything_is_pushed() {
     team.owner.remember("Not yet published");
     let log = journal(&team.owner);
     let taken = Reader::new(log.as_bytes()).nth(6).unwrap().unwrap().envelope().id;
-    push_file(&team, THIRD_SEGMENT, |_| stray_event(&log, 6, Some(taken)));
+    push_file(&team, THIRD_SEGMENT, |_| self_enrolment(&log, 6, Some(taken)));
     assert_eq!(team.owner.error(1, &["sync"]), "cannot-carry");
     assert_eq!(team.reviewer.ok(&["sync"])["events"], 7);
     assert_eq!(team.owner.ok(&["sync", "--discard-unpublished"])["events"], 7);
@@ -158,7 +138,7 @@ fn another_ledger_is_refused() {
 #[test]
 fn a_remote_in_the_config_is_never_contacted_unasked() {
     let (sandbox, host) = (Sandbox::with_ledger(), TcpListener::bind("127.0.0.1:0").unwrap());
-    let config = fs::read_to_string(sandbox.root().join(".credence/config.toml")).unwrap();
+    let config = sandbox.read(".credence/config.toml");
     let planted = format!("postgres://user@{}/team", host.local_addr().unwrap());
     for url in [planted.as_str(), "ext::touch ran"] {
         sandbox.write(

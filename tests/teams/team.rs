@@ -1,10 +1,10 @@
 //! Two people with a ledger and a remote in common.
 
-use std::{fs, path::PathBuf};
+use std::fs;
 
 use serde_json::Value;
 
-use crate::common::{Sandbox, text};
+use crate::common::{Sandbox, column, text};
 
 /// `owner` founded the ledger. `reviewer` cloned it, and has an agent key that is not enrolled.
 pub struct Team {
@@ -60,23 +60,18 @@ pub fn bare_repository(sandbox: &Sandbox, name: &str) -> String {
     path
 }
 
-pub fn journal_path(sandbox: &Sandbox) -> PathBuf {
-    text(&sandbox.ok(&["status"])["paths"]["journal"]).into()
-}
-
 pub fn journal(sandbox: &Sandbox) -> String {
-    fs::read_to_string(journal_path(sandbox)).unwrap()
+    fs::read_to_string(sandbox.path_of("journal")).unwrap()
 }
 
 /// The statements that agents are given.
 pub fn served(sandbox: &Sandbox) -> Vec<String> {
-    let answer = sandbox.ok(&["recall"]);
-    answer["accepted"].as_array().unwrap().iter().map(|it| text(&it["statement"])).collect()
+    column(&sandbox.ok(&["recall"])["accepted"], "statement")
 }
 
 /// The kinds of the events that a report lists as void.
 pub fn void_kinds(report: &Value) -> Vec<String> {
-    report["void"].as_array().unwrap().iter().map(|it| text(&it["kind"])).collect()
+    column(&report["void"], "kind")
 }
 
 /// The code and message of an error with exit code `code`.

@@ -69,8 +69,7 @@ fn the_budgets_are_the_signed_ones() {
         .run(&["policy", "show"])
         .stdout
         .replace("bridge_tokens = 500", "bridge_tokens = 100");
-    sandbox.write("policy.toml", policy);
-    sandbox.ok(&["policy", "set", "policy.toml"]);
+    sandbox.set_policy(&policy);
     assert_eq!(
         column(&sandbox.exits(1, &["context", "check"])["violations"], "code"),
         ["over-budget"]
