@@ -199,3 +199,16 @@ pub(crate) fn flaw_error(position: u64, flaw: &Flaw) -> Error {
         ),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ErrorKind::{Refused, Unavailable};
+
+    #[test]
+    fn a_log_that_could_not_be_judged_is_not_called_altered() {
+        let unreadable = Flaw::Unreadable("the disk failed".to_owned());
+        let flaws = [Flaw::NewerRelease, unreadable, Flaw::Signature];
+        assert_eq!(flaws.map(|it| flaw_error(1, &it).kind()), [Unavailable, Unavailable, Refused]);
+    }
+}

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::{
     common::{Sandbox, text},
     forger::Forger,
+    store::{Store, files, put_back},
 };
 
 /// A ledger of ten events, its lines, and a machine that has neither store nor key.
@@ -155,6 +156,18 @@ fn pins_catch_another_ledger_and_a_cut_tail() {
         "--ledger-id",
         &id,
     ]);
+}
+
+#[test]
+fn a_well_signed_checkpoint_of_another_history_fails() {
+    let store = Store::new();
+    let before = files(store.folder());
+    store.sandbox.remember("one way");
+    store.sandbox.write("pin", store.sandbox.run(&["checkpoint"]).stdout);
+    put_back(&before, store.folder());
+    store.sandbox.remember("the other way");
+    let finding = &store.sandbox.exits(1, &["verify", "--checkpoint", "pin"])["violations"][0];
+    assert_eq!((&finding["position"], &finding["rule"]), (&json!(12), &json!("checkpoint")));
 }
 
 #[test]

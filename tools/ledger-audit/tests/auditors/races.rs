@@ -62,6 +62,23 @@ fn a_refused_merge_voids_an_approval_but_no_quarantine_or_revocation() {
 }
 
 #[test]
+fn a_refused_merge_also_voids_what_a_merge_inside_it_carries() {
+    let mut published = Node::with_cast();
+    let (mut near, mut far) = (published.clone(), published.clone());
+    near.write(REVIEWER, approve(file("AGENTS.md", 1)));
+    far.write(REVIEWER, approve(file("CLAUDE.md", 1)));
+    let view = near.view_of(&far);
+    carry(&mut near, AGENT, view, &far);
+
+    let view = published.view_of(&near);
+    carry(&mut published, (AGENT.0, Role::Reviewer), view, &near);
+    assert_eq!(
+        violations_and_void(&published),
+        json!([[{ "position": 4, "rule": "authority" }], 3])
+    );
+}
+
+#[test]
 fn a_revocation_holds_when_a_race_leaves_its_key_only_invited() {
     let (second_owner, newcomer) = ((4, Role::Owner), enrol(5, "newcomer", &[Role::Reviewer]));
     let mut published = Node::with_cast();
