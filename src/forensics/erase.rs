@@ -48,9 +48,13 @@ impl Ledger {
         let erasure = self.plan_erasure(target)?;
         // The rules refuse anyone else, who must not learn from this check whether a guess was right.
         let key = self.read(|view| Ok(view.key(&signer.public_key())))?;
-        if key.is_some_and(|key| key.can_act_as(Role::Owner)) && erasure.is_repeated_in(reason) {
+        let is_owner = key.is_some_and(|key| key.can_act_as(Role::Owner));
+        if is_owner && erasure.is_repeated_in(reason) {
             let message = "the reason repeats the text, and would put it back into the log";
             return Err(Error::input("bad-reason", message, "say why without quoting it"));
+        }
+        if is_owner {
+            self.delete_spare_copies()?;
         }
         let mut events = erasure.events.clone();
         events.sort_unstable();

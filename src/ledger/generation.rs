@@ -41,13 +41,12 @@ impl Ledger {
                 "bring the two together with `credence merge`",
             ));
         } else if traces.is_some_and(|traces| traces.remain()) {
-            let first_step = match self.size() {
-                0 => format!("move `{}` away", folder.0.display()),
-                _ => "run `credence rebuild --accept-loss`".to_owned(),
-            };
             return Err(would_lose(
                 format!("is damaged at position {}, and had later events", self.size()),
-                &format!("give them up: {first_step}, and then try again"),
+                &format!(
+                    "first go on from what can be saved with `credence rebuild --accept-loss`; if nothing can, move `{}` away",
+                    folder.0.display()
+                ),
             ));
         }
         drop(held);
@@ -102,6 +101,14 @@ impl Ledger {
         })
     }
 
+    /// Deletes what the store can do without, and what may hold text that its log does not: files
+    /// set aside, and the mirror, where a push that failed leaves its commit.
+    pub(crate) fn delete_spare_copies(&self) -> Result<()> {
+        let folder = self.writable_folder()?;
+        durable::remove_folder(&folder.mirror())?;
+        folder.remove_aside().map(drop)
+    }
+
     pub(super) fn writable_folder(&self) -> Result<&Folder> {
         self.folder.as_ref().filter(|_| self.lock.is_some()).ok_or_else(read_only)
     }
@@ -112,12 +119,15 @@ impl Ledger {
 
     fn install(&mut self, staged: Staged) -> Result<()> {
         let erases_more = self.read(|view| Ok(!staged.erased.is_subset(&erased_events(view))))?;
+        let (purges, folder) = (erases_more || self.owes_purge()?, self.writable_folder()?);
+        // A damaged store's sled may be the only copy of a second history.
+        let old_sled = (self.damage.is_some() && !purges).then(|| folder.aside().join("sled"));
         // The mark of a purge goes last, with the old sled, so a crash before then starts it again.
-        if (erases_more || self.owes_purge()?) && self.writable_folder()?.remove_aside()? {
+        if purges && folder.remove_aside()? {
             self.add_notice("what was set aside is deleted, as it may hold erased text".to_owned());
         }
         self.close();
-        staged.install(None)?;
+        staged.install(old_sled)?;
         self.load()
     }
 }

@@ -120,7 +120,7 @@ pub(super) fn mend(
     let journal_suffices = seal.as_ref().is_some_and(|seal| {
         !matches!(seal.phase, Phase::Open(_)) && journal.flaw.is_none() && journal.reaches(seal)
     });
-    let spliced = if journal_suffices { None } else { salvage::splice(folder)? };
+    let spliced = if journal_suffices { None } else { salvage::splice(folder, seal.as_ref())? };
     let from_sled = spliced.map(Survey::of).transpose()?;
     if let Some(position) =
         from_sled.as_ref().and_then(|sled| sled.first_difference(&journal)).filter(|_| !accept_loss)

@@ -1,13 +1,14 @@
 //! What can still be read of a damaged store.
 
 use std::{
+    collections::HashSet,
     fs::File,
-    io::{BufWriter, Write},
+    io::{self, BufWriter, Seek, SeekFrom, Write},
     path::PathBuf,
     sync::Arc,
 };
 
-use ledger_format::{Chain, Hash, NothingEarlier, Record, Verified, merkle::Frontier};
+use ledger_format::{Body, Chain, Hash, NothingEarlier, Record, Verified, merkle::Frontier};
 
 use super::index;
 use crate::{
@@ -16,78 +17,111 @@ use crate::{
     store::{Folder, Phase, Seal},
 };
 
+/// Of this many events, only the last that holds needs its signature checked.
+const CANDIDATES: usize = 256;
+
 /// Signs of events that a damaged store once held. A log that lacks any would lose those events.
 #[derive(Default)]
 pub(super) struct Traces {
     seal: Option<Seal>,
-    /// The newest intact event that ends a group. Its signed root covers all before it.
-    newest: Option<Hash>,
+    /// The newest intact event that ends a group, whose root covers what its signer had seen; and
+    /// each intact merge, which covers the rest.
+    leaves: HashSet<Hash>,
     passed: Frontier,
 }
 
 impl Traces {
     pub fn of(folder: &Folder) -> Result<Self> {
         let _busy = progress::busy("reading the damaged journal");
-        let (mut newest, mut records) = (None, Vec::new());
+        let intact = |record| Verified::check(record).ok().map(|record| record.leaf());
+        let (mut leaves, mut newest, mut ends) = (HashSet::new(), None, Vec::new());
         let mut lines = folder.journal_lines().peekable();
         while let Some(line) = lines.next() {
-            records.extend(parse(&line?).filter(|record| record.envelope().following == 0));
-            if records.len() == CANDIDATES || lines.peek().is_none() {
-                let intact = records.drain(..).rev().find_map(|it| Verified::check(it).ok());
-                newest = intact.map(|record| record.leaf()).or(newest);
+            match parse(&line?).filter(|record| record.envelope().following == 0) {
+                Some(it) if matches!(it.body(), Some(Body::Merge(_))) => leaves.extend(intact(it)),
+                other => ends.extend(other),
+            }
+            if ends.len() == CANDIDATES || lines.peek().is_none() {
+                newest = ends.drain(..).rev().find_map(intact).or(newest);
             }
         }
+        leaves.extend(newest);
         let seal = Seal::read(folder).filter(|seal| seal.phase != Phase::Replacing);
-        Ok(Self { seal, newest, ..Self::default() })
+        Ok(Self { seal, leaves, ..Self::default() })
     }
 
     /// Strikes off what the next event of another log accounts for.
     pub fn pass(&mut self, record: &Record) {
         self.passed.push(record.leaf());
-        self.newest.take_if(|leaf| *leaf == record.leaf());
+        self.leaves.remove(&record.leaf());
         self.seal.take_if(|it| it.size == self.passed.size() && it.records(self.passed.head()));
     }
 
     pub fn remain(&self) -> bool {
-        self.seal.is_some() || self.newest.is_some()
+        self.seal.is_some() || !self.leaves.is_empty()
     }
 }
 
-/// Of this many events, only the last that holds needs its signature checked.
-const CANDIDATES: usize = 256;
-
 /// Writes a file of the events that a copy of sled gives, and then of the journal's later lines,
 /// since sled lags behind what was acknowledged. None if sled gives no event.
-pub(super) fn splice(folder: &Folder) -> Result<Option<PathBuf>> {
+pub(super) fn splice(folder: &Folder, seal: Option<&Seal>) -> Result<Option<PathBuf>> {
     let _busy = progress::busy("reading a copy of sled");
     let Ok(cache) = folder.open_sled_copy(Table::NAMES) else { return Ok(None) };
     let (state, path) = (State::over(Arc::new(cache)), folder.scratch().join("salvaged.jsonl"));
     let failed = |cause| Error::io("write", &path, cause);
     let mut file = BufWriter::new(File::create(&path).map_err(failed)?);
     let (mut chain, mut last) = (Chain::default(), None);
-    for (position, record) in index::records(&state, 0..u64::MAX) {
+    for (_, record) in index::records(&state, 0..u64::MAX) {
         if chain.push(&record, &NothingEarlier).is_err() {
             break;
         }
         file.write_all(&record.to_line()).map_err(failed)?;
-        last = Some((position, record.leaf()));
+        last = Some(record.leaf());
     }
-    let Some((position, leaf)) = last else { return Ok(None) };
-    // Damage can add or remove line breaks, so the place is found by the events, not by counting.
-    let is_later = |it: Record| it.envelope().prior.size > position && Verified::check(it).is_ok();
-    let mut is_past_sled = false;
-    for line in folder.journal_lines() {
-        let line = line?;
-        let record = if is_past_sled { None } else { parse(&line) };
-        let is_last_of_sled = record.as_ref().is_some_and(|record| record.leaf() == leaf);
-        is_past_sled |= record.is_some_and(is_later);
-        if is_past_sled {
-            file.write_all(&line).map_err(failed)?;
+    let (Some(last), head) = (last, chain.frontier().head()) else { return Ok(None) };
+    let is_complete = seal.is_some_and(|it| it.phase == Phase::Closed && it.records(head));
+    if !is_complete {
+        let mut write = |line: &[u8]| file.write_all(line).map_err(failed);
+        if !pass_later_lines(folder, last, head.size, &mut write)? {
+            copy_unplaced_end(folder, &mut file).map_err(failed)?;
         }
-        is_past_sled |= is_last_of_sled;
     }
     file.flush().map_err(failed)?;
     Ok(Some(path))
+}
+
+/// Hands `write` the journal's lines after its first `size` events, the `last` of which is given.
+/// Damage can add or remove line breaks, so it goes by the events. False if none marks the place.
+fn pass_later_lines(
+    folder: &Folder,
+    last: Hash,
+    size: u64,
+    mut write: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<bool> {
+    let is_later = |it: Record| it.envelope().prior.size >= size && Verified::check(it).is_ok();
+    let mut is_past = false;
+    for line in folder.journal_lines() {
+        let line = line?;
+        let record = if is_past { None } else { parse(&line) };
+        let is_last = record.as_ref().is_some_and(|record| record.leaf() == last);
+        is_past |= record.is_some_and(is_later);
+        if is_past {
+            write(&line)?;
+        }
+        is_past |= is_last;
+    }
+    Ok(is_past)
+}
+
+/// Copies whatever the journal has beyond the length of `file`. The damage began before that, so it
+/// is no torn write, and a line break at its end keeps it from passing for one.
+fn copy_unplaced_end(folder: &Folder, file: &mut (impl Write + Seek)) -> io::Result<()> {
+    if folder.journal().exists() {
+        let mut journal = File::open(folder.journal())?;
+        journal.seek(SeekFrom::Start(file.stream_position()?))?;
+        io::copy(&mut journal, file)?;
+    }
+    file.write_all(b"\n")
 }
 
 fn parse(line: &[u8]) -> Option<Record> {

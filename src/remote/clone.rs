@@ -41,22 +41,24 @@ impl Ledger {
         let Fetched { end, mut events, texts, .. } =
             fetch(&settings.url, pinned.or(named), &project, mirror.path())?;
 
-        let held = named
-            .filter(|id| project.has_store(*id))
-            .map(|_| Self::open_local(&project).map(|it| it.size()));
-        let (held, texts) = (held.transpose()?.unwrap_or(0), compare::late_texts(texts)?);
+        let held = named.filter(|id| project.has_store(*id)).map(|_| {
+            Self::open_local(&project).map(|it| (it.size(), it.require_undamaged().is_err()))
+        });
+        let (held, is_damaged) = held.transpose()?.unwrap_or_default();
+        let texts = compare::late_texts(texts)?;
         if pins.checkpoint.is_some() {
             Self::require_pinned(with_texts(&mut events, &texts)?, pins)
                 .map_err(|error| blame(&settings.url, error))?;
         }
         let mut ledger = Self::create(&project, with_texts(&mut events, &texts)?, pins).map_err(|error| match error.code() {
+            "would-lose-events" if is_damaged => error,
             "would-lose-events" => error.reworded(str::to_owned, "this ledger is already here: use `credence remote set URL` and `credence sync`"),
             _ => blame(&settings.url, error),
         })?;
 
         let folder = ledger.store_folder()?;
         // This fails if there is a mirror already, which then serves as well.
-        _ = std::fs::rename(mirror.path(), link::mirror_in(&folder));
+        _ = std::fs::rename(mirror.path(), folder.mirror());
         if !folder.agent_key().exists() {
             Signer::generate().save(&folder.agent_key(), None)?;
         }

@@ -12,7 +12,7 @@ use super::{
     address::Address,
     backend::{Batch, Fetched, Line, Mark, Remote},
     compare::{self, Comparison, Standing},
-    link::{self, Link, Seen},
+    link::{Link, Seen},
     report::Watch,
 };
 use crate::{Error, ErrorKind, Ledger, Result, Signer, rules::Erased, store::Folder, time};
@@ -49,8 +49,7 @@ impl Exchange {
         folder: &Folder,
         settings: RemoteSettings,
     ) -> Result<Self> {
-        let remote =
-            Address::parse(&settings.url)?.remote(id, project, &link::mirror_in(folder))?;
+        let remote = Address::parse(&settings.url)?.remote(id, project, &folder.mirror())?;
         Ok(Self {
             remote,
             settings,

@@ -109,11 +109,6 @@ impl Seen {
     }
 }
 
-/// The bare repository in which a git remote's objects are kept.
-pub(super) fn mirror_in(folder: &Folder) -> PathBuf {
-    folder.0.join("remote.git")
-}
-
 /// The remote that `config.toml` names, if it is one that could be accepted.
 pub(crate) fn proposed_settings(project: &Project) -> Option<RemoteSettings> {
     proposal(project)?.ok()

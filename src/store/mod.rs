@@ -55,6 +55,11 @@ impl Folder {
         self.0.join("aside")
     }
 
+    /// Where a git remote keeps its objects. It is fetched again if it is gone.
+    pub fn mirror(&self) -> PathBuf {
+        self.0.join("remote.git")
+    }
+
     /// For work in progress, which the next holder of the lock may delete.
     pub fn scratch(&self) -> PathBuf {
         self.0.join("scratch")

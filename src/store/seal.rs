@@ -6,7 +6,7 @@ use std::{
     time::SystemTime,
 };
 
-use ledger_format::Head;
+use ledger_format::{Hash, Head};
 use serde::{Deserialize, Serialize};
 
 use super::Folder;
@@ -21,6 +21,8 @@ pub(crate) struct Seal {
     /// The log had at least these events.
     pub size: u64,
     pub root: String,
+    /// Of those two, so that a damaged seal counts as none, and does not condemn a whole log.
+    pub(super) checksum: String,
     pub(super) journal_bytes: u64,
     pub(super) journal_modified: Option<SystemTime>,
 }
@@ -52,10 +54,12 @@ impl Phase {
 impl Seal {
     pub fn new(folder: &Folder, phase: Phase, head: Head) -> Self {
         let (journal_bytes, journal_modified) = journal_stamp(folder);
+        let root = head.root.to_string();
         Self {
             phase,
+            checksum: checksum(head.size, &root),
             size: head.size,
-            root: head.root.to_string(),
+            root,
             journal_bytes,
             journal_modified,
         }
@@ -63,7 +67,8 @@ impl Seal {
 
     pub fn read(folder: &Folder) -> Option<Self> {
         let file = File::open(folder.0.join("seal")).ok()?;
-        serde_json::from_reader(BufReader::new(file.take(SEAL_BYTES as u64))).ok()
+        let seal = serde_json::from_reader(BufReader::new(file.take(SEAL_BYTES as u64))).ok();
+        seal.filter(|seal: &Self| seal.checksum == checksum(seal.size, &seal.root))
     }
 
     /// Whether sled can be opened as it is, with at most the journal's newest lines to catch up on.
@@ -105,6 +110,10 @@ impl Seal {
         };
         write().map_err(|cause| Error::io("write", &path, cause))
     }
+}
+
+fn checksum(size: u64, root: &str) -> String {
+    hex::encode(&Hash::of(&[&size.to_be_bytes(), root.as_bytes()]).0[..8])
 }
 
 fn journal_stamp(folder: &Folder) -> (u64, Option<SystemTime>) {

@@ -2,6 +2,8 @@
 
 use std::fs::{self, File};
 
+use serde_json::json;
+
 use crate::{
     common::text,
     store::{Store, edit, files, put_back},
@@ -56,6 +58,45 @@ fn a_journal_restored_from_sled_keeps_the_events_that_sled_lacked() {
 }
 
 #[test]
+fn damage_that_hides_where_sled_ends_loses_no_event_in_silence() {
+    let store = Store::new();
+    let length = fs::read(&store.journal).unwrap().len();
+    store.crash_after_a_write(false);
+    let crashed = files(store.folder());
+    edit(&store.journal, |bytes| bytes[length - 50..].fill(0));
+    assert_eq!(store.sandbox.error(3, &["recall"]), "store-damaged");
+
+    // One later event, run together with the last that sled has.
+    put_back(&crashed, store.folder());
+    store.mends_to(13);
+    let (before, length) = (files(store.folder()), fs::read(&store.journal).unwrap().len());
+    let belief = text(&store.sandbox.ok(&["recall"])["accepted"][0]["belief_id"]);
+    store.sandbox.ok(&["quarantine", &belief, "--reason", "odd"]);
+    let journal = fs::read(&store.journal).unwrap();
+    put_back(&before, store.folder());
+    fs::remove_file(store.folder().join("seal")).unwrap();
+    fs::write(&store.journal, [&journal[..length - 1], b"\x0b", &journal[length..]].concat())
+        .unwrap();
+    store.mends_to(14);
+}
+
+#[test]
+fn a_damaged_seal_or_swapped_lines_condemn_no_whole_copy() {
+    let store = Store::new();
+    let (whole, seal) = (files(store.folder()), store.folder().join("seal"));
+    for field in ["\"size\":", "\"root\":\""] {
+        let at = fs::read_to_string(&seal).unwrap().find(field).unwrap() + field.len();
+        edit(&seal, |bytes| bytes[at] ^= 2);
+        store.mends_to(10);
+    }
+    put_back(&whole, store.folder());
+    let mut lines: Vec<_> = whole[&store.journal].split_inclusive(|byte| *byte == b'\n').collect();
+    lines.swap(8, 9);
+    fs::write(&store.journal, lines.concat()).unwrap();
+    store.mends_to(10);
+}
+
+#[test]
 fn a_journal_cut_after_a_crash_is_compared_with_sled() {
     let store = Store::new();
     let length = fs::read(&store.journal).unwrap().len();
@@ -76,6 +117,9 @@ fn sled_from_another_history_of_the_same_length_is_not_served() {
     put_back(&other_sled, &store.sled);
     let message = text(&store.sandbox.exits(3, &["recall"])["error"]["message"]);
     assert!(message.contains("differ at position 10"), "{message}");
+    fs::copy(&store.journal, store.sandbox.root().join("ours.jsonl")).unwrap();
+    store.sandbox.ok(&["restore", "ours.jsonl"]);
+    assert!(store.holds("one way"), "the other history is set aside");
 }
 
 #[test]
@@ -107,6 +151,21 @@ fn an_older_export_is_not_restored_over_damage_until_the_loss_is_accepted() {
 }
 
 #[test]
+fn an_export_from_before_a_merge_is_not_restored_over_damage() {
+    let store = Store::new();
+    let before = files(store.folder());
+    store.sandbox.remember("carried");
+    store.sandbox.ok(&["export", "carried.jsonl"]);
+    put_back(&before, store.folder());
+    store.sandbox.remember("written beside it");
+    store.sandbox.ok(&["merge", "carried.jsonl"]);
+    store.rot(3);
+    fs::remove_dir_all(&store.sled).unwrap();
+    fs::remove_file(store.folder().join("seal")).unwrap();
+    assert_eq!(store.sandbox.error(1, &["restore", "carried.jsonl"]), "would-lose-events");
+}
+
+#[test]
 fn an_erasure_mends_a_rotten_journal_and_is_finished() {
     let store = Store::new();
     store.rot(3);
@@ -135,5 +194,12 @@ fn text_that_was_set_aside_goes_when_its_erasure_arrives() {
     store.mends_to(10);
     assert!(store.holds("second"));
     store.sandbox.ok(&["erase", "#7", "--reason", "private"]);
+    assert!(!store.holds("second"));
+
+    // A backup brings the text back, and erasing it again must reach that too.
+    let sled = before.into_iter().filter(|(path, _)| path.starts_with(&store.sled));
+    put_back(&sled.collect(), &store.sled);
+    fs::remove_file(store.folder().join("seal")).unwrap();
+    assert_eq!(store.sandbox.ok(&["erase", "#7", "--reason", "private"])["events"], json!([]));
     assert!(!store.holds("second"));
 }

@@ -93,3 +93,17 @@ fn a_node_that_cannot_sign_a_merge_says_that_it_is_behind() {
     assert_eq!(unpulled(&team.reviewer), 0);
     assert!(served(&team.reviewer).is_empty());
 }
+
+#[test]
+fn text_of_a_push_that_failed_goes_when_it_is_erased() {
+    let team = Team::new();
+    let belief = team.owner.remember("The safe code is 0815");
+    while_read_only(&team, || failure(&team.owner, 3, &["sync"]));
+    let mirror = team.owner.path_of("journal").with_file_name("remote.git");
+    let mirror = format!("--git-dir={}", mirror.display());
+    let objects = || team.owner.git(&[&mirror, "cat-file", "--batch-all-objects", "--batch"]);
+    assert!(objects().contains("safe code"));
+    team.owner.ok(&["erase", &belief, "--reason", "private"]);
+    team.owner.ok(&["sync"]);
+    assert!(!objects().contains("safe code"));
+}
