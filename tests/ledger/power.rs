@@ -15,8 +15,8 @@ use std::{
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::{
-    common::text,
-    store::{Store, files, put_back},
+    common::{files_under, text},
+    store::{Store, put_back},
 };
 
 const CALLS: &str = "write,pwrite64,ftruncate,fsync,fdatasync,rename,unlinkat";
@@ -189,7 +189,7 @@ fn an_erasure_survives_lost_power_and_is_finished() {
     let belief = text(&store.sandbox.ok(&["recall"])["accepted"][0]["belief_id"]);
     lose_power_during(&store, &["erase", &belief, "--reason", "private"], 1, || {
         let holds_it = |bytes: &Vec<u8>| memchr::memmem::find(bytes, b"first").is_some();
-        assert!(!files(store.folder()).values().any(holds_it));
+        assert!(!files_under(store.folder()).values().any(holds_it));
     });
 }
 

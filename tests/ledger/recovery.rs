@@ -5,8 +5,8 @@ use std::{fs, path::Path, process::Stdio};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
 use crate::{
-    common::{Sandbox, text},
-    store::{Store, edit, files, put_back, rounds},
+    common::{Sandbox, files_under, text},
+    store::{Store, edit, put_back, rounds},
 };
 
 #[test]
@@ -68,7 +68,7 @@ fn a_short_damaged_or_missing_journal_is_restored_from_sled() {
 #[test]
 fn a_torn_tail_is_saved_aside_and_half_a_group_is_not_taken_in() {
     let store = Store::new();
-    let before = files(store.folder());
+    let before = files_under(store.folder());
     store.sandbox.remember("never acknowledged");
     let (written, old_length) = (fs::read(&store.journal).unwrap(), before[&store.journal].len());
     let first_line = written[old_length..].iter().position(|byte| *byte == b'\n').unwrap();
@@ -77,7 +77,7 @@ fn a_torn_tail_is_saved_aside_and_half_a_group_is_not_taken_in() {
         fs::write(&store.journal, &written[..old_length + landed]).unwrap();
         assert!(store.mends_to(10).contains("not whole"));
         assert!(
-            files(&store.folder().join("aside"))
+            files_under(&store.folder().join("aside"))
                 .values()
                 .any(|saved| *saved == written[old_length..][..landed])
         );
@@ -91,7 +91,7 @@ fn a_torn_tail_is_saved_aside_and_half_a_group_is_not_taken_in() {
 #[test]
 fn sled_that_is_behind_gone_or_left_open_across_a_reboot_is_made_again() {
     let store = Store::new();
-    let old_sled = files(&store.sled);
+    let old_sled = files_under(&store.sled);
     store.sandbox.remember("third");
     put_back(&old_sled, &store.sled);
     store.mends_to(13);
@@ -123,23 +123,24 @@ fn damage(path: &Path, random: &mut StdRng) -> String {
 #[test]
 fn seeded_damage_to_one_copy_loses_nothing_and_to_both_is_named() {
     let store = Store::new();
-    let whole = files(store.folder());
+    let whole = files_under(store.folder());
     for seed in 0..rounds(45) {
         put_back(&whole, store.folder());
         let mut random = StdRng::seed_from_u64(seed);
-        let mut in_sled = files(&store.sled);
+        let mut in_sled = files_under(&store.sled);
         in_sled.retain(|_, bytes| !bytes.is_empty());
         let in_sled = in_sled.keys().nth(random.random_range(0..in_sled.len())).unwrap();
         let victims = [&[in_sled][..], &[&store.journal], &[in_sled, &store.journal]];
         let victims = victims[seed as usize % 3];
         let done: Vec<_> = victims.iter().map(|path| damage(path, &mut random)).collect();
-        let found = files(store.folder());
+        let found = files_under(store.folder());
         let run = store.sandbox.run(&["--json", "verify"]);
         let is_whole = run.code == 0 && run.stdout.contains("\"events\": 10");
         let is_named = run.code == 1 && run.stderr.contains("position");
         assert!(
             !run.stderr.contains("panic")
-                && (is_whole || is_named && victims.len() == 2 && files(store.folder()) == found),
+                && (is_whole
+                    || is_named && victims.len() == 2 && files_under(store.folder()) == found),
             "seed {seed}, {done:?}: {run:?}"
         );
     }
@@ -153,7 +154,7 @@ fn damage_to_both_is_named_read_up_to_and_left_as_found() {
         *bytes = String::from_utf8_lossy(bytes).replace("second", "forged").into()
     });
     fs::remove_dir_all(&store.sled).unwrap();
-    let found = files(store.folder());
+    let found = files_under(store.folder());
     let log = store.sandbox.run(&["log"]);
     assert!(
         log.code == 0
@@ -171,7 +172,7 @@ fn damage_to_both_is_named_read_up_to_and_left_as_found() {
     ] {
         assert_eq!(store.sandbox.error(3, command), "store-damaged");
     }
-    assert_eq!(files(store.folder()), found);
+    assert_eq!(files_under(store.folder()), found);
     store.sandbox.ok(&["restore", "backup.jsonl"]);
     store.mends_to(10);
     put_back(&found, store.folder());
@@ -182,7 +183,7 @@ fn damage_to_both_is_named_read_up_to_and_left_as_found() {
 #[test]
 fn rolling_back_both_is_noticed() {
     let store = Store::new();
-    let (old_journal, old_sled) = (fs::read(&store.journal).unwrap(), files(&store.sled));
+    let (old_journal, old_sled) = (fs::read(&store.journal).unwrap(), files_under(&store.sled));
     store.sandbox.remember("third");
     fs::write(&store.journal, old_journal).unwrap();
     put_back(&old_sled, &store.sled);
@@ -192,7 +193,7 @@ fn rolling_back_both_is_noticed() {
 #[test]
 fn two_valid_histories_stop_the_store_at_their_first_difference() {
     let store = Store::new();
-    let before = files(store.folder());
+    let before = files_under(store.folder());
     store.sandbox.remember("one way");
     let one_way = fs::read(&store.journal).unwrap();
     put_back(&before, store.folder());

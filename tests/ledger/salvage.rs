@@ -5,8 +5,8 @@ use std::fs::{self, File};
 use serde_json::json;
 
 use crate::{
-    common::text,
-    store::{Store, edit, files, put_back},
+    common::{files_under, text},
+    store::{Store, edit, put_back},
 };
 
 impl Store {
@@ -24,7 +24,7 @@ impl Store {
     /// Has three more events acknowledged, and then the machine go down before the store is sealed.
     fn crash_after_a_write(&self, reaches_sled: bool) {
         let seal = self.folder().join("seal");
-        let (old_seal, old_sled) = (fs::read_to_string(&seal).unwrap(), files(&self.sled));
+        let (old_seal, old_sled) = (fs::read_to_string(&seal).unwrap(), files_under(&self.sled));
         self.sandbox.remember("third");
         fs::write(seal, old_seal.replace("\"closed\"", "{\"open\":\"an earlier boot\"}")).unwrap();
         if !reaches_sled {
@@ -34,7 +34,7 @@ impl Store {
 
     fn holds(&self, words: &str) -> bool {
         let holds = |bytes: &Vec<u8>| memchr::memmem::find(bytes, words.as_bytes()).is_some();
-        files(self.folder()).values().any(holds)
+        files_under(self.folder()).values().any(holds)
     }
 }
 
@@ -42,7 +42,7 @@ impl Store {
 fn a_journal_restored_from_sled_keeps_the_events_that_sled_lacked() {
     let store = Store::new();
     store.crash_after_a_write(false);
-    let crashed = files(store.folder());
+    let crashed = files_under(store.folder());
     for line in [0, 3, 9] {
         put_back(&crashed, store.folder());
         store.rot(line);
@@ -62,14 +62,14 @@ fn damage_that_hides_where_sled_ends_loses_no_event_in_silence() {
     let store = Store::new();
     let length = fs::read(&store.journal).unwrap().len();
     store.crash_after_a_write(false);
-    let crashed = files(store.folder());
+    let crashed = files_under(store.folder());
     edit(&store.journal, |bytes| bytes[length - 50..].fill(0));
     assert_eq!(store.sandbox.error(3, &["recall"]), "store-damaged");
 
     // One later event, run together with the last that sled has.
     put_back(&crashed, store.folder());
     store.mends_to(13);
-    let (before, length) = (files(store.folder()), fs::read(&store.journal).unwrap().len());
+    let (before, length) = (files_under(store.folder()), fs::read(&store.journal).unwrap().len());
     let belief = text(&store.sandbox.ok(&["recall"])["accepted"][0]["belief_id"]);
     store.sandbox.ok(&["quarantine", &belief, "--reason", "odd"]);
     let journal = fs::read(&store.journal).unwrap();
@@ -83,7 +83,7 @@ fn damage_that_hides_where_sled_ends_loses_no_event_in_silence() {
 #[test]
 fn a_damaged_seal_or_swapped_lines_condemn_no_whole_copy() {
     let store = Store::new();
-    let (whole, seal) = (files(store.folder()), store.folder().join("seal"));
+    let (whole, seal) = (files_under(store.folder()), store.folder().join("seal"));
     for field in ["\"size\":", "\"root\":\""] {
         let at = fs::read_to_string(&seal).unwrap().find(field).unwrap() + field.len();
         edit(&seal, |bytes| bytes[at] ^= 2);
@@ -108,9 +108,9 @@ fn a_journal_cut_after_a_crash_is_compared_with_sled() {
 #[test]
 fn sled_from_another_history_of_the_same_length_is_not_served() {
     let store = Store::new();
-    let before = files(store.folder());
+    let before = files_under(store.folder());
     store.sandbox.remember("one way");
-    let (other_sled, length) = (files(&store.sled), store.journal.metadata().unwrap().len());
+    let (other_sled, length) = (files_under(&store.sled), store.journal.metadata().unwrap().len());
     put_back(&before, store.folder());
     store.sandbox.remember("our way");
     assert_eq!(store.journal.metadata().unwrap().len(), length);
@@ -126,7 +126,7 @@ fn sled_from_another_history_of_the_same_length_is_not_served() {
 fn an_older_export_is_not_restored_over_damage_until_the_loss_is_accepted() {
     let store = Store::new();
     store.sandbox.ok(&["export", "old.jsonl"]);
-    let before = files(store.folder());
+    let before = files_under(store.folder());
     let damages: [&dyn Fn(); 2] = [
         // Only the seal knows of the later events, and then only the journal.
         &|| {
@@ -140,9 +140,9 @@ fn an_older_export_is_not_restored_over_damage_until_the_loss_is_accepted() {
         damage();
         store.rot(7);
         fs::remove_dir_all(&store.sled).unwrap();
-        let found = files(store.folder());
+        let found = files_under(store.folder());
         assert_eq!(store.sandbox.error(1, &["restore", "old.jsonl"]), "would-lose-events");
-        assert_eq!(files(store.folder()), found);
+        assert_eq!(files_under(store.folder()), found);
         let said = store.sandbox.ok(&["rebuild", "--accept-loss"])["notices"].to_string();
         assert!(said.contains("from position 7 on") && said.contains("given up"), "{said}");
         store.sandbox.ok(&["restore", "old.jsonl"]);
@@ -153,7 +153,7 @@ fn an_older_export_is_not_restored_over_damage_until_the_loss_is_accepted() {
 #[test]
 fn an_export_from_before_a_merge_is_not_restored_over_damage() {
     let store = Store::new();
-    let before = files(store.folder());
+    let before = files_under(store.folder());
     store.sandbox.remember("carried");
     store.sandbox.ok(&["export", "carried.jsonl"]);
     put_back(&before, store.folder());
@@ -178,7 +178,7 @@ fn an_erasure_mends_a_rotten_journal_and_is_finished() {
 #[test]
 fn text_that_was_set_aside_goes_when_its_erasure_arrives() {
     let store = Store::new();
-    let before = files(store.folder());
+    let before = files_under(store.folder());
     store.sandbox.ok(&["erase", "#7", "--reason", "private"]);
     store.sandbox.ok(&["export", "erased.jsonl"]);
     put_back(&before, store.folder());

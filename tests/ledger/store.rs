@@ -44,17 +44,6 @@ pub fn edit(path: &Path, edit: impl FnOnce(&mut Vec<u8>)) {
     fs::write(path, bytes).unwrap();
 }
 
-pub fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let read = |path: PathBuf| {
-        if path.is_dir() {
-            files(&path)
-        } else {
-            BTreeMap::from([(path.clone(), fs::read(path).unwrap())])
-        }
-    };
-    folder.read_dir().unwrap().flat_map(|entry| read(entry.unwrap().path())).collect()
-}
-
 pub fn put_back(saved: &BTreeMap<PathBuf, Vec<u8>>, folder: &Path) {
     fs::remove_dir_all(folder).unwrap();
     for (path, bytes) in saved {

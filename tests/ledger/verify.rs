@@ -6,9 +6,9 @@ use ledger_format::{Role, Slot, Status, Transition, Truth, Upgrade};
 use serde_json::{Value, json};
 
 use crate::{
-    common::{Sandbox, text},
+    common::{Sandbox, files_under, text},
     forger::Forger,
-    store::{Store, files, put_back},
+    store::{Store, put_back},
 };
 
 /// A ledger of ten events, its lines, and a machine that has neither store nor key.
@@ -161,7 +161,7 @@ fn pins_catch_another_ledger_and_a_cut_tail() {
 #[test]
 fn a_well_signed_checkpoint_of_another_history_fails() {
     let store = Store::new();
-    let before = files(store.folder());
+    let before = files_under(store.folder());
     store.sandbox.remember("one way");
     store.sandbox.write("pin", store.sandbox.run(&["checkpoint"]).stdout);
     put_back(&before, store.folder());
