@@ -111,6 +111,9 @@ fn a_signed_but_illegal_event_fails_the_audit_and_has_no_effect() {
     );
     assert_eq!(ci.ok(&["restore", "log.jsonl"])["violations"], 2);
     assert_eq!(ci.ok(&["show", &belief.to_string()])["truth"], "unverified");
+    let listed = ci.ok(&["log", "--without-effect"]);
+    let positions = listed["events"].as_array().unwrap().iter().map(|event| &event["position"]);
+    assert_eq!(positions.collect::<Vec<_>>(), [10, 11]);
 }
 
 #[test]
