@@ -64,17 +64,16 @@ impl Ledger {
         render: fn(&Served) -> String,
     ) -> Result<Answer> {
         self.require_undamaged()?;
-        let mut answer = match query.at {
-            None => self.read(|view| {
-                answer(view, &gate_for(view, reader, query, time::now())?, query, shelves, render)
-            }),
-            Some(moment) => self.recall_past(moment, reader, query, render),
-        }?;
-        if query.at.is_some()
-            && self.read(|view| key_of(view, reader))?.is_none_or(|key| key.is_agent())
-        {
-            answer.withhold_as_today();
+        if let Some(moment) = query.at {
+            let mut past = self.recall_past(moment, reader, query, render)?;
+            if self.read(|view| key_of(view, reader))?.is_none_or(|key| key.is_agent()) {
+                past.withhold_as_today();
+            }
+            return Ok(past);
         }
+        let mut answer = self.read(|view| {
+            answer(view, &gate_for(view, reader, query, time::now())?, query, shelves, render)
+        })?;
         answer.note_unpulled(self.unpulled()?);
         Ok(answer)
     }
@@ -94,6 +93,7 @@ impl Ledger {
             let gate = gate_of(view, key.clone(), query, then)?;
             answer(view, &gate, query, &mut Shelves::default(), render)
         })?;
+        past.note_unpulled(self.unpulled()?);
         self.read(|view| {
             let today = gate_of(view, key, query, time::now());
             let buckets = [&mut past.accepted, &mut past.uncertainties, &mut past.contradictions];

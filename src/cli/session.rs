@@ -158,6 +158,14 @@ impl Session {
     }
 }
 
-fn warn_of_notices(ledger: &Ledger) {
+pub(super) fn warn_of_notices(ledger: &Ledger) {
     ledger.notices().iter().for_each(|notice| warn(notice));
+}
+
+/// Runs work that may rewrite the store, and says what that mended or deleted, even if it fails.
+pub(super) fn rewriting<T>(mut ledger: Ledger, work: impl FnOnce(&mut Ledger) -> T) -> T {
+    let told = ledger.notices().len();
+    let outcome = work(&mut ledger);
+    ledger.notices().iter().skip(told).for_each(|notice| warn(notice));
+    outcome
 }

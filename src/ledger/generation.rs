@@ -1,6 +1,8 @@
 //! Replacing the log with a new generation: to extend it, to rewrite it, and to finish erasures.
 
-use ledger_format::{Flaw, Verified};
+use std::path::PathBuf;
+
+use ledger_format::{Flaw, Record, Verified};
 
 use super::{
     Ledger,
@@ -36,13 +38,18 @@ impl Ledger {
         });
         let staged = Staged::build(folder, records)?;
         if let Some(position) = first_lost.or(held.peek().map(|(position, _)| *position)) {
+            let first = if self.damage.is_some() {
+                "run `credence rebuild --accept-loss`, and then "
+            } else {
+                ""
+            };
             return Err(would_lose(
                 format!("has events, from position {position} on,"),
-                "bring the two together with `credence merge`",
+                &format!("{first}bring the two together with `credence merge`"),
             ));
         } else if traces.is_some_and(|traces| traces.remain()) {
             return Err(would_lose(
-                format!("is damaged at position {}, and had later events", self.size()),
+                "is damaged, and shows traces of events".to_owned(),
                 &format!(
                     "first go on from what can be saved with `credence rebuild --accept-loss`; if nothing can, move `{}` away",
                     folder.0.display()
@@ -101,12 +108,23 @@ impl Ledger {
         })
     }
 
-    /// Deletes what the store can do without, and what may hold text that its log does not: files
-    /// set aside, and the mirror, where a push that failed leaves its commit.
+    /// Deletes what the store can do without, and what may hold text that its log does not.
     pub(crate) fn delete_spare_copies(&self) -> Result<()> {
-        let folder = self.writable_folder()?;
-        durable::remove_folder(&folder.mirror())?;
-        folder.remove_aside().map(drop)
+        self.writable_folder()?.remove_spare_copies().map(drop)
+    }
+
+    /// Keeps events that leave the log in a file, less the text that the log has erased.
+    pub(crate) fn set_aside(&self, events: &[Record]) -> Result<PathBuf> {
+        let lines: Vec<u8> = self.read(|view| {
+            let line = |mut event: Record| {
+                let is_erased = view.is_erased(event.envelope().id);
+                event.detach(|_| is_erased);
+                event.to_line()
+            };
+            Ok(events.iter().cloned().flat_map(line).collect())
+        })?;
+        let path = self.writable_folder()?.new_file_aside()?;
+        durable::write_file(&path, &lines).map(|()| path)
     }
 
     pub(super) fn writable_folder(&self) -> Result<&Folder> {
@@ -123,7 +141,7 @@ impl Ledger {
         // A damaged store's sled may be the only copy of a second history.
         let old_sled = (self.damage.is_some() && !purges).then(|| folder.aside().join("sled"));
         // The mark of a purge goes last, with the old sled, so a crash before then starts it again.
-        if purges && folder.remove_aside()? {
+        if purges && folder.remove_spare_copies()? {
             self.add_notice("what was set aside is deleted, as it may hold erased text".to_owned());
         }
         self.close();

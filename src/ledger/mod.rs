@@ -233,11 +233,10 @@ impl Ledger {
             Err(cause) => return Err(Error::io("lock", &folder.0, cause)),
         };
         Opened { replay: self.replay, store: self.store, damage: self.damage } = opened;
-        self.notices.extend(
-            self.damage
-                .iter()
-                .map(|damage| format!("{damage}; only the events before that are read")),
-        );
+        if let Some(damage) = &self.damage {
+            let end = self.size();
+            self.notices.push(format!("{damage}; only the events before position {end} are read"));
+        }
         Ok(())
     }
 

@@ -122,37 +122,38 @@ pub(super) fn mend(
     });
     let spliced = if journal_suffices { None } else { salvage::splice(folder, seal.as_ref())? };
     let from_sled = spliced.map(Survey::of).transpose()?;
-    if let Some(position) =
-        from_sled.as_ref().and_then(|sled| sled.first_difference(&journal)).filter(|_| !accept_loss)
-    {
+    let fork = from_sled.as_ref().and_then(|sled| sled.first_difference(&journal));
+    if let Some(position) = fork.filter(|_| !accept_loss) {
         return Ok(Some(damaged(format!(
             "the journal and sled hold valid histories that differ at position {position}"
         ))));
     }
-    let longer = from_sled
-        .filter(|sled| sled.whole > journal.whole && sled.first_difference(&journal).is_none());
+    let longer = from_sled.filter(|sled| sled.whole > journal.whole && fork.is_none());
     let best = longer.as_ref().unwrap_or(&journal);
     let damage = best.damage(seal.as_ref());
     if damage.is_some() && (!accept_loss || best.whole == 0) {
         return Ok(damage);
     }
     let staged = Staged::build(folder, best.whole_records()?)?;
-    let mut notice = match (&longer, &journal.flaw) {
+    let mut notice = match (fork, &longer, &journal.flaw) {
+        (Some(position), ..) => format!(
+            "sled's history differs from the journal's from position {position} on, and is given up"
+        ),
         _ if damage.is_some() => {
             format!(
                 "the events from position {} on were damaged or lost, and are given up",
                 best.whole
             )
         }
-        (Some(_), _) => format!(
+        (_, Some(_), _) => format!(
             "the journal was damaged or cut at position {}; it was restored from sled and verified",
             journal.whole
         ),
-        (None, Some(_)) => format!(
+        (_, None, Some(_)) => format!(
             "the journal's tail from position {} on was not whole, and was left out",
             journal.whole
         ),
-        (None, None) => "the projections were rebuilt from the journal".to_owned(),
+        (_, None, None) => "the projections were rebuilt from the journal".to_owned(),
     };
     if journal.flaw.is_some() && folder.journal().exists() {
         notice +=

@@ -1,10 +1,10 @@
 //! What can still be read of a damaged store.
 
 use std::{
-    collections::HashSet,
+    collections::HashMap,
     fs::File,
     io::{self, BufWriter, Seek, SeekFrom, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::Arc,
 };
 
@@ -14,7 +14,7 @@ use super::index;
 use crate::{
     Error, Result, progress,
     rules::{State, Table},
-    store::{Folder, Phase, Seal},
+    store::{Folder, Phase, Seal, raw_lines},
 };
 
 /// Of this many events, only the last that holds needs its signature checked.
@@ -25,41 +25,74 @@ const CANDIDATES: usize = 256;
 pub(super) struct Traces {
     seal: Option<Seal>,
     /// The newest intact event that ends a group, whose root covers what its signer had seen; and
-    /// each intact merge, which covers the rest.
-    leaves: HashSet<Hash>,
+    /// each intact merge, which covers the rest. With each, how many events are known to follow it.
+    leaves: HashMap<Hash, u64>,
+    least_size: u64,
     passed: Frontier,
 }
 
 impl Traces {
     pub fn of(folder: &Folder) -> Result<Self> {
+        let seal = Seal::read(folder);
+        let (spliced, mut traces) = (splice(folder, seal.as_ref())?, Self::default());
+        traces.seal = seal.filter(|seal| seal.phase != Phase::Replacing);
         let _busy = progress::busy("reading the damaged journal");
-        let intact = |record| Verified::check(record).ok().map(|record| record.leaf());
-        let (mut leaves, mut newest, mut ends) = (HashSet::new(), None, Vec::new());
-        let mut lines = folder.journal_lines().peekable();
-        while let Some(line) = lines.next() {
-            match parse(&line?).filter(|record| record.envelope().following == 0) {
-                Some(it) if matches!(it.body(), Some(Body::Merge(_))) => leaves.extend(intact(it)),
-                other => ends.extend(other),
-            }
-            if ends.len() == CANDIDATES || lines.peek().is_none() {
-                newest = ends.drain(..).rev().find_map(intact).or(newest);
-            }
-        }
-        leaves.extend(newest);
-        let seal = Seal::read(folder).filter(|seal| seal.phase != Phase::Replacing);
-        Ok(Self { seal, leaves, ..Self::default() })
+        spliced.into_iter().chain([folder.journal()]).try_for_each(|log| traces.gather(&log))?;
+        Ok(traces)
     }
 
     /// Strikes off what the next event of another log accounts for.
     pub fn pass(&mut self, record: &Record) {
         self.passed.push(record.leaf());
-        self.leaves.remove(&record.leaf());
+        if let Some(followers) = self.leaves.remove(&record.leaf()) {
+            self.least_size = self.least_size.max(self.passed.size() + followers);
+        }
         self.seal.take_if(|it| it.size == self.passed.size() && it.records(self.passed.head()));
     }
 
     pub fn remain(&self) -> bool {
-        self.seal.is_some() || !self.leaves.is_empty()
+        self.seal.is_some() || !self.leaves.is_empty() || self.passed.size() < self.least_size
     }
+
+    fn gather(&mut self, log: &Path) -> Result<()> {
+        let (mut newest, mut ends) = (None, Vec::new());
+        let mut lines = (1..).zip(raw_lines(log)).peekable();
+        while let Some((number, line)) = lines.next() {
+            if let Some(end) = parse(&line?).filter(|record| record.envelope().following == 0) {
+                if matches!(end.body(), Some(Body::Merge(_))) {
+                    intact(end.clone()).into_iter().for_each(|leaf| self.note(leaf, 0));
+                }
+                ends.push((number, end));
+            }
+            if ends.len() == CANDIDATES || lines.peek().is_none() {
+                let mut candidates = ends.drain(..).rev();
+                newest = candidates.find_map(|(number, it)| Some((number, intact(it)?))).or(newest);
+            }
+        }
+        if let Some((number, leaf)) = newest {
+            self.note(leaf, damaged_events_after(log, number)?);
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, leaf: Hash, followers: u64) {
+        let known = self.leaves.entry(leaf).or_default();
+        *known = followers.max(*known);
+    }
+}
+
+/// How many events followed the first `count` lines. None if that tail can be a write that was cut
+/// short: intact lines, and one with no end. Damage can add line breaks, so it counts line starts.
+fn damaged_events_after(log: &Path, count: usize) -> Result<u64> {
+    let (mut starts, mut is_damaged) = (0, false);
+    for line in raw_lines(log).skip(count) {
+        let line = line?;
+        if line.ends_with(b"\n") && !line.trim_ascii().is_empty() {
+            starts += u64::from(line.starts_with(b"{"));
+            is_damaged = is_damaged || parse(&line).and_then(intact).is_none();
+        }
+    }
+    Ok(if is_damaged { starts.max(1) } else { 0 })
 }
 
 /// Writes a file of the events that a copy of sled gives, and then of the journal's later lines,
@@ -100,7 +133,7 @@ fn pass_later_lines(
 ) -> Result<bool> {
     let is_later = |it: Record| it.envelope().prior.size >= size && Verified::check(it).is_ok();
     let mut is_past = false;
-    for line in folder.journal_lines() {
+    for line in raw_lines(&folder.journal()) {
         let line = line?;
         let record = if is_past { None } else { parse(&line) };
         let is_last = record.as_ref().is_some_and(|record| record.leaf() == last);
@@ -126,4 +159,8 @@ fn copy_unplaced_end(folder: &Folder, file: &mut (impl Write + Seek)) -> io::Res
 
 fn parse(line: &[u8]) -> Option<Record> {
     Record::from_line(line.trim_ascii()).ok()
+}
+
+fn intact(record: Record) -> Option<Hash> {
+    Verified::check(record).ok().map(|record| record.leaf())
 }

@@ -93,9 +93,9 @@ impl Ledger {
         let Some((projector, store)) = self.store.as_mut().filter(|_| !lines.is_empty()) else {
             return Ok(());
         };
-        // Files set aside may hold text that the log lacks, and that no purge would follow up.
+        // They may hold text that the log lacks, and that no purge would follow up.
         if self.replay.state.has_changed(Table::Erased) {
-            store.folder().remove_aside()?;
+            store.folder().remove_spare_copies()?;
         }
         store.append(lines)?;
         // The events are durable. If sled fails now, reads fail until the next open rebuilds it.

@@ -36,10 +36,11 @@ impl Ledger {
         // The store's folder is named after the ledger, which may not be known until it has arrived.
         let stores = project.store_of(Hash::default()).0.with_file_name("");
         durable::make_folder(&stores)?;
-        let mirror =
+        let download =
             tempfile::tempdir_in(&stores).map_err(|cause| Error::io("write in", &stores, cause))?;
+        let mirror = download.path().join("mirror");
         let Fetched { end, mut events, texts, .. } =
-            fetch(&settings.url, pinned.or(named), &project, mirror.path())?;
+            fetch(&settings.url, pinned.or(named), &project, &mirror)?;
 
         let held = named.filter(|id| project.has_store(*id)).map(|_| {
             Self::open_local(&project).map(|it| (it.size(), it.require_undamaged().is_err()))
@@ -58,7 +59,7 @@ impl Ledger {
 
         let folder = ledger.store_folder()?;
         // This fails if there is a mirror already, which then serves as well.
-        _ = std::fs::rename(mirror.path(), folder.mirror());
+        _ = std::fs::rename(mirror, folder.mirror());
         if !folder.agent_key().exists() {
             Signer::generate().save(&folder.agent_key(), None)?;
         }

@@ -174,18 +174,25 @@ impl Exchange {
     ) -> Result<Option<Mark>> {
         let Fetched { start, mut end, mut events, texts } = fetched;
         let (events, texts) = (compare::verified(&mut events)?, compare::late_texts(texts)?);
-        let mut compared = Comparison::of(ledger, start.events, events, texts, self.settings.up_to)
-            .map_err(|error| self.blame(error))?;
+        let published = self.link.seen.as_ref().map_or(0, |seen| seen.mark.events);
+        let compared = Comparison::of(ledger, start.events, events, texts, self.settings.up_to);
+        self.save_unpulled(match &compared {
+            Ok(compared) => compared.new,
+            Err(error) if error.code() == "ledger-id" => 0,
+            Err(_) => end.events.saturating_sub(published),
+        })?;
+        let mut compared = compared.map_err(|error| self.blame(error))?;
         self.require_published_head(ledger, &compared, &end)?;
         let (watch, mut standing) =
             (Watch::start(ledger, compared.fork)?, compared.standing(ledger)?);
-        let published = self.link.seen.as_ref().map_or(0, |seen| seen.mark.events);
-        let mut push_failure = None;
+        let (mut push_failure, mut discarded) = (None, Vec::new());
         match standing {
             Standing::NothingNew | Standing::Diverged
                 if self.discards && (published.max(1)..ledger.size()).contains(&compared.fork) =>
             {
-                report.set_aside = Some(ledger.store_folder()?.set_journal_aside(compared.fork)?);
+                let ours = compared.fork..ledger.size();
+                discarded = ledger.read(|view| Ok(view.records(ours).map(|it| it.1).collect()))?;
+                report.set_aside = Some(ledger.set_aside(&discarded)?);
                 standing = Standing::Carried;
             }
             // Going on would publish the very events that were to be discarded.
@@ -219,8 +226,10 @@ impl Exchange {
             Standing::NothingNew => compared.adopt_text(ledger),
             _ => compared.adopt(ledger).map_err(|error| self.blame(error)),
         }?;
-        // An erasure among the new events deletes it again.
-        report.set_aside.take_if(|copy| !copy.exists());
+        // An erasure among the new events deletes it.
+        if report.set_aside.as_ref().is_some_and(|copy| !copy.exists()) {
+            report.set_aside = Some(ledger.set_aside(&discarded)?);
+        }
         watch.finish(ledger, report)?;
         if start.events == 0 {
             self.link.seen.iter_mut().for_each(|seen| seen.withheld = 0);
@@ -231,11 +240,12 @@ impl Exchange {
         push_failure.map_or(Ok(Some(end)), |error| Err(pulled_only(error, report)))
     }
 
-    /// Saved alone, since the rest of the link may have been altered for this sync only.
+    /// Has reads say that they are behind, until a pull gets through. It is saved alone, since the
+    /// rest of the link may have been altered for this sync only.
     fn save_unpulled(&self, unpulled: u64) -> Result<()> {
         let Some(folder) = &self.folder else { return Ok(()) };
         let saved = Link::read(folder)?;
-        if saved.unpulled == unpulled { Ok(()) } else { Link { unpulled, ..saved }.write(folder) }
+        if saved.unpulled >= unpulled { Ok(()) } else { Link { unpulled, ..saved }.write(folder) }
     }
 
     /// Publishes a merge that carries our events, and adds both to their log as `compared` has it.
@@ -246,8 +256,6 @@ impl Exchange {
         compared: &mut Comparison,
         at: &Mark,
     ) -> Result<Pushed> {
-        // Unless their events get in, reads must say that they are behind.
-        self.save_unpulled(compared.new)?;
         let merged = ledger
             .carry_onto(signer, compared.fork, &compared.theirs)
             .map_err(|error| self.blame(error))?;

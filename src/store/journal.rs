@@ -87,8 +87,14 @@ pub(crate) fn is_torn_after(log: &Path, events: u64) -> bool {
     lines_after(log, events).all(|line| line.is_ok_and(|line| !line.ends_with(b"\n")))
 }
 
+/// The lines of a log, each with its line break, whatever they hold. None if it is gone.
+pub(crate) fn raw_lines(log: &Path) -> impl Iterator<Item = Result<Vec<u8>>> {
+    let lines = log.exists().then(|| lines(log)).into_iter().flatten();
+    lines.map(|line| line.map_err(|cause| Error::io("read", log, cause)))
+}
+
 /// A line past the limit comes in parts.
-pub(super) fn lines(log: &Path) -> impl Iterator<Item = io::Result<Vec<u8>>> + use<> {
+fn lines(log: &Path) -> impl Iterator<Item = io::Result<Vec<u8>>> + use<> {
     let mut input = Some(File::open(log).map(BufReader::new));
     std::iter::from_fn(move || {
         let read = input.take()?.and_then(|mut reader| {

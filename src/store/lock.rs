@@ -1,9 +1,9 @@
 //! sled admits one process, so processes take turns.
 
-use std::{fs::File, io};
+use std::{fs::File, io, path::Path};
 
 use super::Folder;
-use crate::progress;
+use crate::{Error, Result, progress};
 
 /// The turn of this process. The system ends it when the process ends, however that happens.
 pub(crate) struct Lock {
@@ -27,6 +27,14 @@ impl Lock {
     pub fn is_wanted(&self) -> bool {
         self.turnstile.try_lock().is_err() || self.turnstile.unlock().is_err()
     }
+}
+
+/// Keeps other processes out of a git mirror until the file is dropped. A fetch holds no [`Lock`].
+/// The file lies beside the mirror, so that it outlasts the mirror's deletion.
+pub(crate) fn take_mirror_turn(mirror: &Path) -> Result<File> {
+    let turn = File::create(mirror.with_extension("turn"));
+    let turn = turn.and_then(|turn| wait_for(&turn).map(|()| turn));
+    turn.map_err(|cause| Error::io("lock", mirror, cause))
 }
 
 fn wait_for(file: &File) -> io::Result<()> {

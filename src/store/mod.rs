@@ -20,9 +20,9 @@ use std::{
 
 pub(crate) use cache::Cache;
 use journal::Journal;
-pub(crate) use journal::is_torn_after;
+pub(crate) use journal::{is_torn_after, raw_lines};
 use ledger_format::Head;
-pub(crate) use lock::Lock;
+pub(crate) use lock::{Lock, take_mirror_turn};
 pub(crate) use seal::{Phase, Seal};
 pub(crate) use staging::Staging;
 
@@ -55,7 +55,7 @@ impl Folder {
         self.0.join("aside")
     }
 
-    /// Where a git remote keeps its objects. It is fetched again if it is gone.
+    /// Where a git remote keeps its objects. It is fetched again if it is gone. Erasing deletes it.
     pub fn mirror(&self) -> PathBuf {
         self.0.join("remote.git")
     }
@@ -67,23 +67,30 @@ impl Folder {
 
     /// Copies the journal, less its first `whole_lines` events, aside. Gives the copy's path.
     pub fn set_journal_aside(&self, whole_lines: u64) -> Result<PathBuf> {
-        durable::make_folder(&self.aside())?;
-        let copy = self.aside().join(format!("journal-{}.jsonl", uuid::Uuid::now_v7()));
+        let copy = self.new_file_aside()?;
         journal::copy_after(&self.journal(), whole_lines, &copy).map(|()| copy)
     }
 
-    /// Deletes what was set aside, for good. False if there was nothing.
-    pub fn remove_aside(&self) -> Result<bool> {
+    /// A path for lines that are set aside.
+    pub fn new_file_aside(&self) -> Result<PathBuf> {
+        durable::make_folder(&self.aside())?;
+        Ok(self.aside().join(format!("journal-{}.jsonl", uuid::Uuid::now_v7())))
+    }
+
+    /// Deletes, for good, what may hold text that the log does not: files set aside, and the mirror,
+    /// where a push that failed leaves its commit. False if nothing had been set aside.
+    pub fn remove_spare_copies(&self) -> Result<bool> {
+        if self.mirror().exists() {
+            // It is moved first, since git cannot work in half a repository.
+            let (_turn, doomed) =
+                (take_mirror_turn(&self.mirror())?, self.scratch().join("mirror"));
+            durable::make_folder(&self.scratch())?;
+            rename(&self.mirror(), &doomed)?;
+            durable::remove_folder(&doomed)?;
+        }
         let was_there = self.aside().exists();
         durable::remove_folder(&self.aside())?;
         durable::sync_folder(&self.0).map(|()| was_there)
-    }
-
-    /// The journal's lines, each with its line break, whatever they hold. None if it is gone.
-    pub fn journal_lines(&self) -> impl Iterator<Item = Result<Vec<u8>>> {
-        let path = self.journal();
-        let lines = path.exists().then(|| journal::lines(&path)).into_iter().flatten();
-        lines.map(move |line| line.map_err(|cause| Error::io("read", &path, cause)))
     }
 
     /// Opens a copy of sled, because opening a damaged one makes its loss permanent.

@@ -171,6 +171,13 @@ fn the_past_is_read_under_its_own_policy_and_marks_what_was_withdrawn() {
     let told = sandbox.run(&["recall", "--at", &at, "--key", &sandbox.agent_key()]).stdout;
     assert!(told.contains("withheld now: 1 belief"), "{told}");
     assert_eq!(sandbox.error(2, &["recall", "--at", "soon"]), "bad-time");
+
+    sandbox.ok(&["key", "revoke", "agent", "--reason", "stolen"]);
+    assert_eq!(sandbox.ok(&["recall", "release", "--at", &at])["accepted"], past["accepted"]);
+    assert_eq!(
+        sandbox.error(1, &["recall", "--at", &at, "--key", &sandbox.agent_key()]),
+        "authority"
+    );
 }
 
 #[test]

@@ -118,7 +118,10 @@ fn sled_from_another_history_of_the_same_length_is_not_served() {
     let message = text(&store.sandbox.exits(3, &["recall"])["error"]["message"]);
     assert!(message.contains("differ at position 10"), "{message}");
     fs::copy(&store.journal, store.sandbox.root().join("ours.jsonl")).unwrap();
-    store.sandbox.ok(&["restore", "ours.jsonl"]);
+    let refusal = store.sandbox.exits(1, &["restore", "ours.jsonl"])["error"].to_string();
+    assert!(refusal.contains("--accept-loss"), "{refusal}");
+    let said = store.sandbox.ok(&["rebuild", "--accept-loss"])["notices"].to_string();
+    assert!(said.contains("from position 10 on") && said.contains("given up"), "{said}");
     assert!(store.holds("one way"), "the other history is set aside");
 }
 
@@ -151,6 +154,32 @@ fn an_older_export_is_not_restored_over_damage_until_the_loss_is_accepted() {
 }
 
 #[test]
+fn an_export_that_lacks_only_the_newest_event_is_not_restored_over_damage() {
+    let store = Store::new();
+    let belief = text(&store.sandbox.ok(&["recall"])["accepted"][0]["belief_id"]);
+    store.sandbox.ok(&["export", "old.jsonl"]);
+    let length = fs::read(&store.journal).unwrap().len();
+    store.sandbox.ok(&["quarantine", &belief, "--reason", "odd"]);
+    store.sandbox.ok(&["export", "new.jsonl"]);
+    let (whole, seal) = (files_under(store.folder()), store.folder().join("seal"));
+    let restore_old = || store.sandbox.error(1, &["restore", "old.jsonl"]);
+    // Only its damaged line shows it.
+    for lines in [&[10][..], &[3, 10]] {
+        put_back(&whole, store.folder());
+        fs::remove_dir_all(&store.sled).and_then(|()| fs::remove_file(&seal)).unwrap();
+        lines.iter().for_each(|line| store.rot(*line));
+        assert_eq!(restore_old(), "would-lose-events", "{lines:?}");
+        store.sandbox.ok(&["restore", "new.jsonl"]);
+    }
+    // Only sled shows it.
+    put_back(&whole, store.folder());
+    store.crash_after_a_write(false);
+    fs::remove_file(&seal).unwrap();
+    edit(&store.journal, |bytes| bytes[length..].fill(0));
+    assert_eq!(restore_old(), "would-lose-events");
+}
+
+#[test]
 fn an_export_from_before_a_merge_is_not_restored_over_damage() {
     let store = Store::new();
     let before = files_under(store.folder());
@@ -176,6 +205,18 @@ fn an_erasure_mends_a_rotten_journal_and_is_finished() {
 }
 
 #[test]
+fn a_merge_says_that_it_mended_a_rotten_journal() {
+    let store = Store::new();
+    store.sandbox.ok(&["export", "full.jsonl"]);
+    store.sandbox.ok(&["export", "bare.jsonl", "--up-to", "public"]);
+    fs::remove_dir_all(store.folder()).unwrap();
+    store.sandbox.ok(&["restore", "bare.jsonl"]);
+    store.rot(3);
+    let run = store.sandbox.run(&["merge", "full.jsonl"]);
+    assert!(run.code == 0 && run.stderr.contains("restored from sled"), "{run:?}");
+}
+
+#[test]
 fn text_that_was_set_aside_goes_when_its_erasure_arrives() {
     let store = Store::new();
     let before = files_under(store.folder());
@@ -184,7 +225,8 @@ fn text_that_was_set_aside_goes_when_its_erasure_arrives() {
     put_back(&before, store.folder());
     store.rot(3);
     fs::remove_dir_all(&store.sled).unwrap();
-    store.sandbox.ok(&["restore", "erased.jsonl"]);
+    let run = store.sandbox.run(&["restore", "erased.jsonl"]);
+    assert!(run.code == 0 && run.stderr.contains("set aside is deleted"), "{run:?}");
     assert!(store.holds("first") && !store.holds("second"));
 
     // The log lacks the text here too, so this erasure has nothing to purge from it.

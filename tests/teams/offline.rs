@@ -98,6 +98,24 @@ fn discarded_events_are_kept_in_a_file() {
 }
 
 #[test]
+fn discarded_events_outlast_an_erasure_that_is_pulled_but_its_text_does_not() {
+    let team = Team::new();
+    let key = team.second_owner();
+    let secret = team.owner.remember("The safe code is 0815");
+    let file = team.owner.outside("owner.jsonl");
+    team.owner.ok(&["export", &file]);
+    team.owner.remember("A note worth keeping");
+    team.reviewer.ok(&["remember", "A fork", "--evidence", "tool_result:x", "--reviewer"]);
+    team.reviewer.ok(&["merge", &file]);
+    team.reviewer.ok(&["erase", &secret, "--reason", "private", "--key", &key]);
+    team.reviewer.ok(&["sync"]);
+
+    let report = team.owner.ok(&["sync", "--discard-unpublished"]);
+    let kept = fs::read_to_string(report["set_aside"].as_str().unwrap()).unwrap();
+    assert!(kept.contains("worth keeping") && !kept.contains("safe code"), "{kept}");
+}
+
+#[test]
 fn discarding_never_publishes_and_an_unpublished_checkpoint_draws_a_warning() {
     let sandbox = Sandbox::with_ledger();
     let url = bare_repository(&sandbox, "remote.git");

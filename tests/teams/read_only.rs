@@ -95,15 +95,23 @@ fn a_node_that_cannot_sign_a_merge_says_that_it_is_behind() {
 }
 
 #[test]
-fn text_of_a_push_that_failed_goes_when_it_is_erased() {
-    let team = Team::new();
-    let belief = team.owner.remember("The safe code is 0815");
-    while_read_only(&team, || failure(&team.owner, 3, &["sync"]));
-    let mirror = team.owner.path_of("journal").with_file_name("remote.git");
-    let mirror = format!("--git-dir={}", mirror.display());
-    let objects = || team.owner.git(&[&mirror, "cat-file", "--batch-all-objects", "--batch"]);
-    assert!(objects().contains("safe code"));
-    team.owner.ok(&["erase", &belief, "--reason", "private"]);
-    team.owner.ok(&["sync"]);
-    assert!(!objects().contains("safe code"));
+fn text_of_a_push_that_failed_goes_when_it_is_erased_here_or_elsewhere() {
+    for is_erased_here in [true, false] {
+        let team = Team::new();
+        let key = team.second_owner();
+        let belief = team.owner.remember("The safe code is 0815");
+        while_read_only(&team, || failure(&team.owner, 3, &["sync"]));
+        let mirror = team.owner.path_of("journal").with_file_name("remote.git");
+        let mirror = format!("--git-dir={}", mirror.display());
+        let objects = || team.owner.git(&[&mirror, "cat-file", "--batch-all-objects", "--batch"]);
+        assert!(objects().contains("safe code"));
+        let file = team.owner.outside("owner.jsonl");
+        team.owner.ok(&["export", &file]);
+        team.reviewer.ok(&["merge", &file]);
+        let eraser = if is_erased_here { &team.owner } else { &team.reviewer };
+        eraser.ok(&["erase", &belief, "--reason", "private", "--key", &key]);
+        Team::settle(eraser, &team.owner);
+        team.owner.ok(&["sync"]);
+        assert!(!objects().contains("safe code"), "{is_erased_here}");
+    }
 }

@@ -74,6 +74,7 @@ fn another_valid_history_is_refused_with_its_position() {
     let (code, message) = failure(&team.owner, 1, &["sync"]);
     assert!(code == "remote-rewritten" && message.contains("position 3"), "{message}");
     assert_eq!(journal(&team.owner), before);
+    assert_eq!(team.owner.ok(&["recall"])["unpulled"], 6);
     team.owner.ok(&["sync", "--accept-rewrite"]);
     assert_eq!(team.visitor().ok(&["status"])["beliefs"], 3);
 }
@@ -93,6 +94,23 @@ fn an_edited_segment_is_refused_with_its_position() {
     let (code, message) = failure(&team.owner, 1, &["sync"]);
     assert!(code == "chain" && message.contains("position 6"), "{message}");
     assert_eq!(team.owner.ok(&["verify"])["events"], 6);
+}
+
+#[test]
+fn bad_bytes_that_hold_back_a_quarantine_make_reads_say_so() {
+    let team = Team::new();
+    let belief = team.owner.promoted("Deploys need no review");
+    Team::settle(&team.owner, &team.reviewer);
+    team.owner.ok(&["quarantine", &belief, "--reason", "planted"]);
+    team.owner.ok(&["sync"]);
+    push_file(&team, "events/999999/junk.jsonl", |_| "junk\n".to_owned());
+    assert_eq!(team.reviewer.error(1, &["sync"]), "encoding");
+    for read in [&["recall"][..], &["recall", "--at", "2"]] {
+        assert_eq!(team.reviewer.ok(read)["unpulled"], 2, "{read:?}");
+    }
+    team.remote_git(&["branch", "--force", "credence-ledger", "credence-ledger~"]);
+    team.reviewer.ok(&["sync"]);
+    assert_eq!(team.reviewer.ok(&["recall"])["unpulled"], 0);
 }
 
 #[test]
@@ -128,6 +146,7 @@ fn another_ledger_is_refused() {
     let (team, other) = (Team::new(), Sandbox::with_ledger());
     other.ok(&["remote", "set", &team.url]);
     assert_eq!(other.error(1, &["sync"]), "ledger-id");
+    assert_eq!(other.ok(&["status"])["unpulled"], 0);
     assert_eq!(other.error(1, &["clone", &team.url]), "ledger-id");
     let empty = Sandbox::new();
     assert_eq!(empty.error(1, &["clone", &team.url, "--ledger-id", &"0".repeat(64)]), "ledger-id");

@@ -41,6 +41,13 @@ impl Team {
         merged
     }
 
+    /// Enrols an owner whom both machines know, and gives the key's path.
+    pub fn second_owner(&self) -> String {
+        let key = self.owner.enrol("second", "owner");
+        Self::settle(&self.owner, &self.reviewer);
+        key
+    }
+
     /// A machine with no key.
     pub fn visitor(&self) -> Sandbox {
         let visitor = Sandbox::new();

@@ -54,6 +54,10 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let answer = match query.at {
         // As for `replay` and `show`, whoever names no key is investigating.
         Some(moment) if session.key.is_none() => {
+            // Revoking the project's agent key is a likely step in an incident.
+            let key = ledger
+                .read(|view| Ok(reader.as_ref().map(|it| view.active_key(&it.public_key()))))?;
+            let reader = reader.filter(|_| session.reviewer || matches!(key, Some(Ok(_))));
             ledger.recall_past(moment, reader.as_ref(), &query, Served::line)
         }
         _ => ledger.recall(reader.as_ref(), &query),
@@ -83,7 +87,7 @@ fn describe(answer: &Answer, query: &Query) -> String {
     parts.extend(left_out(answer.left_out));
     parts.extend((answer.withheld_since > 0).then(|| {
         format!(
-            "Served then, and withheld now: {}. A person sees the whole answer without --key.",
+            "Served then, and withheld now: {}. A person sees the whole answer without --key or CREDENCE_KEY.",
             count(answer.withheld_since, "belief")
         )
     }));

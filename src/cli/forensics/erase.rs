@@ -5,10 +5,7 @@ use serde::Serialize;
 use super::wording;
 use crate::{
     Erasure, Result,
-    cli::{
-        Outcome, Session,
-        output::{count, warn},
-    },
+    cli::{Outcome, Session, output::count, session::rewriting},
     text::printable,
 };
 
@@ -38,11 +35,8 @@ pub(super) fn run(
     let erasure = match reason.filter(|_| !dry_run) {
         None => super::as_investigator(session, "erase")?.plan_erasure(&id)?,
         Some(reason) => {
-            let (mut ledger, signer) = session.as_reviewer()?;
-            let told = ledger.notices().len();
-            let erased = ledger.erase(&signer, &id, &reason);
-            ledger.notices().iter().skip(told).for_each(|notice| warn(notice));
-            erased?
+            let (ledger, signer) = session.as_reviewer()?;
+            rewriting(ledger, |ledger| ledger.erase(&signer, &id, &reason))?
         }
     };
     session.print(&Report { erasure, erased: !dry_run }, describe)

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::{
     Ledger, Result,
-    cli::{Outcome, Session},
+    cli::{Outcome, Session, session::warn_of_notices},
 };
 
 #[derive(clap::Args)]
@@ -24,6 +24,7 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
         arguments.file,
         &session.pins(arguments.checkpoint.as_deref(), None)?,
     )?;
+    warn_of_notices(&ledger);
     let status = ledger.status()?;
     if status.violations > 0 {
         crate::cli::output::warn(

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{remote::Terms, report};
 use crate::{
     Hash, Ledger, Paths, RemoteSettings, Result, Synced,
-    cli::{Outcome, Session, output::warn},
+    cli::{Outcome, Session, output::warn, session::warn_of_notices},
     keys, project, read_public_key,
     remote::{proposed_settings, resolve_url},
 };
@@ -61,6 +61,7 @@ pub(super) fn run(
         &session.pins(checkpoint.as_deref(), None)?,
     )?;
     let (ledger_id, paths) = (ledger.id(), Paths::of(&project.store_of(ledger.id())));
+    warn_of_notices(&ledger);
     let enrol = enrolment(&ledger, &paths)?;
     drop(ledger);
     if let Some(Err(error)) =

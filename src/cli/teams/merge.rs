@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{report, with_merge_key};
 use crate::{
     Result,
-    cli::{Outcome, Session},
+    cli::{Outcome, Session, session::rewriting},
 };
 
 #[derive(clap::Args)]
@@ -15,7 +15,9 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(Arguments { file }: Arguments, session: &Session) -> Result<Outcome> {
-    let merged = with_merge_key(session, |signer| session.ledger()?.merge_file(signer, &file))?;
+    let merged = with_merge_key(session, |signer| {
+        rewriting(session.ledger()?, |ledger| ledger.merge_file(signer, &file))
+    })?;
     report::warn_of_violations(&merged);
     session.print(&merged, report::describe_merge)
 }

@@ -3,7 +3,7 @@
 use super::{clone, report, with_merge_key};
 use crate::{
     Result, SyncOptions,
-    cli::{Outcome, Session, output::warn},
+    cli::{Outcome, Session, output::warn, session::rewriting},
     remote::{Prefetched, proposed_settings},
 };
 
@@ -44,11 +44,10 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     }
     let mut prefetched = Some(prefetched);
     let synced = with_merge_key(session, |signer| {
-        let mut ledger = session.local_ledger()?;
-        match prefetched.take() {
-            Some(prefetched) => prefetched.finish(&mut ledger, signer),
+        rewriting(session.local_ledger()?, |ledger| match prefetched.take() {
+            Some(prefetched) => prefetched.finish(ledger, signer),
             None => ledger.sync(signer, &options),
-        }
+        })
     })?;
     report::warn_of_violations(&synced);
     session.print(&synced, |synced| report::describe_sync(synced, &settings))

@@ -16,7 +16,7 @@ use wait_timeout::ChildExt;
 use crate::{
     Error, Result,
     remote::backend::{patience, silence},
-    store::durable,
+    store::{durable, take_mirror_turn},
 };
 
 /// A git hook that runs Credence has these set for the project's repository.
@@ -78,9 +78,8 @@ impl Mirror {
 
     /// Makes the mirror if need be, and keeps other processes out of it until the file is dropped.
     pub fn take_turn(&self) -> Result<File> {
+        let turn = take_mirror_turn(&self.path)?;
         durable::make_folder(&self.path)?;
-        let turn = File::create(self.path.join("turn")).and_then(|turn| turn.lock().map(|()| turn));
-        let turn = turn.map_err(|cause| Error::io("lock", &self.path, cause))?;
         // A git that was killed leaves its locks behind.
         let folders = [self.path.clone(), self.path.join("refs/credence")];
         let files =

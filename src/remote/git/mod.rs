@@ -156,6 +156,10 @@ impl Remote for Git {
 
     fn append(&mut self, at: &Mark, batch: &Batch) -> Result<Option<Mark>> {
         let _turn = self.mirror.take_turn()?;
+        // An erasure may have deleted the mirror since it was read.
+        if !at.version.is_empty() && self.mirror.run(&["cat-file", "-e", &at.version]).is_err() {
+            self.fetch()?;
+        }
         let commit = self.commit(at, batch)?;
         let options =
             ["push", "--progress", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];

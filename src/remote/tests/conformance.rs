@@ -17,6 +17,7 @@ pub const CASES: &[fn(&Place)] = &[
     a_repeated_append_adds_nothing_twice,
     a_mark_of_another_history_gives_everything,
     a_large_batch_arrives_whole_and_in_order,
+    a_node_that_has_kept_only_its_mark_can_append,
 ];
 
 /// One ledger at one remote.
@@ -39,6 +40,12 @@ impl Place {
     fn events(&self) -> Vec<String> {
         lines(self.node().read(&Mark::default()).unwrap().events)
     }
+}
+
+fn a_node_that_has_kept_only_its_mark_can_append(place: &Place) {
+    let end = place.node().append(&Mark::default(), &batch(&["a"], &[])).unwrap().unwrap();
+    assert!(place.node().append(&end, &batch(&["b"], &[])).unwrap().is_some());
+    assert_eq!(place.events(), ["a", "b"]);
 }
 
 fn one_of_many_first_writers_wins(place: &Place) {
