@@ -37,25 +37,8 @@ impl Ledger {
             Ok(record)
         });
         let staged = Staged::build(folder, records)?;
-        if let Some(position) = first_lost.or(held.peek().map(|(position, _)| *position)) {
-            let first = if self.damage.is_some() {
-                "run `credence rebuild --accept-loss`, and then "
-            } else {
-                ""
-            };
-            return Err(would_lose(
-                format!("has events, from position {position} on,"),
-                &format!("{first}bring the two together with `credence merge`"),
-            ));
-        } else if traces.is_some_and(|traces| traces.remain()) {
-            return Err(would_lose(
-                "is damaged, and shows traces of events".to_owned(),
-                &format!(
-                    "first go on from what can be saved with `credence rebuild --accept-loss`; if nothing can, move `{}` away",
-                    folder.0.display()
-                ),
-            ));
-        }
+        let first_lost = first_lost.or(held.peek().map(|(position, _)| *position));
+        require_nothing_lost(first_lost, traces, folder)?;
         drop(held);
         self.check_reads()?;
         if self.damage.is_some() && folder.journal().exists() {
@@ -142,7 +125,9 @@ impl Ledger {
         let old_sled = (self.damage.is_some() && !purges).then(|| folder.aside().join("sled"));
         // The mark of a purge goes last, with the old sled, so a crash before then starts it again.
         if purges && folder.remove_spare_copies()? {
-            self.add_notice("what was set aside is deleted, as it may hold erased text".to_owned());
+            self.add_notice(
+                "what was set aside before is deleted, as it may hold erased text".to_owned(),
+            );
         }
         self.close();
         staged.install(old_sled)?;
@@ -155,7 +140,31 @@ pub(super) fn read_only() -> Error {
     Error::unavailable("read-only", "this ledger can only be read", hint)
 }
 
-fn would_lose(what: String, way_on: &str) -> Error {
-    let message = format!("this store {what} that the other copy lacks");
-    Error::refused("would-lose-events", message, format!("use a newer copy, or {way_on}"))
+/// `traces` are those of a damaged store, after the new log has passed them.
+fn require_nothing_lost(
+    first_lost: Option<u64>,
+    traces: Option<Traces>,
+    folder: &Folder,
+) -> Result<()> {
+    let message = match (first_lost, &traces) {
+        (Some(position), _) => {
+            format!("this store has events, from position {position} on, that the other copy lacks")
+        }
+        (_, Some(traces)) if traces.remain() => {
+            "this store is damaged, and had events that the other copy lacks".to_owned()
+        }
+        (_, Some(traces)) if traces.has_unknown_end => {
+            "this store's end is damaged, and may have held events that the other copy lacks"
+                .to_owned()
+        }
+        _ => return Ok(()),
+    };
+    let hint = match traces {
+        None => "use a newer copy, or bring the two together with `credence merge`".to_owned(),
+        Some(_) => format!(
+            "if there is no newer copy, keep what can be saved with `credence rebuild --accept-loss`, and then restore or merge this one; if nothing can be saved, move `{}` away",
+            folder.0.display()
+        ),
+    };
+    Err(Error::refused("would-lose-events", message, hint))
 }

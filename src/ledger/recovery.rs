@@ -135,29 +135,29 @@ pub(super) fn mend(
         return Ok(damage);
     }
     let staged = Staged::build(folder, best.whole_records()?)?;
-    let mut notice = match (fork, &longer, &journal.flaw) {
-        (Some(position), ..) => format!(
-            "sled's history differs from the journal's from position {position} on, and is given up"
-        ),
+    let mut notice = match (&longer, &journal.flaw) {
         _ if damage.is_some() => {
             format!(
                 "the events from position {} on were damaged or lost, and are given up",
                 best.whole
             )
         }
-        (_, Some(_), _) => format!(
+        (Some(_), _) => format!(
             "the journal was damaged or cut at position {}; it was restored from sled and verified",
             journal.whole
         ),
-        (_, None, Some(_)) => format!(
+        (None, Some(_)) => format!(
             "the journal's tail from position {} on was not whole, and was left out",
             journal.whole
         ),
-        (_, None, None) => "the projections were rebuilt from the journal".to_owned(),
+        (None, None) => "the projections were rebuilt from the journal".to_owned(),
     };
     if journal.flaw.is_some() && folder.journal().exists() {
         notice +=
             &format!("; the bytes are in `{}`", folder.set_journal_aside(journal.whole)?.display());
+    }
+    if let Some(position) = fork {
+        notice += &format!("; sled's other history, from position {position} on, is given up");
     }
     // A sled that was being replaced is not damaged, and may hold text that has been erased.
     let was_replaced = seal.is_some_and(|seal| seal.phase == Phase::Replacing);

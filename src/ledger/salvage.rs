@@ -1,10 +1,10 @@
 //! What can still be read of a damaged store.
 
 use std::{
-    collections::HashMap,
+    collections::HashSet,
     fs::File,
     io::{self, BufWriter, Seek, SeekFrom, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
     sync::Arc,
 };
 
@@ -24,43 +24,52 @@ const CANDIDATES: usize = 256;
 #[derive(Default)]
 pub(super) struct Traces {
     seal: Option<Seal>,
-    /// The newest intact event that ends a group, whose root covers what its signer had seen; and
-    /// each intact merge, which covers the rest. With each, how many events are known to follow it.
-    leaves: HashMap<Hash, u64>,
-    least_size: u64,
+    /// Of the journal and of sled: the newest intact event that ends a group, whose root covers what
+    /// its signer had seen; and each intact merge, which covers the rest.
+    leaves: HashSet<Hash>,
+    /// The journal ends in damage, and no seal tells what that held. No log can account for it.
+    pub has_unknown_end: bool,
     passed: Frontier,
 }
 
 impl Traces {
     pub fn of(folder: &Folder) -> Result<Self> {
-        let seal = Seal::read(folder);
-        let (spliced, mut traces) = (splice(folder, seal.as_ref())?, Self::default());
-        traces.seal = seal.filter(|seal| seal.phase != Phase::Replacing);
-        let _busy = progress::busy("reading the damaged journal");
-        spliced.into_iter().chain([folder.journal()]).try_for_each(|log| traces.gather(&log))?;
+        let _busy = progress::busy("reading the damaged store");
+        let seal = Seal::read(folder).filter(|seal| seal.phase != Phase::Replacing);
+        let (mut traces, journal) = (Self { seal, ..Self::default() }, folder.journal());
+        if let Some(sled) = copy_of_sled(folder) {
+            traces.gather(index::records(&sled, 0..u64::MAX).map(|(_, it)| Ok(Some(it))))?;
+        }
+        let known = traces.gather(raw_lines(&journal).map(|line| Ok(parse(&line?))))?;
+        if !traces.seal.as_ref().is_some_and(|seal| seal.knows_the_end(folder)) {
+            for line in raw_lines(&journal).skip(known) {
+                let line = line?;
+                traces.has_unknown_end = traces.has_unknown_end
+                    || !line.trim_ascii().is_empty() && parse(&line).and_then(intact).is_none();
+            }
+        }
         Ok(traces)
     }
 
     /// Strikes off what the next event of another log accounts for.
     pub fn pass(&mut self, record: &Record) {
         self.passed.push(record.leaf());
-        if let Some(followers) = self.leaves.remove(&record.leaf()) {
-            self.least_size = self.least_size.max(self.passed.size() + followers);
-        }
+        self.leaves.remove(&record.leaf());
         self.seal.take_if(|it| it.size == self.passed.size() && it.records(self.passed.head()));
     }
 
     pub fn remain(&self) -> bool {
-        self.seal.is_some() || !self.leaves.is_empty() || self.passed.size() < self.least_size
+        self.seal.is_some() || !self.leaves.is_empty()
     }
 
-    fn gather(&mut self, log: &Path) -> Result<()> {
+    /// Notes the leaves of a log, and gives its number of lines up to the newest.
+    fn gather(&mut self, lines: impl Iterator<Item = Result<Option<Record>>>) -> Result<usize> {
         let (mut newest, mut ends) = (None, Vec::new());
-        let mut lines = (1..).zip(raw_lines(log)).peekable();
-        while let Some((number, line)) = lines.next() {
-            if let Some(end) = parse(&line?).filter(|record| record.envelope().following == 0) {
+        let mut lines = (1..).zip(lines).peekable();
+        while let Some((number, record)) = lines.next() {
+            if let Some(end) = record?.filter(|record| record.envelope().following == 0) {
                 if matches!(end.body(), Some(Body::Merge(_))) {
-                    intact(end.clone()).into_iter().for_each(|leaf| self.note(leaf, 0));
+                    self.leaves.extend(intact(end.clone()));
                 }
                 ends.push((number, end));
             }
@@ -69,38 +78,17 @@ impl Traces {
                 newest = candidates.find_map(|(number, it)| Some((number, intact(it)?))).or(newest);
             }
         }
-        if let Some((number, leaf)) = newest {
-            self.note(leaf, damaged_events_after(log, number)?);
-        }
-        Ok(())
+        self.leaves.extend(newest.map(|(_, leaf)| leaf));
+        Ok(newest.map_or(0, |(number, _)| number))
     }
-
-    fn note(&mut self, leaf: Hash, followers: u64) {
-        let known = self.leaves.entry(leaf).or_default();
-        *known = followers.max(*known);
-    }
-}
-
-/// How many events followed the first `count` lines. None if that tail can be a write that was cut
-/// short: intact lines, and one with no end. Damage can add line breaks, so it counts line starts.
-fn damaged_events_after(log: &Path, count: usize) -> Result<u64> {
-    let (mut starts, mut is_damaged) = (0, false);
-    for line in raw_lines(log).skip(count) {
-        let line = line?;
-        if line.ends_with(b"\n") && !line.trim_ascii().is_empty() {
-            starts += u64::from(line.starts_with(b"{"));
-            is_damaged = is_damaged || parse(&line).and_then(intact).is_none();
-        }
-    }
-    Ok(if is_damaged { starts.max(1) } else { 0 })
 }
 
 /// Writes a file of the events that a copy of sled gives, and then of the journal's later lines,
 /// since sled lags behind what was acknowledged. None if sled gives no event.
 pub(super) fn splice(folder: &Folder, seal: Option<&Seal>) -> Result<Option<PathBuf>> {
     let _busy = progress::busy("reading a copy of sled");
-    let Ok(cache) = folder.open_sled_copy(Table::NAMES) else { return Ok(None) };
-    let (state, path) = (State::over(Arc::new(cache)), folder.scratch().join("salvaged.jsonl"));
+    let Some(state) = copy_of_sled(folder) else { return Ok(None) };
+    let path = folder.scratch().join("salvaged.jsonl");
     let failed = |cause| Error::io("write", &path, cause);
     let mut file = BufWriter::new(File::create(&path).map_err(failed)?);
     let (mut chain, mut last) = (Chain::default(), None);
@@ -114,8 +102,9 @@ pub(super) fn splice(folder: &Folder, seal: Option<&Seal>) -> Result<Option<Path
     let (Some(last), head) = (last, chain.frontier().head()) else { return Ok(None) };
     let is_complete = seal.is_some_and(|it| it.phase == Phase::Closed && it.records(head));
     if !is_complete {
+        let bytes = file.stream_position().map_err(failed)?;
         let mut write = |line: &[u8]| file.write_all(line).map_err(failed);
-        if !pass_later_lines(folder, last, head.size, &mut write)? {
+        if !pass_later_lines(folder, last, head.size, bytes, &mut write)? {
             copy_unplaced_end(folder, &mut file).map_err(failed)?;
         }
     }
@@ -123,21 +112,24 @@ pub(super) fn splice(folder: &Folder, seal: Option<&Seal>) -> Result<Option<Path
     Ok(Some(path))
 }
 
-/// Hands `write` the journal's lines after its first `size` events, the `last` of which is given.
-/// Damage can add or remove line breaks, so it goes by the events. False if none marks the place.
+/// Hands `write` the journal's lines after its first `size` events, which take `bytes` and end in
+/// `last`. Damage can add or remove line breaks, so it goes by the events. False if none marks the place.
 fn pass_later_lines(
     folder: &Folder,
     last: Hash,
     size: u64,
+    bytes: u64,
     mut write: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<bool> {
     let is_later = |it: Record| it.envelope().prior.size >= size && Verified::check(it).is_ok();
-    let mut is_past = false;
+    let (mut is_past, mut offset) = (false, 0);
     for line in raw_lines(&folder.journal()) {
         let line = line?;
         let record = if is_past { None } else { parse(&line) };
         let is_last = record.as_ref().is_some_and(|record| record.leaf() == last);
-        is_past |= record.is_some_and(is_later);
+        // After a gap, an event that a lost merge carried would pass for the next.
+        is_past |= offset <= bytes && record.is_some_and(is_later);
+        offset += line.len() as u64;
         if is_past {
             write(&line)?;
         }
@@ -155,6 +147,10 @@ fn copy_unplaced_end(folder: &Folder, file: &mut (impl Write + Seek)) -> io::Res
         io::copy(&mut journal, file)?;
     }
     file.write_all(b"\n")
+}
+
+fn copy_of_sled(folder: &Folder) -> Option<State> {
+    folder.open_sled_copy(Table::NAMES).ok().map(|cache| State::over(Arc::new(cache)))
 }
 
 fn parse(line: &[u8]) -> Option<Record> {

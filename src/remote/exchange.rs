@@ -32,6 +32,14 @@ pub(super) struct Exchange {
     pub discards: bool,
 }
 
+/// What one round of a sync leaves to the next.
+#[derive(Default)]
+struct Pending {
+    /// The events of which the remote lacks text that it may have.
+    owed: BTreeSet<EventId>,
+    discarded: Vec<Record>,
+}
+
 /// What came of pushing a merge.
 enum Pushed {
     Published(Mark),
@@ -74,7 +82,7 @@ impl Exchange {
         mut fetched: Option<Fetched>,
     ) -> Result<Synced> {
         ledger.require_undamaged()?;
-        let (mut report, mut owed) = (Synced::default(), BTreeSet::new());
+        let (mut report, mut pending) = (Synced::default(), Pending::default());
         let is_held = |seen: &&Seen| seen.is(ledger.frontier_at(seen.mark.events).head());
         let mut since =
             self.resumable().filter(is_held).map(|seen| seen.mark.clone()).unwrap_or_default();
@@ -88,12 +96,13 @@ impl Exchange {
             }
             let is_done =
                 fetched.take().map_or_else(|| self.remote.read(&since), Ok).and_then(|fetched| {
-                    let Some(end) = self.pull(ledger, signer, fetched, &mut owed, &mut report)?
+                    let Some(end) =
+                        self.pull(ledger, signer, fetched, &mut pending, &mut report)?
                     else {
                         return Ok(false);
                     };
                     since = end;
-                    self.push(ledger, &since, &owed, &mut report)
+                    self.push(ledger, &since, &pending.owed, &mut report)
                 });
             self.remote.release();
             if is_done? {
@@ -169,7 +178,7 @@ impl Exchange {
         ledger: &mut Ledger,
         signer: Option<&Signer>,
         fetched: Fetched,
-        owed: &mut BTreeSet<EventId>,
+        Pending { owed, discarded }: &mut Pending,
         report: &mut Synced,
     ) -> Result<Option<Mark>> {
         let Fetched { start, mut end, mut events, texts } = fetched;
@@ -185,14 +194,14 @@ impl Exchange {
         self.require_published_head(ledger, &compared, &end)?;
         let (watch, mut standing) =
             (Watch::start(ledger, compared.fork)?, compared.standing(ledger)?);
-        let (mut push_failure, mut discarded) = (None, Vec::new());
+        let mut push_failure = None;
         match standing {
             Standing::NothingNew | Standing::Diverged
                 if self.discards && (published.max(1)..ledger.size()).contains(&compared.fork) =>
             {
                 let ours = compared.fork..ledger.size();
-                discarded = ledger.read(|view| Ok(view.records(ours).map(|it| it.1).collect()))?;
-                report.set_aside = Some(ledger.set_aside(&discarded)?);
+                *discarded = ledger.read(|view| Ok(view.records(ours).map(|it| it.1).collect()))?;
+                report.set_aside = Some(ledger.set_aside(discarded)?);
                 standing = Standing::Carried;
             }
             // Going on would publish the very events that were to be discarded.
@@ -228,7 +237,7 @@ impl Exchange {
         }?;
         // An erasure among the new events deletes it.
         if report.set_aside.as_ref().is_some_and(|copy| !copy.exists()) {
-            report.set_aside = Some(ledger.set_aside(&discarded)?);
+            report.set_aside = Some(ledger.set_aside(discarded)?);
         }
         watch.finish(ledger, report)?;
         if start.events == 0 {
@@ -242,8 +251,9 @@ impl Exchange {
 
     /// Has reads say that they are behind, until a pull gets through. It is saved alone, since the
     /// rest of the link may have been altered for this sync only.
-    fn save_unpulled(&self, unpulled: u64) -> Result<()> {
+    fn save_unpulled(&mut self, unpulled: u64) -> Result<()> {
         let Some(folder) = &self.folder else { return Ok(()) };
+        self.link.unpulled = unpulled.max(self.link.unpulled);
         let saved = Link::read(folder)?;
         if saved.unpulled >= unpulled { Ok(()) } else { Link { unpulled, ..saved }.write(folder) }
     }

@@ -141,8 +141,9 @@ impl Upstream for WriteThrough {
 
     fn end_turn(&mut self, ledger: &mut Ledger) {
         self.exchange.remote.release();
-        let is_noted =
-            self.exchange.resumable().is_some_and(|seen| seen.mark.events == ledger.size());
+        let was_behind = self.exchange.link.unpulled > 0;
+        let is_noted = !was_behind
+            && self.exchange.resumable().is_some_and(|seen| seen.mark.events == ledger.size());
         let Some(turn) =
             self.turn.take().filter(|turn| turn.end.events == ledger.size() && !is_noted)
         else {
@@ -154,7 +155,9 @@ impl Upstream for WriteThrough {
             Some(self.exchange.settings.up_to),
             turn.withheld,
         );
-        if self.unsaved_since.get_or_insert_with(Instant::now).elapsed() >= SAVE_INTERVAL {
+        if self.unsaved_since.get_or_insert_with(Instant::now).elapsed() >= SAVE_INTERVAL
+            || was_behind
+        {
             self.save();
         }
         if turn.erases && !matches!(self.exchange.blank_erased(ledger), Ok(0)) {

@@ -84,6 +84,12 @@ impl Seal {
             && journal_stamp(folder) == (self.journal_bytes, self.journal_modified)
     }
 
+    /// Whether its head is that of the last event ever written.
+    pub fn knows_the_end(&self, folder: &Folder) -> bool {
+        matches!(self.phase, Phase::Closed | Phase::Suspect)
+            && journal_stamp(folder).0 <= self.journal_bytes
+    }
+
     pub fn records(&self, head: Head) -> bool {
         self.size == head.size && self.root == head.root.to_string()
     }

@@ -163,20 +163,45 @@ fn an_export_that_lacks_only_the_newest_event_is_not_restored_over_damage() {
     store.sandbox.ok(&["export", "new.jsonl"]);
     let (whole, seal) = (files_under(store.folder()), store.folder().join("seal"));
     let restore_old = || store.sandbox.error(1, &["restore", "old.jsonl"]);
-    // Only its damaged line shows it.
-    for lines in [&[10][..], &[3, 10]] {
-        put_back(&whole, store.folder());
-        fs::remove_dir_all(&store.sled).and_then(|()| fs::remove_file(&seal)).unwrap();
-        lines.iter().for_each(|line| store.rot(*line));
-        assert_eq!(restore_old(), "would-lose-events", "{lines:?}");
-        store.sandbox.ok(&["restore", "new.jsonl"]);
+    let damages: [&dyn Fn(); 3] =
+        [&|| store.rot(10), &|| edit(&store.journal, |bytes| bytes[length - 1] = 0), &|| {
+            store.rot(3);
+            edit(&store.journal, |bytes| bytes[length..].fill(0));
+        }];
+    for (case, damage) in damages.into_iter().enumerate() {
+        for is_sealed in [true, false] {
+            put_back(&whole, store.folder());
+            fs::remove_dir_all(&store.sled).unwrap();
+            damage();
+            if !is_sealed {
+                fs::remove_file(&seal).unwrap();
+            }
+            assert_eq!(restore_old(), "would-lose-events", "{case} {is_sealed}");
+            // With no seal, nothing shows that even this export has all that the damaged end had.
+            if !is_sealed {
+                assert_eq!(store.sandbox.error(1, &["restore", "new.jsonl"]), "would-lose-events");
+                store.sandbox.ok(&["rebuild", "--accept-loss"]);
+            }
+            assert_eq!(store.sandbox.ok(&["restore", "new.jsonl"])["events"], 11);
+        }
     }
-    // Only sled shows it.
-    put_back(&whole, store.folder());
-    store.crash_after_a_write(false);
-    fs::remove_file(&seal).unwrap();
-    edit(&store.journal, |bytes| bytes[length..].fill(0));
-    assert_eq!(restore_old(), "would-lose-events");
+}
+
+#[test]
+fn events_that_a_lost_merge_carried_do_not_pass_for_the_whole_log() {
+    let store = Store::new();
+    let (before, length) = (files_under(store.folder()), fs::read(&store.journal).unwrap().len());
+    let old_sled = files_under(&store.sled);
+    store.sandbox.remember("carried");
+    store.sandbox.ok(&["export", "carried.jsonl"]);
+    put_back(&before, store.folder());
+    store.sandbox.remember("written beside it");
+    let merge_starts = fs::read(&store.journal).unwrap().len();
+    store.sandbox.ok(&["merge", "carried.jsonl"]);
+    put_back(&old_sled, &store.sled);
+    fs::remove_file(store.folder().join("seal")).unwrap();
+    edit(&store.journal, |bytes| bytes[length - 50..merge_starts + 50].fill(0));
+    assert_eq!(store.sandbox.error(3, &["recall"]), "store-damaged");
 }
 
 #[test]
@@ -226,7 +251,7 @@ fn text_that_was_set_aside_goes_when_its_erasure_arrives() {
     store.rot(3);
     fs::remove_dir_all(&store.sled).unwrap();
     let run = store.sandbox.run(&["restore", "erased.jsonl"]);
-    assert!(run.code == 0 && run.stderr.contains("set aside is deleted"), "{run:?}");
+    assert!(run.code == 0 && run.stderr.contains("set aside before is deleted"), "{run:?}");
     assert!(store.holds("first") && !store.holds("second"));
 
     // The log lacks the text here too, so this erasure has nothing to purge from it.

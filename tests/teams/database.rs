@@ -159,3 +159,16 @@ fn a_row_that_cannot_be_read_is_not_taken_for_the_end() {
     let (code, message) = failure(&team.reviewer, 3, &["recall"]);
     assert!(code == "remote-failed" && message.contains("credence.events"), "{message}");
 }
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_node_is_current_again_once_a_bad_row_is_deleted() {
+    let cluster = Cluster::start().unwrap();
+    let team = Team::on(Some(&cluster.url()), WRITE_THROUGH);
+    let junk = format!("('{}', {}, 'junk', '')", team.id, team.owner.events());
+    cluster.sql(&format!("INSERT INTO credence.events VALUES {junk}")).unwrap();
+    assert_eq!(team.owner.error(1, &["sync"]), "encoding");
+    assert_eq!(team.owner.ok(&["status"])["unpulled"], 1);
+    cluster.sql("DELETE FROM credence.events WHERE line = 'junk'").unwrap();
+    assert_eq!(team.owner.ok(&["recall"])["unpulled"], 0);
+}

@@ -116,6 +116,29 @@ fn discarded_events_outlast_an_erasure_that_is_pulled_but_its_text_does_not() {
 }
 
 #[test]
+fn discarded_events_outlast_an_erasure_that_only_a_second_round_pulls() {
+    let team = Team::on(None, &[]);
+    let (key, secret) = (team.second_owner(), team.owner.remember("The safe code is 0815"));
+    Team::settle(&team.owner, &team.reviewer);
+    team.owner.remember("A note worth keeping");
+    // The sync now has text to push, and that push is overtaken while it waits for the store.
+    team.owner.ok(&["remote", "set", &team.url, "--up-to", "internal"]);
+    let held = credence::Ledger::open(team.owner.root()).unwrap();
+    let report = std::thread::scope(|scope| {
+        let sync = scope.spawn(|| team.owner.ok(&["sync", "--discard-unpublished"]));
+        while !held.is_wanted() && !sync.is_finished() {
+            std::thread::yield_now();
+        }
+        team.reviewer.ok(&["erase", &secret, "--reason", "private", "--key", &key]);
+        team.reviewer.ok(&["sync"]);
+        drop(held);
+        sync.join().unwrap()
+    });
+    let kept = fs::read_to_string(report["set_aside"].as_str().unwrap()).unwrap();
+    assert!(report["pulled"] == 1 && kept.contains("worth keeping"), "{report}: {kept}");
+}
+
+#[test]
 fn discarding_never_publishes_and_an_unpublished_checkpoint_draws_a_warning() {
     let sandbox = Sandbox::with_ledger();
     let url = bare_repository(&sandbox, "remote.git");
