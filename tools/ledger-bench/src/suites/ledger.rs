@@ -23,7 +23,6 @@ const APPENDS_A_RUN: u32 = 400;
 const SCALING_WORK: [&str; 4] = ["verify FILE", "rebuild", "import", "export"];
 
 pub fn run(bench: &Bench) -> Result<()> {
-    let openssl_rate = openssl_verify_rate()?;
     let small = bench.project(1_000)?;
     append(bench, &small)?;
     whole_commands(bench, &small, 1_000)?;
@@ -36,7 +35,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         };
         whole_commands(bench, &project, size)?;
         let times = [
-            verify(bench, &project, size, openssl_rate)?,
+            verify(bench, &project, size)?,
             time(&["rebuild"])?,
             import(bench, size)?,
             time(&["export", "copy"])?,
@@ -57,13 +56,19 @@ pub fn run(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-fn verify(bench: &Bench, project: &Project, size: u64, openssl_rate: f64) -> Result<Duration> {
+fn verify(bench: &Bench, project: &Project, size: u64) -> Result<Duration> {
     let mut command = bench.credence(&project.root, &["verify"]);
     command.arg(&project.export);
     let ((_, megabytes), signed) = (time_and_memory(&command)?, signatures(project)?);
     let runs = if size < 1_000_000 { 9 } else { 3 };
     let (time, bare) = in_turns(runs, || succeed(&mut command), || bare_batches(&signed))?;
-    let (work, rate) = (format!("`verify FILE`, {size} events"), size as f64 / time.as_secs_f64());
+    // In turns too, since the machine's speed drifts within a run.
+    let mut rates = Vec::new();
+    let sample = || openssl_verify_rate().map(|rate| rates.push(rate));
+    let (beside_openssl, _) = in_turns(5, || succeed(&mut command), sample)?;
+    rates.sort_by(f64::total_cmp);
+    let (rate, openssl_rate) = (size as f64 / beside_openssl.as_secs_f64(), rates[rates.len() / 2]);
+    let work = format!("`verify FILE`, {size} events");
     bench.row(
         &work,
         format!("{rate:.0}/s"),
@@ -118,7 +123,7 @@ fn bare_batches(signed: &[Signed]) -> Result<()> {
 
 fn openssl_verify_rate() -> Result<f64> {
     let report =
-        succeed(Command::new("openssl").args(["speed", "-seconds", "2", "ed25519"]))?.stdout;
+        succeed(Command::new("openssl").args(["speed", "-seconds", "1", "ed25519"]))?.stdout;
     Ok(String::from_utf8(report)?.split_whitespace().last().unwrap_or_default().parse()?)
 }
 
