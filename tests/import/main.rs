@@ -6,6 +6,7 @@ mod common;
 mod formats;
 mod ledger;
 mod lodestar;
+mod progress;
 mod untidy;
 
 use common::{Sandbox, repository, text};
