@@ -6,8 +6,8 @@ use ledger_format::{Role, Scope, Sensitivity, Timestamp, Truth};
 
 use super::{
     Answer, Served,
+    indexes::{Coverage, RecallIndexes},
     selection::Selection,
-    shelves::{Shelf, Shelves},
 };
 use crate::{
     Error, Ledger, Result, Signer,
@@ -52,13 +52,13 @@ impl Ledger {
     /// Whatever has been promoted comes before whatever has not. Within each, the best match comes
     /// first or, with no words to match, what a reviewer confirmed and then the newest.
     pub fn recall(&self, reader: Option<&Signer>, query: &Query) -> Result<Answer> {
-        self.recall_with(&mut Shelves::of(self), reader, query, Served::line)
+        self.recall_with(&mut RecallIndexes::of(self), reader, query, Served::line)
     }
 
     /// As [`Ledger::recall`], for a caller that keeps the index open and lays beliefs out itself.
     pub(crate) fn recall_with(
         &self,
-        shelves: &mut Shelves,
+        indexes: &mut RecallIndexes,
         reader: Option<&Signer>,
         query: &Query,
         render: fn(&Served) -> String,
@@ -72,7 +72,7 @@ impl Ledger {
             return Ok(past);
         }
         let mut answer = self.read(|view| {
-            answer(view, &gate_for(view, reader, query, time::now())?, query, shelves, render)
+            answer(view, &gate_for(view, reader, query, time::now())?, query, indexes, render)
         })?;
         answer.note_unpulled(self.unpulled()?);
         Ok(answer)
@@ -91,7 +91,7 @@ impl Ledger {
         let key = self.read(|view| key_of(view, reader))?;
         let mut past = self.read_at(size, |view| {
             let gate = gate_of(view, key.clone(), query, then)?;
-            answer(view, &gate, query, &mut Shelves::default(), render)
+            answer(view, &gate, query, &mut RecallIndexes::default(), render)
         })?;
         past.note_unpulled(self.unpulled()?);
         self.read(|view| {
@@ -166,12 +166,12 @@ fn answer(
     view: &View,
     gate: &Gate,
     query: &Query,
-    shelves: &mut Shelves,
+    indexes: &mut RecallIndexes,
     render: fn(&Served) -> String,
 ) -> Result<Answer> {
     let mut selection = Selection::new(view, gate, query, render);
     let unexamined = match query.text.as_deref().filter(|text| !text.trim().is_empty()) {
-        Some(text) => consider_matches(&mut selection, view, gate, shelves, text)?,
+        Some(text) => consider_matches(&mut selection, view, gate, indexes, text)?,
         None => {
             let mut beliefs: Vec<Belief> = view.rows().collect();
             beliefs.sort_unstable_by_key(|belief| {
@@ -189,7 +189,7 @@ fn consider_matches(
     selection: &mut Selection,
     view: &View,
     gate: &Gate,
-    shelves: &mut Shelves,
+    indexes: &mut RecallIndexes,
     text: &str,
 ) -> Result<usize> {
     if text.len() > MAX_QUERY_BYTES {
@@ -200,8 +200,8 @@ fn consider_matches(
     let serves_unpromoted =
         policy.own_unverified || policy.truth.iter().any(|truth| *truth != Truth::Supported);
     let (mut judged_in_vain, mut seen) = (0, HashSet::new());
-    for (shelf, may_serve) in [(Shelf::Promoted, true), (Shelf::All, serves_unpromoted)] {
-        let hits = shelves.search(view, shelf, policy.max_sensitivity, text)?;
+    for (coverage, may_serve) in [(Coverage::Promoted, true), (Coverage::All, serves_unpromoted)] {
+        let hits = indexes.search(view, coverage, policy.max_sensitivity, text)?;
         let matches = hits.len();
         for hit in hits {
             if seen.contains(&hit.key) {
@@ -210,7 +210,7 @@ fn consider_matches(
             let patience = if selection.is_full() { JUDGED_WHEN_FULL } else { JUDGED_UNSERVABLE };
             if !may_serve || selection.is_full() {
                 if judged_in_vain >= patience {
-                    // Each shelf holds all of the one before it, so all that were seen are among its matches.
+                    // Each index holds all of the one before it, so all that were seen are among its matches.
                     return Ok(matches.saturating_sub(seen.len()));
                 }
                 judged_in_vain += 1;

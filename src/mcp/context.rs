@@ -11,7 +11,7 @@ use ledger_format::{EventId, FileRef, PublicKey, Receipt, Target, is_name};
 use super::{approvals::Approvals, keeper::Keeper};
 use crate::{
     Error, Ledger, Result, Signer,
-    beliefs::Shelves,
+    beliefs::RecallIndexes,
     evidence::{Project, Workers},
     ledger::{Group, View},
 };
@@ -65,12 +65,12 @@ impl Context {
     /// or revoked since the last.
     pub(super) fn with_ledger<T>(
         &self,
-        work: impl FnOnce(&mut Ledger, &mut Shelves) -> Result<T>,
+        work: impl FnOnce(&mut Ledger, &mut RecallIndexes) -> Result<T>,
     ) -> Result<T> {
-        self.keeper.with(|ledger, shelves| {
+        self.keeper.with(|ledger, indexes| {
             let key = self.signer.public_key();
             ledger.read(|view| view.active_key(&key).and(refuse_other_roles(view, &key)))?;
-            work(ledger, shelves)
+            work(ledger, indexes)
         })
     }
 

@@ -9,7 +9,7 @@ use std::{
 
 use ledger_format::Hash;
 
-use crate::{Error, ErrorKind, Ledger, Pins, Result, beliefs::Shelves};
+use crate::{Error, ErrorKind, Ledger, Pins, Result, beliefs::RecallIndexes};
 
 /// The longest that another command waits for an idle server.
 const POLL: Duration = Duration::from_millis(5);
@@ -28,7 +28,7 @@ type Slot = Mutex<Option<Held>>;
 
 struct Held {
     // Closed first: whoever takes the ledger next may delete the indexes.
-    shelves: Shelves,
+    indexes: RecallIndexes,
     ledger: Ledger,
     used_at: Instant,
 }
@@ -43,7 +43,10 @@ impl Keeper {
     }
 
     /// Does `work` on the open ledger, one caller at a time.
-    pub fn with<T>(&self, work: impl FnOnce(&mut Ledger, &mut Shelves) -> Result<T>) -> Result<T> {
+    pub fn with<T>(
+        &self,
+        work: impl FnOnce(&mut Ledger, &mut RecallIndexes) -> Result<T>,
+    ) -> Result<T> {
         let mut slot = lock(&self.held);
         // Out of its slot meanwhile, so that a panic closes it.
         let kept = slot.take().filter(|held| !held.ledger.is_wanted());
@@ -51,7 +54,7 @@ impl Keeper {
             Some(mut held) => held.ledger.catch_up().map(|()| held)?,
             None => self.open()?,
         };
-        let result = work(&mut held.ledger, &mut held.shelves);
+        let result = work(&mut held.ledger, &mut held.indexes);
         // Opening is what mends a store.
         if !result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Unavailable) {
             *slot = Some(Held { used_at: Instant::now(), ..held });
@@ -71,7 +74,7 @@ impl Keeper {
         Pins { ledger_id: Some(self.ledger_id), ..Pins::default() }.check_ledger(ledger.id())?;
         ledger.notices().iter().for_each(|notice| tracing::warn!("{notice}"));
         ledger.require_undamaged()?;
-        Ok(Held { shelves: Shelves::of(&ledger), ledger, used_at: Instant::now() })
+        Ok(Held { indexes: RecallIndexes::of(&ledger), ledger, used_at: Instant::now() })
     }
 }
 

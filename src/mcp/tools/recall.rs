@@ -94,9 +94,9 @@ impl Tool for Recall {
             budget_tokens: Some(budget),
             ..Query::default()
         };
-        context.with_ledger(|ledger, shelves| {
+        context.with_ledger(|ledger, indexes| {
             let render = |served: &Served| compact_json(&Shown::of(served));
-            let answer = ledger.recall_with(shelves, Some(&context.signer), &query, render)?;
+            let answer = ledger.recall_with(indexes, Some(&context.signer), &query, render)?;
             let served = answer.accepted.iter().chain(&answer.contradictions);
             context.log_receipt(ledger, served.map(|it| it.state.belief_id), [])?;
             Ok(Output::of(answer))

@@ -27,7 +27,7 @@ const WEIGHTS: [f32; 2] = [1.0, 0.5];
 const MAX_UNSTAMPED_EVENTS: u64 = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Shelf {
+pub(super) enum Coverage {
     Promoted,
     All,
 }
@@ -35,13 +35,13 @@ pub(super) enum Shelf {
 /// Open indexes. They hold only while the ledger that they came from stays open. The default has
 /// no folder, and indexes in memory for each search.
 #[derive(Default)]
-pub(crate) struct Shelves {
+pub(crate) struct RecallIndexes {
     folder: Option<PathBuf>,
     /// Each with the size of the log that it is known to cover.
-    open: HashMap<(Shelf, Sensitivity), (Index, u64)>,
+    open: HashMap<(Coverage, Sensitivity), (Index, u64)>,
 }
 
-impl Shelves {
+impl RecallIndexes {
     pub fn of(ledger: &Ledger) -> Self {
         let folder = ledger.folder().filter(|_| ledger.is_writable()).map(|it| it.derived());
         Self { folder, open: HashMap::new() }
@@ -51,25 +51,25 @@ impl Shelves {
     pub(super) fn search(
         &mut self,
         view: &View,
-        shelf: Shelf,
+        coverage: Coverage,
         ceiling: Sensitivity,
         text: &str,
     ) -> Result<Hits> {
-        let stock = Stock { view, shelf, ceiling };
+        let contents = Contents { view, coverage, ceiling };
         if let Some(folder) = self.folder.clone() {
-            match self.on_disk(&folder, &stock).and_then(|index| index.search(text)) {
+            match self.on_disk(&folder, &contents).and_then(|index| index.search(text)) {
                 Ok(hits) => return Ok(hits),
                 // A full disk should slow reading down, not stop it.
                 Err(error) => tracing::warn!("searching in memory instead, because {error}"),
             }
             self.open.clear();
         }
-        Index::in_memory(WEIGHTS, stock.everything())?.search(text)
+        Index::in_memory(WEIGHTS, contents.everything())?.search(text)
     }
 
-    fn on_disk(&mut self, folder: &Path, stock: &Stock) -> Result<&Index> {
-        let (view, size) = (stock.view, stock.view.head.size);
-        let key = (stock.shelf, stock.ceiling);
+    fn on_disk(&mut self, folder: &Path, contents: &Contents) -> Result<&Index> {
+        let (view, size) = (contents.view, contents.view.head.size);
+        let key = (contents.coverage, contents.ceiling);
         let folder = folder.join(format!("recall-{:?}-{}", key.0, key.1).to_lowercase());
         // Whatever rewrites the journal deletes the folder, and that can happen under a server.
         if !folder.exists() {
@@ -83,7 +83,7 @@ impl Shelves {
                 place.insert((index, covered))
             }
         };
-        let additions = stock.since(*covered);
+        let additions = contents.since(*covered);
         let is_current = additions.as_ref().is_some_and(Vec::is_empty);
         if !is_current || size - stamped_size(view, index.stamp()) > MAX_UNSTAMPED_EVENTS {
             let expected = index.stamp().map(str::to_owned);
@@ -91,7 +91,7 @@ impl Shelves {
             let additions = additions.filter(|_| update.stamp() == expected.as_deref());
             let documents: Box<dyn Iterator<Item = Document>> = match additions {
                 Some(additions) => Box::new(additions.into_iter()),
-                None => update.clear().map(|()| Box::new(stock.everything()))?,
+                None => update.clear().map(|()| Box::new(contents.everything()))?,
             };
             for (key, [statement, predicate]) in documents {
                 update.add(key, &[&statement, &predicate])?;
@@ -109,13 +109,13 @@ impl Shelves {
 type Document = (u64, [String; 2]);
 
 /// What belongs in one index.
-struct Stock<'a> {
+struct Contents<'a> {
     view: &'a View<'a>,
-    shelf: Shelf,
+    coverage: Coverage,
     ceiling: Sensitivity,
 }
 
-impl Stock<'_> {
+impl Contents<'_> {
     fn everything(&self) -> impl Iterator<Item = Document> {
         self.view.rows().filter_map(|belief| self.document(&belief, 0))
     }
@@ -137,9 +137,9 @@ impl Stock<'_> {
     }
 
     fn document(&self, belief: &Belief, start: u64) -> Option<Document> {
-        let entered = match self.shelf {
-            Shelf::Promoted => belief.promoted_at,
-            Shelf::All => Some(belief.position),
+        let entered = match self.coverage {
+            Coverage::Promoted => belief.promoted_at,
+            Coverage::All => Some(belief.position),
         };
         entered.filter(|position| *position >= start)?;
         let claim = self.view.claim(belief.claim)?;
