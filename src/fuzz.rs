@@ -10,10 +10,10 @@ use ledger_format::{
 use crate::{
     Hash, PublicKey,
     context::{Reach, Reviews, Survey, tiers::Library},
-    evidence::{self, SubResult, TaskSpec, VerifyOptions},
     import::{Format, Import},
     ledger::Replay,
     rules,
+    tasks::{self, SubResult, TaskSpec, VerifyOptions},
 };
 
 const SEPARATOR: &[u8] = b"\n--\n";
@@ -126,8 +126,8 @@ pub fn task_results(input: &[u8]) -> bool {
     let Ok(result) = SubResult::parse(&text) else { return TaskSpec::parse(&text).is_ok() };
     let folder = tempfile::tempdir().unwrap();
     SOURCES.iter().for_each(|(path, text)| write(folder.path(), path, text.as_bytes()));
-    let project = evidence::Project::confined(folder.path()).unwrap();
-    evidence::verify(&project, &result, &VerifyOptions { all: true, ..Default::default() }).is_ok()
+    let project = tasks::Workspace::confined(folder.path()).unwrap();
+    tasks::verify(&project, &result, &VerifyOptions { all: true, ..Default::default() }).is_ok()
 }
 
 fn write(root: &Path, path: &str, content: &[u8]) {

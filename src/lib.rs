@@ -14,7 +14,6 @@ mod beliefs;
 mod cli;
 pub mod context;
 mod error;
-mod evidence;
 mod forensics;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
@@ -25,6 +24,7 @@ mod ledger;
 mod mcp;
 mod open;
 mod plan_id;
+mod process;
 mod progress;
 mod project;
 mod quarantine;
@@ -32,6 +32,7 @@ mod remote;
 mod review;
 mod rules;
 mod store;
+mod tasks;
 mod text;
 mod time;
 

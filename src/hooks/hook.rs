@@ -14,7 +14,7 @@ use super::{
     Call, Client, DEADLINE_SECONDS, briefing, call, client::Moment, guard, reply::Reply, setup,
     steer, strictness, unapproved::Unapproved,
 };
-use crate::{Error, Ledger, Pins, Result, context::Reviews, evidence::Settings, project::Project};
+use crate::{Error, Ledger, Pins, Result, context::Reviews, project::Project, tasks::Settings};
 
 /// The part of the deadline in which the client must have sent its input.
 const INPUT_SECONDS: u64 = 3;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{Call, guard::shell};
-use crate::{evidence::Settings, text::printable};
+use crate::{tasks::Settings, text::printable};
 
 /// A client shows these to the model as pictures, whose cost does not follow their size.
 const IMAGE_EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "gif", "webp"];

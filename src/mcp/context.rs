@@ -12,8 +12,8 @@ use super::{approvals::Approvals, keeper::Keeper};
 use crate::{
     Error, Ledger, Result, Signer,
     beliefs::RecallIndexes,
-    evidence::{Project, Workers},
     ledger::{Group, View},
+    tasks::{Workers, Workspace},
 };
 
 pub(crate) struct Context {
@@ -45,7 +45,7 @@ impl Context {
             let message = "a session's id must be 1 to 128 bytes, with no control character";
             return Err(Error::input("usage", message, "leave --session out to have one made"));
         }
-        let workers = Project::confined(&root).and_then(|it| Workers::load(&it, workers_file));
+        let workers = Workspace::confined(&root).and_then(|it| Workers::load(&it, workers_file));
         // A broken file that nobody named should fail tasks, and leave memory working.
         if let (Some(_), Err(error)) = (workers_file, &workers) {
             return Err(error.clone());

@@ -17,7 +17,7 @@ use super::{
     Context,
     tools::{self, Entry},
 };
-use crate::{Error, Result, evidence::compact_json};
+use crate::{Error, Result, text::compact_json};
 
 /// Some clients load only this and the tools' names at the start.
 const INSTRUCTIONS: &str = "\

@@ -1,5 +1,6 @@
 //! What beliefs and context files both need from text.
 
+mod compact_json;
 mod digest;
 pub(crate) mod front_matter;
 mod glob;
@@ -8,9 +9,11 @@ pub(crate) mod json;
 mod printable;
 pub(crate) mod search;
 pub(crate) mod settings;
+pub(crate) mod shorten;
 pub(crate) mod signals;
 pub(crate) mod tokens;
 
+pub(crate) use compact_json::compact_json;
 pub(crate) use digest::{digest, file_digest};
 pub(crate) use glob::{MAX_EXCLUSIONS, check_glob_length, glob};
 pub(crate) use input::{decode, read_bytes, read_standard_input, read_text};

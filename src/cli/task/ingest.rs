@@ -6,7 +6,7 @@ use super::{read_document, read_spec};
 use crate::{
     Result, Scope, Sensitivity,
     cli::{Outcome, Session, output::table},
-    evidence::{Checked, IngestOptions, Ingested, Project, SubResult},
+    tasks::{Checked, IngestOptions, Ingested, SubResult, Workspace},
 };
 
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ pub(in crate::cli) struct Arguments {
     session: Option<String>,
 }
 
-pub(super) fn run(arguments: Arguments, project: &Project, session: &Session) -> Result<Outcome> {
+pub(super) fn run(arguments: Arguments, project: &Workspace, session: &Session) -> Result<Outcome> {
     // A missing ledger is reported before the slow reading, and its lock is taken only after.
     session.agent_key_path()?;
     let result = SubResult::parse(&read_document(&arguments.result)?)?;

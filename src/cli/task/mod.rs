@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use super::{Outcome, Session, output::print_json};
 use crate::{
     Result,
-    evidence::{DOCUMENT_LIMIT_BYTES, Document, Project, TaskSpec},
+    tasks::{DOCUMENT_LIMIT_BYTES, Document, TaskSpec, Workspace},
     text::{read_standard_input, read_text},
 };
 
@@ -39,7 +39,7 @@ pub(super) enum Task {
 }
 
 pub(super) fn run(Command::Task(command): Command, session: &Session) -> Result<Outcome> {
-    let project = || Project::open(&session.root()?);
+    let project = || Workspace::open(&session.root()?);
     match command {
         Task::New(arguments) => new::run(*arguments, &project()?),
         Task::Run(arguments) => run::run(*arguments, &project()?),

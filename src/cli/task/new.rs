@@ -7,9 +7,9 @@ use clap::ArgGroup;
 use crate::{
     Error, Result,
     cli::{Outcome, output::print_json},
-    evidence::{
-        Constraints, CoverKind, Critic, Input, MapReduce, MustCover, Project, ResultVersion, Risk,
-        SpecVersion, Strategy, TaskSpec, Trigger, Window,
+    tasks::{
+        Constraints, CoverKind, Critic, Input, MapReduce, MustCover, ResultVersion, Risk,
+        SpecVersion, Strategy, TaskSpec, Trigger, Window, Workspace,
     },
 };
 
@@ -64,7 +64,7 @@ pub(in crate::cli) struct Arguments {
     critic: Trigger,
 }
 
-pub(super) fn run(arguments: Arguments, project: &Project) -> Result<Outcome> {
+pub(super) fn run(arguments: Arguments, project: &Workspace) -> Result<Outcome> {
     let mut inputs =
         arguments.inputs.iter().map(|path| input(project, path)).collect::<Result<Vec<_>>>()?;
     inputs.extend(arguments.git_diff.map(|range| {
@@ -118,7 +118,7 @@ pub(super) fn run(arguments: Arguments, project: &Project) -> Result<Outcome> {
 }
 
 /// A spec's paths start at the project's root, wherever the command was typed.
-fn input(project: &Project, typed: &str) -> Result<Input> {
+fn input(project: &Workspace, typed: &str) -> Result<Input> {
     let typed = Path::new(typed);
     let path =
         project.name(&std::path::absolute(typed).map_err(|cause| Error::unreadable(typed, cause))?);

@@ -6,9 +6,8 @@ use super::read_document;
 use crate::{
     Error, Result,
     cli::{Outcome, output::print_text},
-    evidence::{
-        self, Project, Recipe, RunOptions, RunStatus, TaskSpec, Worker, Workers, compact_json,
-    },
+    tasks::{self, Recipe, RunOptions, RunStatus, TaskSpec, Worker, Workers, Workspace},
+    text::compact_json,
 };
 
 #[derive(clap::Args)]
@@ -63,7 +62,7 @@ struct UnnamedWorker {
     max_shards: usize,
 }
 
-pub(super) fn run(arguments: Arguments, project: &Project) -> Result<Outcome> {
+pub(super) fn run(arguments: Arguments, project: &Workspace) -> Result<Outcome> {
     let spec = TaskSpec::parse(&read_document(&arguments.spec)?)?;
     let named = |name: &str| Workers::load(project, arguments.workers.as_deref())?.get(Some(name));
     let options = RunOptions {
@@ -74,7 +73,7 @@ pub(super) fn run(arguments: Arguments, project: &Project) -> Result<Outcome> {
         criticise: arguments.critic,
         critic: arguments.critic_worker.as_deref().map(named).transpose()?,
     };
-    let result = evidence::run(project, &spec, &options)?;
+    let result = tasks::run(project, &spec, &options)?;
     // On one line, because indentation would spend a third of the token budget.
     print_text(&compact_json(&result))?;
     Ok(Outcome::passed(result.status != RunStatus::ToolError))

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use crate::{
     Error, Result,
     cli::{Outcome, Session},
-    evidence::Project,
+    tasks::Workspace,
     text::printable,
 };
 
@@ -25,7 +25,7 @@ pub(in crate::cli) struct Arguments {
 
 pub(super) fn run(
     Arguments { file, tool, args }: Arguments,
-    project: &Project,
+    project: &Workspace,
     session: &Session,
 ) -> Result<Outcome> {
     let saved = match file.filter(|file| file.as_os_str() != "-") {

@@ -6,7 +6,7 @@ use super::{read_document, read_spec};
 use crate::{
     Result,
     cli::{Outcome, output::print_json},
-    evidence::{self, Project, Risk, SubResult, Verdict, VerifyOptions},
+    tasks::{self, Risk, SubResult, Verdict, VerifyOptions, Workspace},
 };
 
 #[derive(clap::Args)]
@@ -29,10 +29,10 @@ pub(in crate::cli) struct Arguments {
 
 pub(super) fn run(
     Arguments { result, risk, all, seed, spec }: Arguments,
-    project: &Project,
+    project: &Workspace,
 ) -> Result<Outcome> {
     let result = SubResult::parse(&read_document(&result)?)?;
-    let report = evidence::verify(
+    let report = tasks::verify(
         project,
         &result,
         &VerifyOptions { risk, all, seed, spec: read_spec(spec)? },

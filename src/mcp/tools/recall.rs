@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Effect, Standing, Tool, given, parsed};
-use crate::{Answer, EventId, LeftOut, Level, Query, Result, Served, evidence::compact_json};
+use crate::{Answer, EventId, LeftOut, Level, Query, Result, Served, text::compact_json};
 
 const DEFAULT_LIMIT: usize = 10;
 const DEFAULT_BUDGET_TOKENS: usize = 6_000;

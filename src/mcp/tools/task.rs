@@ -10,9 +10,9 @@ use serde_json::json;
 use super::{Context, Effect, Tool, given, parsed};
 use crate::{
     Result,
-    evidence::{
-        self, Checked, IngestOptions, Ingested, Project, Risk, RunOptions, SubResult, TaskSpec,
-        VerifyOptions, VerifyReport,
+    tasks::{
+        self, Checked, IngestOptions, Ingested, Risk, RunOptions, SubResult, TaskSpec,
+        VerifyOptions, VerifyReport, Workspace,
     },
 };
 
@@ -65,7 +65,7 @@ impl Tool for Run {
     fn call(self, context: &Context) -> Result<SubResult> {
         let worker = context.workers.clone()?.get(given(self.worker).as_deref())?;
         let options = RunOptions { worker, criticise: self.critic, critic: None };
-        evidence::run(&project(context)?, &self.spec, &options)
+        tasks::run(&project(context)?, &self.spec, &options)
     }
 
     fn adapt(listing: &mut model::Tool, context: &Context) {
@@ -88,7 +88,7 @@ impl Tool for Verify {
 
     fn call(self, context: &Context) -> Result<VerifyReport> {
         let options = VerifyOptions { risk: self.risk, all: self.all, ..VerifyOptions::default() };
-        evidence::verify(&project(context)?, &self.result, &options)
+        tasks::verify(&project(context)?, &self.result, &options)
     }
 }
 
@@ -111,7 +111,7 @@ impl Tool for Ingest {
 }
 
 /// A revoked key runs no task either.
-fn project(context: &Context) -> Result<Project> {
+fn project(context: &Context) -> Result<Workspace> {
     context.with_ledger(|_, _| Ok(()))?;
-    Project::confined(&context.root)
+    Workspace::confined(&context.root)
 }

@@ -5,7 +5,7 @@ use std::{path::Path, process::Command, time::Duration};
 use ledger_format::Probe;
 use serde::Serialize;
 
-use crate::evidence::process::{self, Failure, Limits};
+use crate::process::{self, Failure, Limits};
 
 const MAX_OUTPUT_BYTES: u64 = 64 << 20;
 const MAX_COMPLAINT_CHARS: usize = 200;

@@ -1,6 +1,6 @@
 //! A realistic ledger: mostly agents' notes, a share of them promoted, and every other kind of event.
 
-mod scribe;
+mod log_writer;
 mod statements;
 
 use std::{
@@ -9,8 +9,8 @@ use std::{
 };
 
 use ledger_format::*;
+use log_writer::{Actor, LogWriter};
 use rand::{RngExt, seq::IndexedRandom};
-use scribe::{Actor, Scribe};
 pub use statements::statement;
 
 use crate::Result;
@@ -21,7 +21,7 @@ const NOTES_BETWEEN_RARE_EVENTS: usize = 250;
 const FILES: u64 = 200;
 
 struct Workload<W> {
-    log: Scribe<W>,
+    log: LogWriter<W>,
     owner: Actor,
     reviewers: [Actor; 2],
     agents: [Actor; 3],
@@ -39,7 +39,7 @@ pub fn generate(
 ) -> Result<Vec<EventId>> {
     let now = i64::try_from(SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis())?;
     let mut workload = Workload {
-        log: Scribe::new(output, now - SPAN_MS, SPAN_MS / (i64::try_from(events)? + 100)),
+        log: LogWriter::new(output, now - SPAN_MS, SPAN_MS / (i64::try_from(events)? + 100)),
         owner: Actor::new(1, Role::Owner),
         reviewers: [Actor::new(1, Role::Reviewer), Actor::new(2, Role::Reviewer)],
         agents: [3, 4, 5].map(|seed| Actor::new(seed, Role::Agent)),

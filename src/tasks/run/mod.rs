@@ -1,0 +1,65 @@
+//! `task run`: read the inputs, merge what was found, and fit it into the budget.
+
+mod budget;
+mod coverage;
+mod critic;
+mod merge;
+
+use budget::Draft;
+
+use super::{
+    Worker, Workspace,
+    archive::Shelf,
+    documents::{Coverage, SubResult, TaskSpec},
+    filter::LineFilter,
+    settings::SETTINGS_FILE,
+    sources,
+    workers::Job,
+};
+use crate::{Result, text::tokens};
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct RunOptions {
+    pub worker: Worker,
+    /// Runs the critic pass whatever the spec's trigger.
+    pub criticise: bool,
+    /// Who criticises, if not the worker itself.
+    pub critic: Option<Worker>,
+}
+
+/// Runs a task. Whatever could not be read is a known gap of the result, not an error.
+pub(crate) fn run(project: &Workspace, spec: &TaskSpec, options: &RunOptions) -> Result<SubResult> {
+    spec.check().map_err(TaskSpec::invalid)?;
+    let mut draft = Draft::new(spec, &options.worker)?;
+    if !project.settings.enabled {
+        draft.gaps.push(format!("nothing was read: `enabled` is false in {SETTINGS_FILE}"));
+        return Ok(draft.fit());
+    }
+    tokens::preload();
+    let filter = LineFilter::of(spec)?;
+    let inputs = sources::resolve(project, spec)?;
+    project.keep(Shelf::Specs, &spec.task_id, spec)?;
+    if inputs.leave_the_root {
+        project.note_outside_run(spec);
+    }
+    let job = Job { spec, filter: &filter, sources: &inputs.sources };
+    let harvest = options.worker.read(job);
+
+    draft.scanned =
+        coverage::scanned(job, &inputs.labels, &harvest.readings, &options.worker.method(&filter));
+    draft.gaps = [inputs.gaps, harvest.gaps, coverage::unmet(job, &harvest.readings)].concat();
+    draft.followups = inputs.followups;
+    draft.broken = harvest.broken;
+    draft.claims = merge::merge(spec, harvest.findings, harvest.passed_over);
+    if options.criticise || critic::is_called_for(spec, &draft.claims) {
+        let critic = options.critic.as_ref().unwrap_or(&options.worker);
+        draft.gaps.extend(critic::review(project, spec, critic, &mut draft.claims));
+    }
+
+    let unabridged =
+        Coverage { inputs_scanned: draft.scanned.clone(), known_gaps: draft.gaps.clone() };
+    let result = draft.fit();
+    project.keep(Shelf::Coverage, &spec.task_id, &unabridged)?;
+    project.keep(Shelf::Results, &spec.task_id, &result)?;
+    Ok(result)
+}

@@ -1,0 +1,183 @@
+//! The workers that the operator has set up, in a file that is no part of any project.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+use serde::Deserialize;
+
+use super::{External, Worker};
+use crate::{
+    Error, Result,
+    project::user_folder,
+    tasks::{Workspace, documents::within},
+    text::read_text,
+};
+
+const BUILTIN: &str = "builtin";
+const FILE_LIMIT_BYTES: u64 = 1 << 20;
+
+/// The workers that may be chosen by name.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Workers {
+    #[serde(default)]
+    workers: BTreeMap<String, Recipe>,
+}
+
+/// How to reach a worker: by `command` or by `url`.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Recipe {
+    /// The program and its arguments.
+    pub command: Vec<String>,
+    /// A JSON pointer to the reply, where the program wraps it.
+    pub answer: String,
+    /// The endpoint's base, as in `http://127.0.0.1:8080/v1`.
+    pub url: String,
+    pub model: String,
+    /// The environment variable that holds the endpoint's key.
+    pub api_key_env: String,
+    pub images: bool,
+    pub timeout_seconds: u64,
+    pub jobs: usize,
+    pub shard_bytes: usize,
+    pub max_shards: usize,
+}
+
+impl Default for Recipe {
+    fn default() -> Self {
+        Self {
+            command: Vec::new(),
+            answer: String::new(),
+            url: String::new(),
+            model: String::new(),
+            api_key_env: String::new(),
+            images: false,
+            timeout_seconds: 120,
+            jobs: 4,
+            shard_bytes: 16 << 10,
+            max_shards: 200,
+        }
+    }
+}
+
+impl Workers {
+    /// Reads `file`, or else `credence/workers.toml` in the user's configuration folder, if it is there.
+    /// A worker runs a program, so an agent is given none from a file that it could have edited.
+    pub fn load(project: &Workspace, file: Option<&Path>) -> Result<Self> {
+        let Some(file) =
+            file.map(PathBuf::from).or_else(|| usual_file().filter(|file| file.exists()))
+        else {
+            return Ok(Self::default());
+        };
+        let file = std::path::absolute(&file).map_err(|cause| Error::unreadable(&file, cause))?;
+        if project.confined
+            && (file.starts_with(&project.root)
+                || project.place(&file).file.starts_with(&project.root))
+        {
+            return Err(Error::refused(
+                "workers-in-project",
+                format!("`{}` is inside the project, where an agent can change it", file.display()),
+                "keep the workers file outside the project",
+            ));
+        }
+        toml::from_str(&read_text(&file, FILE_LIMIT_BYTES)?)
+            .map_err(|cause| invalid(&file.display().to_string(), cause))
+    }
+
+    /// `builtin`, and then the operator's.
+    pub fn names(&self) -> Vec<&str> {
+        [BUILTIN]
+            .into_iter()
+            .chain(self.workers.keys().map(String::as_str).filter(|&name| name != BUILTIN))
+            .collect()
+    }
+
+    /// The worker of that name or, with none, the built-in one.
+    pub fn get(&self, name: Option<&str>) -> Result<Worker> {
+        let Some(name) = name.filter(|&name| name != BUILTIN) else { return Ok(Worker::Builtin) };
+        let recipe = self.workers.get(name).ok_or_else(|| {
+            let file = usual_file().unwrap_or_else(|| "workers.toml".into());
+            Error::input(
+                "unknown-worker",
+                format!("no worker is named `{name}`"),
+                format!(
+                    "use one of: {}; the operator adds workers in `{}`",
+                    self.names().join(", "),
+                    file.display()
+                ),
+            )
+        })?;
+        recipe.clone().into_worker(name, true)
+    }
+}
+
+impl Recipe {
+    /// A worker given on the command line. Its command runs in the current folder.
+    pub fn into_unnamed_worker(self) -> Result<Worker> {
+        let name = if self.command.is_empty() { "endpoint" } else { "command" };
+        self.into_worker(name, false)
+    }
+
+    fn into_worker(self, name: &str, isolated: bool) -> Result<Worker> {
+        self.check().map_err(|cause| invalid(name, cause))?;
+        Ok(Worker::External(Box::new(External { name: name.into(), recipe: self, isolated })))
+    }
+
+    fn check(&self) -> Result<(), String> {
+        if self.command.is_empty() == self.url.is_empty() {
+            return Err("it needs either `command` or `url`".into());
+        }
+        if self.command.is_empty()
+            && !["http://", "https://"].iter().any(|scheme| self.url.starts_with(scheme))
+        {
+            return Err("`url` must start with http:// or https://".into());
+        }
+        if self.images && self.url.is_empty() {
+            return Err("only an endpoint takes images".into());
+        }
+        if !self.answer.is_empty() && !self.answer.starts_with('/') {
+            return Err("`answer` is a JSON pointer, such as `/structured_output`".into());
+        }
+        if !self.api_key_env.is_empty() && std::env::var(&self.api_key_env).is_err() {
+            return Err("the variable that `api_key_env` names is not set".into());
+        }
+        within("timeout_seconds", self.timeout_seconds, 1, 86_400)?;
+        within("jobs", self.jobs, 1, 64)?;
+        within("shard_bytes", self.shard_bytes, 256, 4 << 20)?;
+        within("max_shards", self.max_shards, 1, 100_000)
+    }
+}
+
+fn usual_file() -> Option<PathBuf> {
+    Some(user_folder().ok()?.join("workers.toml"))
+}
+
+fn invalid(what: &str, cause: impl std::fmt::Display) -> Error {
+    Error::input(
+        "invalid-worker",
+        format!("cannot set up a worker from `{what}`: {cause}"),
+        "a worker is a `[workers.NAME]` table with `command = [\"program\", ...]`, or with `url` and `model`",
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_agent_gets_no_worker_from_a_file_that_it_could_edit() {
+        let folder = tempfile::tempdir().unwrap();
+        let (root, outside) = (folder.path().join("project"), folder.path().join("workers.toml"));
+        std::fs::create_dir(&root).unwrap();
+        for file in [&outside, &root.join("workers.toml")] {
+            std::fs::write(file, "[workers.mine]\ncommand = ['true']").unwrap();
+        }
+        let project = Workspace::confined(&root).unwrap();
+        assert_eq!(Workers::load(&project, Some(&outside)).unwrap().names(), ["builtin", "mine"]);
+        let refusal = Workers::load(&project, Some(&root.join("workers.toml"))).unwrap_err();
+        assert_eq!(refusal.code(), "workers-in-project");
+    }
+}
