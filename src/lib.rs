@@ -43,7 +43,7 @@ pub use cli::run_command_line;
 pub use error::{Error, ErrorKind, Result};
 pub use forensics::*;
 pub use keys::{Signer, read_public_key};
-pub use ledger::{Audit, Exported, Finding, Invariant, Ledger, Pins};
+pub use ledger::{Audit, Breach, Exported, Finding, Invariant, Ledger, Pins};
 pub use ledger_format::{
     Axis, EventId, FileRef, Freshness, Hash, Kind, Label, Level, Origin, PublicKey, Quality,
     Relation, Retrieval, Role, Scope, Security, Sensitivity, Status, Target, Timestamp, Truth,

@@ -78,7 +78,7 @@ impl<'a> Lens<'a> {
         let (envelope, view) = (record.envelope(), self.view);
         let admitted = |id: Option<EventId>| -> Option<Belief> {
             let belief = view.belief(id?)?;
-            self.gate.as_ref()?.admit(&belief, &view.claim(belief.claim)?).ok().map(|()| belief)
+            self.gate.as_ref()?.admit(&belief, &view.claim(belief.claim)?).is_ok().then_some(belief)
         };
         let belief_of = |claim| view.claim(claim).and_then(|claim| claim.belief);
         let took_effect =

@@ -8,7 +8,7 @@ use ledger_format::{
 use super::replay::Replay;
 use crate::{
     Error, Result,
-    rules::{self, Ask, Refusal, Rule, State},
+    rules::{self, PlacedEvent, Refusal, Rule, State},
 };
 
 /// Unsigned events that take effect together or not at all.
@@ -110,7 +110,7 @@ impl Group {
     ) -> Result<(), (Refusal, &Body)> {
         let judged = self.drafts.iter().zip(envelopes).zip(first..).try_for_each(
             |((draft, envelope), position)| {
-                let ask = Ask {
+                let placed = PlacedEvent {
                     envelope,
                     body: &draft.body,
                     position,
@@ -118,7 +118,7 @@ impl Group {
                     has_seen: &|_| true,
                 };
                 let permit =
-                    rules::decide(state, &ask).map_err(|refusal| (refusal, &draft.body))?;
+                    rules::decide(state, &placed).map_err(|refusal| (refusal, &draft.body))?;
                 if envelope.following > 0 {
                     rules::apply(state, permit);
                 }

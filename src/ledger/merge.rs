@@ -65,7 +65,7 @@ impl Ledger {
         let ours = (fork..)
             .zip(ours)
             .map(|(position, event)| event.map_err(|flaw| super::flaw_error(position, &flaw)));
-        replay.take_all(theirs.iter().cloned().map(Ok), |_, _| Ok(()))?;
+        replay.take_all(theirs.iter().cloned().map(Ok))?;
         let present = theirs.iter().map(|event| event.leaf()).collect();
         let mut merged = merge(&mut replay, signer, fork, ours.collect::<Result<_>>()?, &present)?;
         for event in &mut merged {
@@ -118,7 +118,7 @@ fn merge(
             }
         })?;
     view.retain(|event| !present.contains(&event.leaf()));
-    replay.take_all(view.iter().cloned().map(Ok), |_, _| Ok(())).map_err(cannot_carry)?;
+    replay.take_all(view.iter().cloned().map(Ok)).map_err(|cause| cannot_carry(cause.into()))?;
     merged.extend(view);
     Ok(merged)
 }

@@ -1,9 +1,7 @@
 //! The ledger: one write path, one replay path, and the projections that they keep.
 
-mod audit;
 mod generation;
 mod group;
-mod index;
 mod merge;
 mod pins;
 mod projections;
@@ -21,9 +19,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub use audit::{Audit, Finding, Invariant};
 pub(crate) use group::{Group, require_reason};
 pub(crate) use index::{Outcome, Topic};
+pub use ledger_core::audit::{Audit, Breach, Breach as Finding, Invariant};
+use ledger_core::{audit, index};
 use ledger_format::{Hash, Head, Reader, Record};
 pub use pins::Pins;
 use projections::Projector;
@@ -81,7 +80,8 @@ impl Ledger {
         let mut ledger = Self::unopened(root, None);
         ledger.log_file = path.to_owned();
         ledger.replay = Replay::indexed();
-        audit::run(&mut ledger.replay, open_export(path)?, pins, |_, _| {})?.require_ok()?;
+        audit::run(&mut ledger.replay, open_export(path)?, pins.pinned(), |_, _| {})?
+            .require_ok()?;
         Ok(ledger)
     }
 
@@ -147,8 +147,8 @@ impl Ledger {
         if size >= self.size() {
             return self.read(read);
         }
-        let past =
-            self.read(|view| Replay::of_past(view.records(0..size).map(|(_, record)| record)))?;
+        let past = self
+            .read(|view| Ok(Replay::of_past(view.records(0..size).map(|(_, record)| record))?))?;
         self.read_from(&past, read)
     }
 
@@ -156,7 +156,7 @@ impl Ledger {
     pub(crate) fn walk(&self, visit: impl FnMut(&State, u64, &Record)) -> Result<()> {
         self.read(|view| {
             let records = view.records(0..view.head.size).map(|(_, record)| record);
-            Replay::walk(records, visit).map(drop)
+            Ok(Replay::walk(records, visit).map(drop)?)
         })
     }
 
@@ -168,7 +168,7 @@ impl Ledger {
     ) -> Result<T> {
         self.require_undamaged()?;
         let mut verified = Replay::default();
-        audit::run(&mut verified, self.verified_records("verifying")?, pins, |_, _| {})?
+        audit::run(&mut verified, self.verified_records("verifying")?, pins.pinned(), |_, _| {})?
             .require_ok()?;
         self.read_from(&verified, read)
     }

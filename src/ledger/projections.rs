@@ -54,16 +54,34 @@ pub(super) struct Projector {
     writing: Option<JoinHandle<Result<()>>>,
 }
 
-impl Replay {
+/// A replay whose state is kept in sled.
+pub(super) trait Projected: Sized {
     /// Continues from what sled holds. Also gives how many bytes of the journal that is.
-    pub(super) fn from_cache(cache: Arc<Cache>) -> Option<(Self, u64)> {
+    fn from_cache(cache: Arc<Cache>) -> Option<(Self, u64)>;
+
+    /// Makes what has changed final. The log must be whole, and `journal_bytes` long.
+    fn settle(&mut self, journal_bytes: u64);
+
+    /// Goes back to what was last settled.
+    fn abandon(&mut self);
+
+    /// Takes in any number of events, handing each to `also`. The caller then settles.
+    fn take_into(
+        &mut self,
+        projector: &mut Projector,
+        records: impl IntoIterator<Item = Result<Verified, Flaw>>,
+        also: impl FnMut(&Verified) -> Result<()>,
+    ) -> Result<()>;
+}
+
+impl Projected for Replay {
+    fn from_cache(cache: Arc<Cache>) -> Option<(Self, u64)> {
         let state = State::over(cache);
         let Tip { ledger, frontier, journal_bytes } = state.get(TIP_KEY)?;
         Some((Self::resume(state, Chain::resume(ledger, frontier)), journal_bytes))
     }
 
-    /// Makes what has changed final. The log must be whole, and `journal_bytes` long.
-    pub(super) fn settle(&mut self, journal_bytes: u64) {
+    fn settle(&mut self, journal_bytes: u64) {
         let (ledger, frontier) = (self.ledger_id(), self.chain.frontier().clone());
         self.state.put(TIP_KEY, &Tip { ledger, frontier: frontier.clone(), journal_bytes });
         self.state.settle();
@@ -71,8 +89,7 @@ impl Replay {
         self.chain = Chain::resume(ledger, frontier);
     }
 
-    /// Goes back to what was last settled.
-    pub(super) fn abandon(&mut self) {
+    fn abandon(&mut self) {
         let mut state = std::mem::take(&mut self.state);
         state.abandon();
         let chain = state.get(TIP_KEY).map(|tip: Tip| Chain::resume(tip.ledger, tip.frontier));
@@ -82,15 +99,14 @@ impl Replay {
         *self = Self::resume(state, chain.unwrap_or_default());
     }
 
-    /// Takes in any number of events, handing each to `also`. The caller then settles.
-    pub(super) fn take_into(
+    fn take_into(
         &mut self,
         projector: &mut Projector,
         records: impl IntoIterator<Item = Result<Verified, Flaw>>,
         mut also: impl FnMut(&Verified) -> Result<()>,
     ) -> Result<()> {
         let mut settled = self.size();
-        self.take_all(records, |replay, record| {
+        self.take_each(records, |replay, record| {
             if record.envelope().following == 0 && replay.size() >= settled + STEP_EVENTS {
                 settled = replay.size();
                 replay.state.remove::<Tip>(TIP_KEY);

@@ -10,7 +10,7 @@ use ledger_format::{Chain, Flaw, NothingEarlier, Reader};
 
 use super::{
     index::Logged,
-    projections::{Projector, Staged},
+    projections::{Projected, Projector, Staged},
     read_log,
     replay::{Replay, flaw_error},
     salvage,
@@ -66,7 +66,7 @@ pub(super) fn open_read_only(folder: &Folder) -> Result<Opened> {
     let journal = Survey::of(folder.journal())?;
     let mut replay = Replay::indexed();
     if journal.whole > 0 {
-        replay.take_all(journal.whole_records()?, |_, _| Ok(()))?;
+        replay.take_all(journal.whole_records()?)?;
     }
     Ok(Opened { replay, store: None, damage: journal.damage(Seal::read(folder).as_ref()) })
 }

@@ -119,7 +119,8 @@ impl Ledger {
         records: impl Iterator<Item = Result<Verified, Flaw>>,
         pins: &Pins,
     ) -> Result<()> {
-        audit::run(&mut super::Replay::default(), records, pins, |_, _| {})?.require_ok()
+        Ok(audit::run(&mut super::Replay::default(), records, pins.pinned(), |_, _| {})?
+            .require_ok()?)
     }
 
     /// Makes `records` the log of `project`, and names that ledger in the project's configuration.

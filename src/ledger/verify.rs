@@ -15,7 +15,7 @@ use crate::{
 impl Ledger {
     /// Audits an export. It needs no store, key or write access.
     pub fn verify_file(path: impl AsRef<Path>, pins: &Pins) -> Result<Audit> {
-        run(&mut Replay::default(), open_export(path.as_ref())?, pins, |_, _| {})
+        Ok(run(&mut Replay::default(), open_export(path.as_ref())?, pins.pinned(), |_, _| {})?)
     }
 
     /// The state that the signed events of a cleanly closed store give, without the cost of opening
@@ -29,7 +29,7 @@ impl Ledger {
         let _turn = Lock::take(&folder).ok()?;
         let seal = Seal::read(&folder).filter(|seal| seal.is_unbroken(&folder))?;
         let (mut replay, records) = (Replay::default(), open_export(&folder.journal()).ok()?);
-        let audit = run(&mut replay, records, pins, |_, _| {}).ok()?;
+        let audit = run(&mut replay, records, pins.pinned(), |_, _| {}).ok()?;
         (audit.ok && replay.ledger_id() == id && seal.records(replay.head()))
             .then(|| read(&replay.state))
     }
@@ -41,13 +41,14 @@ impl Ledger {
         let mut first_altered = None;
         let records =
             self.log_file.exists().then(|| self.verified_records("verifying")).transpose()?;
-        let mut audit = run(&mut fresh, records.into_iter().flatten(), pins, |fresh, record| {
-            // Compared as it passes, so that the log is never in memory whole.
-            fresh.state.discard(Table::Log);
-            if logged.next().is_none_or(|LogEntry(bytes)| bytes != record.to_cached()) {
-                first_altered.get_or_insert(fresh.size() - 1);
-            }
-        })?;
+        let mut audit =
+            run(&mut fresh, records.into_iter().flatten(), pins.pinned(), |fresh, record| {
+                // Compared as it passes, so that the log is never in memory whole.
+                fresh.state.discard(Table::Log);
+                if logged.next().is_none_or(|LogEntry(bytes)| bytes != record.to_cached()) {
+                    first_altered.get_or_insert(fresh.size() - 1);
+                }
+            })?;
         if let Some(damage) = self.damage.as_ref().filter(|_| audit.ok) {
             audit.fail(self.size(), "store-damaged", damage.to_string());
         } else if self.damage.is_none() && fresh.chain.is_whole() && audit.events >= self.size() {

@@ -7,6 +7,7 @@ use ledger_format::{
 use super::{
     Group, Ledger, Topic,
     group::too_large,
+    projections::Projected,
     replay::{Replay, flaw_error},
 };
 use crate::{
@@ -133,7 +134,7 @@ pub(super) fn take_all(
     records: impl IntoIterator<Item = Result<Verified, Flaw>>,
     lines: &mut Vec<u8>,
 ) -> Result<()> {
-    replay.take_all(records, |_, record| {
+    replay.take_each(records, |_, record| {
         lines.extend(record.to_line());
         Ok(())
     })

@@ -84,7 +84,7 @@ fn check_context(report: &Report, strict: bool) -> Check {
 fn check_ledger(ledger: &Ledger, session: &Session) -> Result<(Reviews, Vec<Check>)> {
     let audited = ledger
         .require_undamaged()
-        .and_then(|()| ledger.verify(&session.pins(None, None)?)?.require_ok());
+        .and_then(|()| Ok(ledger.verify(&session.pins(None, None)?)?.require_ok()?));
     if let Err(error) = audited {
         return Ok((Reviews::default(), vec![Check::of("store", Status::Fail, &error)]));
     }

@@ -7,10 +7,13 @@ use ledger_format::{
     Timestamp, Truth,
 };
 
-use super::{Belief, Claim, Dependency, Evidence, State};
+use crate::{
+    State,
+    rules::{Belief, Claim, Dependency, Evidence},
+};
 
 /// A reader, its policy and the time.
-pub(crate) struct Gate<'a> {
+pub struct Gate<'a> {
     pub state: &'a State,
     pub policy: ContextPolicy,
     pub reader: String,
@@ -18,11 +21,34 @@ pub(crate) struct Gate<'a> {
 }
 
 /// Why a belief is withheld: a stable id that says nothing of its text.
-pub(crate) type Reason = &'static str;
+pub type Reason = &'static str;
+
+/// A belief that passed the gate, which alone can make one.
+#[derive(Debug, Clone, Copy)]
+pub struct Admitted<'a> {
+    belief: &'a Belief,
+    claim: &'a Claim,
+    is_own_note: bool,
+}
+
+impl<'a> Admitted<'a> {
+    pub fn belief(self) -> &'a Belief {
+        self.belief
+    }
+
+    pub fn claim(self) -> &'a Claim {
+        self.claim
+    }
+
+    /// Whether it passed only because the reader wrote it.
+    pub fn is_own_note(self) -> bool {
+        self.is_own_note
+    }
+}
 
 impl Gate<'_> {
     /// Whether the belief may be served as something to act on.
-    pub fn admit(&self, belief: &Belief, claim: &Claim) -> Result<(), Reason> {
+    pub fn admit<'b>(&self, belief: &'b Belief, claim: &'b Claim) -> Result<Admitted<'b>, Reason> {
         let is_own_note = self.is_own_note(belief, claim);
         self.admit_if(
             is_own_note || self.policy.truth.contains(&belief.truth),
@@ -34,8 +60,17 @@ impl Gate<'_> {
 
     /// Whether the belief may be shown as a contradicted rival of one that was served.
     pub fn admits_as_contradiction(&self, belief: &Belief, claim: &Claim) -> bool {
-        self.policy.contradictions
-            && self.admit_if(belief.truth == Truth::Contradicted, false, belief, claim).is_ok()
+        self.admit_as_contradiction(belief, claim).is_some()
+    }
+
+    /// As [`Gate::admits_as_contradiction`], giving the witness.
+    pub fn admit_as_contradiction<'b>(
+        &self,
+        belief: &'b Belief,
+        claim: &'b Claim,
+    ) -> Option<Admitted<'b>> {
+        let passes = self.policy.contradictions && belief.truth == Truth::Contradicted;
+        self.admit_if(passes, false, belief, claim).ok()
     }
 
     /// Whether the policy shows this reader the belief only because the reader wrote it.
@@ -43,13 +78,13 @@ impl Gate<'_> {
         self.policy.own_unverified && belief.is_pending() && claim.author == self.reader
     }
 
-    fn admit_if(
+    fn admit_if<'b>(
         &self,
         truth_passes: bool,
         is_own_note: bool,
-        belief: &Belief,
-        claim: &Claim,
-    ) -> Result<(), Reason> {
+        belief: &'b Belief,
+        claim: &'b Claim,
+    ) -> Result<Admitted<'b>, Reason> {
         let policy = &self.policy;
         let require = |holds: bool, reason: Reason| holds.then_some(()).ok_or(reason);
         require(policy.security.contains(&belief.security), security_reason(belief.security))?;
@@ -72,7 +107,8 @@ impl Gate<'_> {
             _ => false,
         };
         require(policy.uncertainties || takes_priority || !is_uncertain(claim), "uncertain")?;
-        require(taint(self.state, belief).is_none(), "tainted")
+        require(taint(self.state, belief).is_none(), "tainted")?;
+        Ok(Admitted { belief, claim, is_own_note })
     }
 }
 
@@ -85,22 +121,22 @@ fn retrieval_reason(retrieval: Retrieval) -> Reason {
 }
 
 /// Every scope also sees what is global.
-pub(crate) fn is_in_scope(claim: &Claim, scope: Option<&Scope>) -> bool {
+pub fn is_in_scope(claim: &Claim, scope: Option<&Scope>) -> bool {
     claim.scope.level == Level::Global || scope.is_none_or(|scope| *scope == claim.scope)
 }
 
-pub(crate) fn is_uncertain(claim: &Claim) -> bool {
+pub fn is_uncertain(claim: &Claim) -> bool {
     claim.confidence < FULL_CONFIDENCE / 2
 }
 
 /// What a reviewer asserted or confirmed does not age.
-pub(crate) fn is_older_than(belief: &Belief, seconds: u64, now: Timestamp) -> bool {
+pub fn is_older_than(belief: &Belief, seconds: u64, now: Timestamp) -> bool {
     !belief.confirmed
         && i128::from(now.0) - i128::from(belief.verified_at.0) > i128::from(seconds) * 1_000
 }
 
 /// The quarantined source that the belief's basis leads to, at any depth.
-pub(crate) fn taint(state: &State, belief: &Belief) -> Option<Dependency> {
+pub fn taint(state: &State, belief: &Belief) -> Option<Dependency> {
     let mut visited = HashSet::from([belief.id]);
     let mut unread: Vec<EventId> = belief.basis.clone();
     while let Some(evidence) = unread.pop() {

@@ -3,8 +3,8 @@
 use ledger_format::{Clear, Quarantine, Role, Security, Status, Target};
 
 use super::{
-    Act, Belief, Decision, OpenQuarantine, Proposal, Refusal, Rule, State, beliefs, moves, quorum,
-    revocation::Vouched,
+    AuthoredEvent, Belief, Decision, OpenQuarantine, Proposal, Refusal, Rule, State, beliefs,
+    moves, quorum, revocation::Vouched,
 };
 
 /// A plain transition neither enters nor leaves quarantine, except onward to `malicious`.
@@ -23,21 +23,25 @@ pub(super) fn check_one_way(from: Status, to: Status) -> Decision {
     Err(Refusal::barred(Rule::QuarantineOneWay, message))
 }
 
-pub(super) fn decide_open(state: &State, act: &Act, quarantine: &Quarantine) -> Decision {
+pub(super) fn decide_open(
+    state: &State,
+    event: &AuthoredEvent,
+    quarantine: &Quarantine,
+) -> Decision {
     match quarantine.target {
-        Target::Belief(id) if act.is(Role::Agent) => {
+        Target::Belief(id) if event.is(Role::Agent) => {
             let belief = state.named_belief(id)?;
-            beliefs::require_own_unpromoted(act, &belief, &state.named_claim(belief.claim)?)
+            beliefs::require_own_unpromoted(event, &belief, &state.named_claim(belief.claim)?)
         }
         // A belief that is not there, having lost a race, must not void the group's other quarantines.
-        _ => act.require(moves::QUARANTINERS),
+        _ => event.require(moves::QUARANTINERS),
     }
 }
 
-pub(super) fn open(state: &mut State, act: &Act, target: &Target) {
-    let position = act.ask.position;
+pub(super) fn open(state: &mut State, event: &AuthoredEvent, target: &Target) {
+    let position = event.position;
     let quarantine =
-        OpenQuarantine { id: act.ask.envelope.id, position, by_agent: act.is(Role::Agent) };
+        OpenQuarantine { id: event.envelope.id, position, by_agent: event.is(Role::Agent) };
     add(state, target, &[quarantine], position);
 }
 
@@ -66,10 +70,11 @@ pub(super) fn add(
     }
 }
 
-pub(super) fn decide_clear(state: &State, act: &Act, clear: &Clear) -> Decision {
+pub(super) fn decide_clear(state: &State, event: &AuthoredEvent, clear: &Clear) -> Decision {
     let target = &clear.target;
-    if !act.is(Role::Reviewer) {
-        let message = format!("{} is not a reviewer, so cannot clear {target}", act.key.principal);
+    if !event.is(Role::Reviewer) {
+        let message =
+            format!("{} is not a reviewer, so cannot clear {target}", event.key.principal);
         return Err(Refusal::barred(Rule::QuarantineOneWay, message));
     }
     if let Target::Belief(id) = target
@@ -90,11 +95,11 @@ pub(super) fn decide_clear(state: &State, act: &Act, clear: &Clear) -> Decision 
             format!("{target} has no such open quarantine"),
         ));
     }
-    quorum::decide(state, act, &proposal(clear))
+    quorum::decide(state, event, &proposal(clear))
 }
 
-pub(super) fn apply_clear(state: &mut State, act: &Act, clear: &Clear) {
-    let Some(votes) = quorum::cast(state, act, proposal(clear)) else { return };
+pub(super) fn apply_clear(state: &mut State, event: &AuthoredEvent, clear: &Clear) {
+    let Some(votes) = quorum::cast(state, event, proposal(clear)) else { return };
     let is_lifted = |quarantine: &OpenQuarantine| clear.lifts.contains(&quarantine.id);
     let lifted = state.open_quarantines(&clear.target).into_iter().filter(is_lifted).collect();
     match &clear.target {

@@ -6,7 +6,7 @@ mod exhaustive;
 use ed25519_dalek::SigningKey;
 use ledger_format::{self as format, *};
 
-use super::{Ask, Belief, Claim, State, apply, decide};
+use super::{Belief, Claim, PlacedEvent, State, apply, decide};
 
 const CITED: usize = 0;
 const CITING: usize = 1;
@@ -109,8 +109,14 @@ impl World {
             content,
             body: Vec::new(),
         };
-        let ask = Ask { envelope: &envelope, body, position, fork: position, has_seen: &|_| true };
-        decide(&self.state, &ask).ok().map(|permit| apply(&mut self.state, permit)).map(|()| id)
+        let placed = PlacedEvent {
+            envelope: &envelope,
+            body,
+            position,
+            fork: position,
+            has_seen: &|_| true,
+        };
+        decide(&self.state, &placed).ok().map(|permit| apply(&mut self.state, permit)).map(|()| id)
     }
 }
 

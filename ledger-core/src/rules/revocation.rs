@@ -4,8 +4,8 @@ use bincode::{Decode, Encode};
 use ledger_format::{EventId, FileRef, PublicKey, Retrieval, Revoke, Role, Target, Truth};
 
 use super::{
-    Act, Belief, Claim, Decision, Invited, Key, OpenQuarantine, Refusal, Row, Rule, State, Table,
-    quarantine, quorum,
+    AuthoredEvent, Belief, Claim, Decision, Invited, Key, OpenQuarantine, Refusal, Row, Rule,
+    State, Table, quarantine, quorum,
 };
 
 /// Trust that one event gave.
@@ -54,63 +54,63 @@ pub(super) fn note(state: &mut State, enrolled_at: u64, position: u64, vouched: 
     state.put(&key, &row);
 }
 
-pub(super) fn decide(state: &State, act: &Act, revoke: &Revoke) -> Decision {
-    act.require(&[Role::Owner])?;
+pub(super) fn decide(state: &State, event: &AuthoredEvent, revoke: &Revoke) -> Decision {
+    event.require(&[Role::Owner])?;
     if state.key(&revoke.key).is_none() && state.get::<Invited>(revoke.key.as_bytes()).is_none() {
         return Err(Refusal::raced(
             Rule::Precondition,
             format!("key {} is not enrolled", revoke.key),
         ));
     }
-    let fallen = fallout(state, act, revoke).keys;
+    let fallen = fallout(state, event, revoke).keys;
     if state.rows::<Key>().any(|key| key.can_act_as(Role::Owner) && !fallen.contains(&key.key)) {
         return Ok(());
     }
     Err(Refusal::raced(Rule::Authority, "the last owner cannot be revoked"))
 }
 
-pub(super) fn apply(state: &mut State, act: &Act, revoke: &Revoke) {
-    let Fallout { keys, events } = fallout(state, act, revoke);
+pub(super) fn apply(state: &mut State, event: &AuthoredEvent, revoke: &Revoke) {
+    let Fallout { keys, events } = fallout(state, event, revoke);
     state.update(revoke.key.as_bytes(), |invited: &mut Invited| invited.is_revoked = true);
     quorum::cancel_enrolments(state, &revoke.key);
     for fallen in keys {
         state.update(fallen.as_bytes(), |key: &mut Key| {
-            key.revoked_at.get_or_insert(act.ask.position);
+            key.revoked_at.get_or_insert(event.position);
             key.distrusted |= revoke.since.is_some();
         });
     }
-    for (key, event) in events {
+    for (key, given) in events {
         state.remove::<Vouchings>(&key);
-        event
+        given
             .items
             .iter()
-            .for_each(|vouched| withdraw(state, vouched, event.position, act.ask.position));
+            .for_each(|vouched| withdraw(state, vouched, given.position, event.position));
     }
 }
 
 /// A revocation withdraws what the key did from `since` on, and whatever its signer had not seen.
 /// Keys enrolled that way fall with all that they did, but for the signer's own.
-fn fallout(state: &State, act: &Act, revoke: &Revoke) -> Fallout {
+fn fallout(state: &State, event: &AuthoredEvent, revoke: &Revoke) -> Fallout {
     // Past the fork, the signer's positions are not the log's.
-    let since = revoke.since.map_or(u64::MAX, |since| since.min(act.ask.fork));
+    let since = revoke.since.map_or(u64::MAX, |since| since.min(event.fork));
     let mut fallout = Fallout { keys: vec![revoke.key], ..Fallout::default() };
     let mut next = 0;
     while let Some(key) = fallout.keys.get(next).and_then(|key| state.key(key)) {
-        for (row_key, event) in state.scan::<Vouchings>(&key.enrolled_at.to_be_bytes()) {
-            if next == 0 && event.position < since && (act.ask.has_seen)(event.position) {
+        for (row_key, given) in state.scan::<Vouchings>(&key.enrolled_at.to_be_bytes()) {
+            if next == 0 && given.position < since && (event.has_seen)(given.position) {
                 continue;
             }
-            for vouched in &event.items {
+            for vouched in &given.items {
                 match vouched {
                     Vouched::Enrolment(key)
-                        if *key != act.key.key && !fallout.keys.contains(key) =>
+                        if *key != event.key.key && !fallout.keys.contains(key) =>
                     {
                         fallout.keys.push(*key)
                     }
                     _ => {}
                 }
             }
-            fallout.events.push((row_key, event));
+            fallout.events.push((row_key, given));
         }
         next += 1;
     }
@@ -121,7 +121,7 @@ fn withdraw(state: &mut State, vouched: &Vouched, vouched_at: u64, now: u64) {
     match vouched {
         Vouched::Claim(id) => {
             state.update(&id.0, |claim: &mut Claim| {
-                claim.verdicts.retain(|verdict| verdict.position != vouched_at)
+                claim.checks.retain(|check| check.position != vouched_at)
             });
             if let Some(belief) = state.claim(*id).and_then(|claim| claim.belief) {
                 state.update(&belief.0, |belief| return_to_review(belief, now));

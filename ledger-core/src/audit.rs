@@ -3,11 +3,12 @@
 use ledger_format::{EventId, Flaw, Hash, Kind, Sensitivity, Verified};
 use serde::Serialize;
 
-use super::{
-    pins::{self, Pins},
-    replay::{Replay, flaw_error},
+use crate::{
+    Rejection,
+    pins::{self, Pinned},
+    replay::Replay,
+    rules::Violation,
 };
-use crate::{Error, Result, rules::Violation};
 
 const COMPACT_INTERVAL_EVENTS: u64 = 1 << 18;
 
@@ -34,9 +35,9 @@ pub struct Audit {
     /// The events read, up to the first flaw.
     pub events: u64,
     /// What fails the audit, in order of position.
-    pub violations: Vec<Finding>,
+    pub violations: Vec<Breach>,
     /// Violations that an owner has accepted as history.
-    pub acknowledged: Vec<Finding>,
+    pub acknowledged: Vec<Breach>,
     /// The events that lost a race in a merge, and have no effect.
     pub void: u64,
     /// The pieces of text that are neither there nor erased.
@@ -50,7 +51,7 @@ pub struct Audit {
 /// A rule that was broken, and where.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
-pub struct Finding {
+pub struct Breach {
     /// The position of the event, from 0.
     pub position: u64,
     /// The id of the rule or flaw.
@@ -71,30 +72,27 @@ pub struct Invariant {
 
 impl Audit {
     /// The first violation, as an error.
-    pub(crate) fn require_ok(&self) -> Result<()> {
-        self.violations.first().map_or(Ok(()), |first| {
-            let message = format!(
-                "the ledger fails its audit at position {}: {}",
-                first.position, first.message
-            );
-            Err(Error::refused(first.rule, message, "`credence verify` lists every finding"))
-        })
+    #[doc(hidden)]
+    pub fn require_ok(&self) -> Result<(), Rejection> {
+        self.violations.first().map_or(Ok(()), |first| Err(Rejection::Breached(first.clone())))
     }
 
-    pub(super) fn fail(&mut self, position: u64, rule: &'static str, message: String) {
+    /// Adds a violation that was found outside the log.
+    #[doc(hidden)]
+    pub fn fail(&mut self, position: u64, rule: &'static str, message: String) {
         let place = self.violations.partition_point(|earlier| earlier.position <= position);
-        self.violations.insert(place, Finding { position, rule, message });
+        self.violations.insert(place, Breach { position, rule, message });
         self.ok = false;
     }
 }
 
 /// Replays `records` and reports on them.
-pub(super) fn run(
+pub fn run(
     replay: &mut Replay,
     records: impl Iterator<Item = Result<Verified, Flaw>>,
-    pins: &Pins,
+    pins: Pinned,
     mut after_each: impl FnMut(&mut Replay, &Verified),
-) -> Result<Audit> {
+) -> Result<Audit, Rejection> {
     let mut tally = Tally { kinds: vec![0; Kind::ALL.len()], ..Tally::default() };
     let mut flaw = None;
     for record in records {
@@ -107,7 +105,7 @@ pub(super) fn run(
                 }
             }
             Err(fatal @ (Flaw::NewerRelease | Flaw::Unreadable(_))) => {
-                return Err(flaw_error(tally.events, &fatal));
+                return Err(Rejection::Flawed { position: tally.events, flaw: fatal });
             }
             Err(found) => {
                 flaw = Some(found);
@@ -122,7 +120,7 @@ pub(super) fn run(
     if let Some(Err(error)) = &is_pinned_ledger {
         audit.fail(0, "ledger-id", error.to_string());
     }
-    match (flaw, &pins.checkpoint, is_pinned_ledger) {
+    match (flaw, pins.checkpoint, is_pinned_ledger) {
         (Some(flaw), ..) => audit.fail(audit.events, flaw.id(), flaw.to_string()),
         (None, Some(note), Some(Ok(()))) => {
             if let Err((position, message)) = pins::check_checkpoint(replay, note) {
@@ -155,7 +153,7 @@ impl Tally {
         self.events += 1;
     }
 
-    fn report(mut self, replay: &Replay, pins: &Pins) -> Audit {
+    fn report(mut self, replay: &Replay, pins: Pinned) -> Audit {
         self.lacking.retain(|(_, id, ..)| !replay.state.is_erased(*id));
         let examined = |kinds: &[Kind]| match kinds {
             [] => self.events,
@@ -166,7 +164,7 @@ impl Tally {
         let findings = |acknowledged| {
             let picked =
                 found.iter().filter(move |violation| violation.acknowledged == acknowledged);
-            picked.map(|it| Finding {
+            picked.map(|it| Breach {
                 position: it.position,
                 rule: it.refusal.rule.id(),
                 message: it.refusal.message.clone(),

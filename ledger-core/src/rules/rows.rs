@@ -14,7 +14,7 @@ stored_in! {
 }
 
 #[derive(Debug, Clone, Encode, Decode)]
-pub(crate) struct Key {
+pub struct Key {
     pub key: PublicKey,
     pub principal: String,
     pub roles: Vec<Role>,
@@ -32,14 +32,14 @@ pub(super) struct Invited {
 }
 
 #[derive(Debug, Clone, Default, Encode, Decode)]
-pub(crate) struct SignedPolicy {
+pub struct SignedPolicy {
     /// The event that put it into effect, and its position; none for the default policy.
     pub set_by: Option<(EventId, u64)>,
     pub terms: Terms,
 }
 
 #[derive(Debug, Clone, Encode, Decode)]
-pub(crate) struct Claim {
+pub struct Claim {
     pub position: u64,
     pub author: String,
     pub scope: Scope,
@@ -49,11 +49,11 @@ pub(crate) struct Claim {
     pub expires: Option<Timestamp>,
     pub belief: Option<EventId>,
     /// The newest verifier-grade evidence of each independence group.
-    pub verdicts: Vec<Verdict>,
+    pub checks: Vec<VerifierCheck>,
 }
 
 #[derive(Debug, Clone, Encode, Decode)]
-pub(crate) struct Verdict {
+pub struct VerifierCheck {
     pub group: String,
     pub evidence: EventId,
     pub position: u64,
@@ -61,7 +61,7 @@ pub(crate) struct Verdict {
 }
 
 #[derive(Debug, Clone, Encode, Decode)]
-pub(crate) struct Evidence {
+pub struct Evidence {
     /// The position of its claim, which is shorter than the id.
     pub claim_position: u64,
     pub relation: Relation,
@@ -70,13 +70,13 @@ pub(crate) struct Evidence {
 
 /// A source through which taint can travel.
 #[derive(Debug, Clone, Encode, Decode)]
-pub(crate) enum Dependency {
+pub enum Dependency {
     Belief(EventId),
     File { path: String, digest: Option<Hash> },
 }
 
 #[derive(Debug, Clone, Encode, Decode)]
-pub(crate) struct Belief {
+pub struct Belief {
     pub id: EventId,
     pub position: u64,
     pub claim: EventId,
@@ -100,14 +100,14 @@ pub(crate) struct Belief {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
-pub(crate) struct OpenQuarantine {
+pub struct OpenQuarantine {
     pub id: EventId,
     pub position: u64,
     pub by_agent: bool,
 }
 
 #[derive(Debug, Clone, Encode, Decode)]
-pub(crate) struct OpenReport {
+pub struct OpenReport {
     pub id: EventId,
     pub position: u64,
     pub belief: EventId,
@@ -115,7 +115,7 @@ pub(crate) struct OpenReport {
 
 /// All that the ledger says of one path.
 #[derive(Debug, Clone, Default, Encode, Decode)]
-pub(crate) struct File {
+pub struct File {
     pub path: String,
     /// In the order that they took effect. A digest appears once for each time it was approved.
     pub approvals: Vec<Approval>,
@@ -129,14 +129,14 @@ pub(crate) struct File {
 }
 
 #[derive(Debug, Clone, Encode, Decode)]
-pub(crate) struct Approval {
+pub struct Approval {
     pub digest: Hash,
     pub position: u64,
     pub principals: Vec<String>,
 }
 
 #[derive(Debug, Clone, Encode, Decode)]
-pub(crate) struct Violation {
+pub struct Violation {
     pub event: EventId,
     pub position: u64,
     pub refusal: Refusal,
@@ -145,7 +145,7 @@ pub(crate) struct Violation {
 
 /// Marks an event whose text every copy must drop.
 #[derive(Encode, Decode)]
-pub(crate) struct Erased;
+pub struct Erased;
 
 impl State {
     pub fn key(&self, key: &PublicKey) -> Option<Key> {
@@ -205,7 +205,7 @@ impl State {
             .ok_or_else(|| Refusal::raced(Rule::Precondition, format!("there is no belief {id}")))
     }
 
-    pub(super) fn update_file(&mut self, path: &str, edit: impl FnOnce(&mut File)) {
+    pub(crate) fn update_file(&mut self, path: &str, edit: impl FnOnce(&mut File)) {
         let mut file = self.file(path);
         edit(&mut file);
         self.put(path.as_bytes(), &file);

@@ -4,7 +4,7 @@ use bincode::{Decode, Encode};
 
 /// A rule, as refusals and audits name it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Encode, Decode)]
-pub(crate) enum Rule {
+pub enum Rule {
     NoSelfPromotion,
     EvidenceGate,
     QuarantineOneWay,
@@ -17,7 +17,7 @@ pub(crate) enum Rule {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
-pub(crate) struct Refusal {
+pub struct Refusal {
     pub rule: Rule,
     /// In a merge, such a refusal makes its group void instead of a violation.
     pub raced: bool,

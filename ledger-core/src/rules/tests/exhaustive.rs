@@ -9,7 +9,7 @@ use std::{collections::HashSet, io::Write};
 use rayon::prelude::*;
 
 use super::*;
-use crate::rules::{gate::Gate, moves, state::encode};
+use crate::{gate::Gate, rules::moves, state::encode};
 
 #[derive(Clone)]
 struct Node {
@@ -26,7 +26,7 @@ impl World {
         Node { beliefs: [belief(CITED), belief(CITING)], position: self.position + 1 }
     }
 
-    /// Whether each belief is served, and the claims, whose verdicts an agent must not sway.
+    /// Whether each belief is served, and the claims, whose checks an agent must not sway.
     fn standing(&self, node: &Node) -> ([bool; 2], Vec<u8>) {
         let gate = Gate {
             state: &self.state,

@@ -8,13 +8,13 @@ use ledger_format::{
 };
 use unicode_normalization::UnicodeNormalization;
 
-use crate::rules::{self, State};
+use crate::{State, rules, stored_in};
 
 const MARK_INTERVAL: u64 = 256;
 
 /// What events can be looked up by.
 #[derive(Clone, Copy)]
-pub(crate) enum Topic<'a> {
+pub enum Topic<'a> {
     /// Events that name a claim, belief or other event. A belief's own claim and adoption are in its row.
     Id(EventId),
     Path(&'a str),
@@ -27,31 +27,31 @@ pub(crate) enum Topic<'a> {
 
 /// Why an event has no effect.
 #[derive(Debug, Clone, Encode, Decode)]
-pub(crate) struct Outcome {
+pub struct Outcome {
     pub refusal: rules::Refusal,
     /// It lost a race. Otherwise its group is a violation.
     pub is_void: bool,
 }
 
 #[derive(Encode, Decode)]
-pub(super) struct LogEntry(pub Vec<u8>);
+pub struct LogEntry(pub Vec<u8>);
 #[derive(Encode, Decode)]
-pub(super) struct Position(pub u64);
+pub struct Position(pub u64);
 #[derive(Encode, Decode)]
-pub(super) struct Mention;
+pub struct Mention;
 #[derive(Encode, Decode)]
 struct Mark(Frontier);
 /// Present while the store still holds text that an erase event covers.
 #[derive(Encode, Decode)]
-pub(super) struct Unpurged;
+pub struct Unpurged;
 
-rules::stored_in! {
+stored_in! {
     Outcome => Outcomes, LogEntry => Log, Position => Positions, Mention => Mentions, Mark => Marks, Unpurged => Unpurged,
 }
 
 /// Indexes `record`, the newest event under `frontier`. Gives the events whose text is here though it
 /// is erased, which holds only if the open group takes effect.
-pub(super) fn add(state: &mut State, record: &Record, frontier: &Frontier) -> Vec<EventId> {
+pub(crate) fn add(state: &mut State, record: &Record, frontier: &Frontier) -> Vec<EventId> {
     let (id, position) = (record.envelope().id, frontier.size() - 1);
     state.put(&position.to_be_bytes(), &LogEntry(record.to_cached()));
     state.put(&id.0, &Position(position));
@@ -71,15 +71,15 @@ pub(super) fn add(state: &mut State, record: &Record, frontier: &Frontier) -> Ve
     unpurged.chain(holds_erased_text(record).then_some(id)).collect()
 }
 
-pub(super) fn position_of(state: &State, id: EventId) -> Option<u64> {
+pub fn position_of(state: &State, id: EventId) -> Option<u64> {
     state.get(&id.0).map(|Position(position)| position)
 }
 
-pub(super) fn record_at(state: &State, position: u64) -> Option<Record> {
+pub fn record_at(state: &State, position: u64) -> Option<Record> {
     decode(state, &state.get(&position.to_be_bytes())?)
 }
 
-pub(super) fn records(state: &State, positions: Range<u64>) -> impl Iterator<Item = (u64, Record)> {
+pub fn records(state: &State, positions: Range<u64>) -> impl Iterator<Item = (u64, Record)> {
     let entries = state.scan_from(&positions.start.to_be_bytes());
     positions
         .zip(entries)
@@ -179,7 +179,7 @@ fn fold(text: &str) -> String {
 }
 
 /// The logged events, as a resumed chain asks about them.
-pub(super) struct Logged<'a>(pub &'a State);
+pub struct Logged<'a>(pub &'a State);
 
 impl Earlier for Logged<'_> {
     fn has_event(&self, id: EventId) -> bool {

@@ -3,12 +3,17 @@
 use ledger_format::{self as format, EventId, Quality, Relation, Role, Source, Status, Truth};
 
 use super::{
-    Act, Belief, Claim, Decision, Dependency, Evidence, Refusal, Rule, State, Verdict, beliefs,
+    AuthoredEvent, Belief, Claim, Decision, Dependency, Evidence, Refusal, Rule, State,
+    VerifierCheck, beliefs,
     revocation::{self, Vouched},
 };
 
-pub(super) fn decide(state: &State, act: &Act, evidence: &format::Evidence) -> Decision {
-    act.require_author()?;
+pub(super) fn decide(
+    state: &State,
+    event: &AuthoredEvent,
+    evidence: &format::Evidence,
+) -> Decision {
+    event.require_author()?;
     state.named_claim(evidence.claim)?;
     match evidence.source {
         Source::Belief(belief) => state.named_belief(belief).map(drop),
@@ -16,9 +21,9 @@ pub(super) fn decide(state: &State, act: &Act, evidence: &format::Evidence) -> D
     }
 }
 
-pub(super) fn apply(state: &mut State, act: &Act, evidence: &format::Evidence) {
+pub(super) fn apply(state: &mut State, event: &AuthoredEvent, evidence: &format::Evidence) {
     let Some(mut claim) = state.claim(evidence.claim) else { return };
-    let (id, position) = (act.ask.envelope.id, act.ask.position);
+    let (id, position) = (event.envelope.id, event.position);
     let rests_on = match &evidence.source {
         Source::Belief(belief) => Some(Dependency::Belief(*belief)),
         Source::File(path) => {
@@ -31,19 +36,19 @@ pub(super) fn apply(state: &mut State, act: &Act, evidence: &format::Evidence) {
         &Evidence { claim_position: claim.position, relation: evidence.relation, rests_on },
     );
     if evidence.relation == Relation::Contextualizes
-        || !is_verifier_grade(act, &claim, evidence.quality)
+        || !is_verifier_grade(event, &claim, evidence.quality)
     {
         return;
     }
-    let group = evidence.group.clone().unwrap_or_else(|| act.key.principal.clone());
+    let group = evidence.group.clone().unwrap_or_else(|| event.key.principal.clone());
     let supports = evidence.relation == Relation::Supports;
-    claim.verdicts.retain(|verdict| verdict.group != group);
-    claim.verdicts.push(Verdict { group, evidence: id, position, supports });
+    claim.checks.retain(|check| check.group != group);
+    claim.checks.push(VerifierCheck { group, evidence: id, position, supports });
     state.put(&evidence.claim.0, &claim);
     if supports {
-        revocation::note(state, act.key.enrolled_at, position, &Vouched::Claim(evidence.claim));
+        revocation::note(state, event.key.enrolled_at, position, &Vouched::Claim(evidence.claim));
         if let Some(belief) = claim.belief {
-            state.update(&belief.0, |belief: &mut Belief| beliefs::mark_verified(act, belief));
+            state.update(&belief.0, |belief: &mut Belief| beliefs::mark_verified(event, belief));
         }
     }
 }
@@ -67,7 +72,7 @@ pub(super) fn named(
 
 pub(super) fn check_gate(
     state: &State,
-    act: &Act,
+    event: &AuthoredEvent,
     claim: &Claim,
     to: Status,
     ids: &[EventId],
@@ -78,16 +83,13 @@ pub(super) fn check_gate(
             "the promotion names no evidence that supports the claim",
         ));
     }
-    if to != Status::Truth(Truth::Supported) || act.is(Role::Reviewer) {
+    if to != Status::Truth(Truth::Supported) || event.is(Role::Reviewer) {
         return Ok(());
     }
     // Contradictions count whether named or not, so that a promoter cannot leave them out.
-    let against = claim.verdicts.iter().filter(|verdict| !verdict.supports).count();
-    let behind = claim
-        .verdicts
-        .iter()
-        .filter(|verdict| verdict.supports && ids.contains(&verdict.evidence))
-        .count();
+    let against = claim.checks.iter().filter(|check| !check.supports).count();
+    let behind =
+        claim.checks.iter().filter(|check| check.supports && ids.contains(&check.evidence)).count();
     let net_support = behind.saturating_sub(against);
     if net_support == 0 {
         let message = format!("independent checks stand at {behind} for and {against} against");
@@ -95,28 +97,29 @@ pub(super) fn check_gate(
     }
     let is_granted = || {
         state.policy().terms.auto_promotion.iter().any(|grant| {
-            grant.role == act.role()
+            grant.role == event.role()
                 && grant.scope == claim.scope
                 && claim.sensitivity <= grant.max_sensitivity
                 && net_support >= grant.min_net_support as usize
         })
     };
-    if act.is(Role::Probe) || is_granted() {
+    if event.is(Role::Probe) || is_granted() {
         return Ok(());
     }
     Err(Refusal::raced(
         Rule::EvidenceGate,
-        format!("no auto-promotion policy lets the role {} promote this", act.role()),
+        format!("no auto-promotion policy lets the role {} promote this", event.role()),
     ))
 }
 
 /// A grading is only as good as its signer, so an agent's never counts.
-fn is_verifier_grade(act: &Act, claim: &Claim, quality: Quality) -> bool {
+fn is_verifier_grade(event: &AuthoredEvent, claim: &Claim, quality: Quality) -> bool {
     match quality {
         Quality::DirectObservation | Quality::ToolResult => {
-            (act.is(Role::Probe) || act.is(Role::Observer)) && claim.author != act.key.principal
+            (event.is(Role::Probe) || event.is(Role::Observer))
+                && claim.author != event.key.principal
         }
-        Quality::HumanAssertion => act.is(Role::Reviewer),
+        Quality::HumanAssertion => event.is(Role::Reviewer),
         _ => false,
     }
 }

@@ -45,7 +45,7 @@ impl Case {
             origin: Origin::Inferred,
             expires: None,
             belief: None,
-            verdicts: Vec::new(),
+            checks: Vec::new(),
         };
         let (state, policy) = Default::default();
         let mut case = Self { state, policy, belief: belief(EventId([1; 16]), 11), claim };
@@ -144,7 +144,11 @@ const CASES: &[(Edit, Result<(), Reason>)] = &[
 fn each_check_withholds_for_its_own_reason() {
     for (number, (edit, expected)) in CASES.iter().enumerate() {
         let case = Case::with(*edit);
-        assert_eq!(case.gate().admit(&case.belief, &case.claim), *expected, "case {number}");
+        assert_eq!(
+            case.gate().admit(&case.belief, &case.claim).map(drop),
+            *expected,
+            "case {number}"
+        );
     }
 }
 

@@ -5,23 +5,23 @@ use ledger_format::{
 };
 
 use super::{
-    Act, Ask, Decision, Invited, Key, Proposal, Refusal, Rule, SignedPolicy, State, Violation,
-    quorum,
+    AuthoredEvent, Decision, Invited, Key, PlacedEvent, Proposal, Refusal, Rule, SignedPolicy,
+    State, Violation, quorum,
     revocation::{self, Vouched},
 };
 
-pub(super) fn found(state: &mut State, ask: &Ask, genesis: &Genesis) {
+pub(super) fn found(state: &mut State, placed: &PlacedEvent, genesis: &Genesis) {
     let roles = vec![Role::Owner, Role::Reviewer];
     admit(
         state,
-        &Enrol { key: ask.envelope.signer, principal: genesis.principal.clone(), roles },
+        &Enrol { key: placed.envelope.signer, principal: genesis.principal.clone(), roles },
         0,
     );
 }
 
-pub(super) fn decide_enrol(state: &State, act: &Act, enrol: &Enrol) -> Decision {
+pub(super) fn decide_enrol(state: &State, event: &AuthoredEvent, enrol: &Enrol) -> Decision {
     let for_agent = enrol.roles.contains(&Role::Agent);
-    act.require(if for_agent { &[Role::Owner, Role::Reviewer] } else { &[Role::Owner] })?;
+    event.require(if for_agent { &[Role::Owner, Role::Reviewer] } else { &[Role::Owner] })?;
     if enrol.key.is_weak() {
         return Err(Refusal::barred(Rule::Authority, "the key is weak: anyone could sign for it"));
     }
@@ -51,20 +51,20 @@ pub(super) fn decide_enrol(state: &State, act: &Act, enrol: &Enrol) -> Decision 
         );
         return Err(Refusal::raced(Rule::Authority, message));
     }
-    if for_agent { Ok(()) } else { quorum::decide(state, act, &Proposal::Enrol(enrol.clone())) }
+    if for_agent { Ok(()) } else { quorum::decide(state, event, &Proposal::Enrol(enrol.clone())) }
 }
 
-pub(super) fn apply_enrol(state: &mut State, act: &Act, enrol: &Enrol) {
+pub(super) fn apply_enrol(state: &mut State, event: &AuthoredEvent, enrol: &Enrol) {
     let vouched = Vouched::Enrolment(enrol.key);
     if enrol.roles.contains(&Role::Agent) {
         quorum::cancel_enrolments(state, &enrol.key);
-        revocation::note(state, act.key.enrolled_at, act.ask.position, &vouched);
-    } else if let Some(votes) = quorum::cast(state, act, Proposal::Enrol(enrol.clone())) {
+        revocation::note(state, event.key.enrolled_at, event.position, &vouched);
+    } else if let Some(votes) = quorum::cast(state, event, Proposal::Enrol(enrol.clone())) {
         quorum::credit(state, &votes, &vouched);
     } else {
         return state.invite(&enrol.key);
     }
-    admit(state, enrol, act.ask.position);
+    admit(state, enrol, event.position);
 }
 
 fn admit(state: &mut State, enrol: &Enrol, enrolled_at: u64) {
@@ -75,24 +75,24 @@ fn admit(state: &mut State, enrol: &Enrol, enrolled_at: u64) {
     );
 }
 
-pub(super) fn decide_policy(state: &State, act: &Act, policy: &Policy) -> Decision {
-    act.require(&[Role::Owner])?;
-    if policy.replaces != state.policy().set_by.map(|(event, _)| event) {
+pub(super) fn decide_policy(state: &State, event: &AuthoredEvent, policy: &Policy) -> Decision {
+    event.require(&[Role::Owner])?;
+    if policy.replaces != state.policy().set_by.map(|(id, _)| id) {
         return Err(Refusal::raced(Rule::Precondition, "the policy was changed meanwhile"));
     }
-    quorum::decide(state, act, &Proposal::Policy(Box::new(policy.clone())))
+    quorum::decide(state, event, &Proposal::Policy(Box::new(policy.clone())))
 }
 
-pub(super) fn apply_policy(state: &mut State, act: &Act, policy: &Policy) {
-    if quorum::cast(state, act, Proposal::Policy(Box::new(policy.clone()))).is_some() {
-        let set_by = Some((act.ask.envelope.id, act.ask.position));
+pub(super) fn apply_policy(state: &mut State, event: &AuthoredEvent, policy: &Policy) {
+    if quorum::cast(state, event, Proposal::Policy(Box::new(policy.clone()))).is_some() {
+        let set_by = Some((event.envelope.id, event.position));
         state.put(&[], &SignedPolicy { set_by, terms: policy.terms.clone() });
     }
 }
 
 /// An upgrade that passes leads past this release, so replay stops at it.
-pub(super) fn decide_upgrade(act: &Act, upgrade: &Upgrade) -> Decision {
-    act.require(&[Role::Owner])?;
+pub(super) fn decide_upgrade(event: &AuthoredEvent, upgrade: &Upgrade) -> Decision {
+    event.require(&[Role::Owner])?;
     let keeps_both = upgrade.format >= FORMAT_VERSION && upgrade.rules >= RULES_VERSION;
     if keeps_both && (upgrade.format, upgrade.rules) != (FORMAT_VERSION, RULES_VERSION) {
         return Ok(());
@@ -100,8 +100,12 @@ pub(super) fn decide_upgrade(act: &Act, upgrade: &Upgrade) -> Decision {
     Err(Refusal::raced(Rule::Precondition, "the upgrade does not lead to a newer version"))
 }
 
-pub(super) fn decide_acknowledge(state: &State, act: &Act, acknowledge: &Acknowledge) -> Decision {
-    act.require(&[Role::Owner])?;
+pub(super) fn decide_acknowledge(
+    state: &State,
+    event: &AuthoredEvent,
+    acknowledge: &Acknowledge,
+) -> Decision {
+    event.require(&[Role::Owner])?;
     match state.get::<Violation>(&acknowledge.event.0) {
         Some(violation) if !violation.acknowledged => Ok(()),
         _ => Err(Refusal::raced(Rule::Precondition, "that event is not an open violation")),

@@ -2,17 +2,19 @@
 
 use ledger_format::{Approve, Label, Labels, Retire, Reviewed, Role, Withdraw};
 
-use super::{Act, Approval, Decision, Proposal, Refusal, Rule, State, quorum, revocation::Vouched};
+use super::{
+    Approval, AuthoredEvent, Decision, Proposal, Refusal, Rule, State, quorum, revocation::Vouched,
+};
 
-pub(super) fn decide_approve(state: &State, act: &Act, approve: &Approve) -> Decision {
-    act.require(&[Role::Reviewer])?;
+pub(super) fn decide_approve(state: &State, event: &AuthoredEvent, approve: &Approve) -> Decision {
+    event.require(&[Role::Reviewer])?;
     approve.entries.iter().try_for_each(|entry| {
-        check_integrity(state, act, entry)?;
-        quorum::decide(state, act, &Proposal::Approve(entry.file.clone()))
+        check_integrity(state, event, entry)?;
+        quorum::decide(state, event, &Proposal::Approve(entry.file.clone()))
     })
 }
 
-fn check_integrity(state: &State, act: &Act, entry: &Reviewed) -> Decision {
+fn check_integrity(state: &State, event: &AuthoredEvent, entry: &Reviewed) -> Decision {
     let (path, digest) = (&entry.file.path, entry.file.digest);
     let file = state.file(path);
     if !matches!(entry.label, Label::UserAuthored | Label::Generated) {
@@ -36,7 +38,7 @@ fn check_integrity(state: &State, act: &Act, entry: &Reviewed) -> Decision {
     if file
         .demotions
         .iter()
-        .any(|&(of, position)| of.is_none_or(|of| of == digest) && !(act.ask.has_seen)(position))
+        .any(|&(of, position)| of.is_none_or(|of| of == digest) && !(event.has_seen)(position))
     {
         return Err(Refusal::raced(
             Rule::Precondition,
@@ -46,12 +48,12 @@ fn check_integrity(state: &State, act: &Act, entry: &Reviewed) -> Decision {
     Ok(())
 }
 
-pub(super) fn apply_approve(state: &mut State, act: &Act, approve: &Approve) {
+pub(super) fn apply_approve(state: &mut State, event: &AuthoredEvent, approve: &Approve) {
     for Reviewed { file: version, .. } in &approve.entries {
-        let Some(votes) = quorum::cast(state, act, Proposal::Approve(version.clone())) else {
+        let Some(votes) = quorum::cast(state, event, Proposal::Approve(version.clone())) else {
             continue;
         };
-        let position = act.ask.position;
+        let position = event.position;
         state.update_file(&version.path, |file| {
             let principals = votes.iter().map(|vote| vote.principal.clone()).collect();
             file.approvals.push(Approval { digest: version.digest, position, principals });
@@ -61,21 +63,21 @@ pub(super) fn apply_approve(state: &mut State, act: &Act, approve: &Approve) {
     }
 }
 
-pub(super) fn apply_retire(state: &mut State, act: &Act, retire: &Retire) {
+pub(super) fn apply_retire(state: &mut State, event: &AuthoredEvent, retire: &Retire) {
     let digest = retire.file.digest;
     state.update_file(&retire.file.path, |file| {
         file.retired.retain(|retired| *retired != digest);
         file.retired.push(digest);
-        file.demotions.push((Some(digest), act.ask.position));
+        file.demotions.push((Some(digest), event.position));
     });
     quorum::cancel_approvals(state, &retire.file.path, Some(digest));
 }
 
-pub(super) fn apply_withdraw(state: &mut State, act: &Act, withdraw: &Withdraw) {
+pub(super) fn apply_withdraw(state: &mut State, event: &AuthoredEvent, withdraw: &Withdraw) {
     state.update_file(&withdraw.path, |file| {
         file.approvals
             .retain(|approval| withdraw.digest.is_some_and(|digest| digest != approval.digest));
-        file.demotions.push((withdraw.digest, act.ask.position));
+        file.demotions.push((withdraw.digest, event.position));
     });
     quorum::cancel_approvals(state, &withdraw.path, withdraw.digest);
 }

@@ -6,13 +6,13 @@ use bincode::{Decode, Encode};
 use ledger_format::{Enrol, EventId, FileRef, Hash, Policy, PublicKey, Role, Target};
 
 use super::{
-    Act, Decision, Key, Refusal, Row, Rule, State, Table,
+    AuthoredEvent, Decision, Key, Refusal, Row, Rule, State, Table,
     revocation::{self, Vouched},
     state::encode,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
-pub(crate) enum Proposal {
+pub enum Proposal {
     Approve(FileRef),
     Clear { target: Target, lifts: Vec<EventId>, signals: Vec<String> },
     Enrol(Enrol),
@@ -21,7 +21,7 @@ pub(crate) enum Proposal {
 
 /// A proposal that is short of its quorum.
 #[derive(Debug, Clone, Encode, Decode)]
-pub(crate) struct Ballot {
+pub struct Ballot {
     pub proposal: Proposal,
     votes: Vec<Vote>,
 }
@@ -31,7 +31,7 @@ impl Row for Ballot {
 }
 
 #[derive(Debug, Clone, Encode, Decode)]
-pub(crate) struct Vote {
+pub struct Vote {
     pub principal: String,
     key: PublicKey,
     position: u64,
@@ -58,9 +58,9 @@ impl State {
 }
 
 /// A principal may repeat its vote only to carry a proposal whose quorum has since fallen.
-pub(super) fn decide(state: &State, act: &Act, proposal: &Proposal) -> Decision {
+pub(super) fn decide(state: &State, event: &AuthoredEvent, proposal: &Proposal) -> Decision {
     let votes = state.votes(proposal);
-    let principal = &act.key.principal;
+    let principal = &event.key.principal;
     if votes.iter().any(|vote| vote.principal == *principal)
         && votes.len() < state.votes_needed(proposal)
     {
@@ -73,13 +73,17 @@ pub(super) fn decide(state: &State, act: &Act, proposal: &Proposal) -> Decision 
 }
 
 /// Adds the signer's vote. Gives all the votes if the proposal now takes effect.
-pub(super) fn cast(state: &mut State, act: &Act, proposal: Proposal) -> Option<Vec<Vote>> {
+pub(super) fn cast(
+    state: &mut State,
+    event: &AuthoredEvent,
+    proposal: Proposal,
+) -> Option<Vec<Vote>> {
     let mut votes = state.votes(&proposal);
-    votes.retain(|vote| vote.principal != act.key.principal);
+    votes.retain(|vote| vote.principal != event.key.principal);
     votes.push(Vote {
-        principal: act.key.principal.clone(),
-        key: act.key.key,
-        position: act.ask.position,
+        principal: event.key.principal.clone(),
+        key: event.key.key,
+        position: event.position,
     });
     if votes.len() < state.votes_needed(&proposal) {
         state.put(&proposal.key(), &Ballot { proposal, votes });

@@ -1,4 +1,4 @@
-//! What events leave for readers. The two auditors compare only verdicts, and so see none of this.
+//! What events leave for readers. The two auditors compare only checks, and so see none of this.
 
 use std::collections::HashSet;
 
@@ -182,8 +182,8 @@ fn a_revocation_withdraws_what_the_key_vouched_for_from_then_on() {
     let belief = world.cited();
     assert!(belief.is_pending() && !belief.confirmed && belief.promoted_at.is_none());
     assert_eq!(world.approved(), [true, false, false]);
-    let verdicts = world.state.claim(claim).unwrap().verdicts;
-    assert!(verdicts.iter().map(|verdict| verdict.evidence).eq([world.beliefs[CITED].1]));
+    let checks = world.state.claim(claim).unwrap().checks;
+    assert!(checks.iter().map(|check| check.evidence).eq([world.beliefs[CITED].1]));
     world.revoke(PROBE, None);
     let is_distrusted = |signer: usize| world.state.key(&world.keys[signer]).unwrap().distrusted;
     assert_eq!([REVIEWER, PROBE].map(is_distrusted), [true, false]);
@@ -203,8 +203,8 @@ fn only_an_independent_check_in_its_signers_own_role_is_a_verdict() {
         let mut world = World::new();
         let claim = world.commit(author, claim());
         world.commit(signer, evidence(claim, quality, Relation::Supports, Source::Label(TEXT)));
-        let verdicts = world.state.claim(claim).unwrap().verdicts;
-        assert_eq!(!verdicts.is_empty(), counts, "{quality} from key {signer} on key {author}");
+        let checks = world.state.claim(claim).unwrap().checks;
+        assert_eq!(!checks.is_empty(), counts, "{quality} from key {signer} on key {author}");
     }
 }
 

@@ -6,20 +6,24 @@ use super::{Pairs, Table};
 
 /// Most keys are an id, which needs no allocation and compares as a number.
 #[derive(PartialEq, Eq)]
-pub(super) enum RowKey {
+pub(crate) enum RowKey {
     Id([u8; 16]),
     Other(Box<[u8]>),
 }
 
 /// `None` is a deletion.
-pub(super) type Change = Option<Box<[u8]>>;
+pub(crate) type Change = Option<Box<[u8]>>;
 
 #[derive(Default)]
-pub(crate) struct Layer([BTreeMap<RowKey, Change>; Table::ALL.len()]);
+pub struct Layer([BTreeMap<RowKey, Change>; Table::ALL.len()]);
 
 impl Layer {
     pub fn len(&self) -> usize {
         self.0.iter().map(BTreeMap::len).sum()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(BTreeMap::is_empty)
     }
 
     /// The changes to one table, in key order.
@@ -28,12 +32,12 @@ impl Layer {
     }
 
     /// None if this layer says nothing of the key.
-    pub(super) fn get(&self, table: Table, key: &[u8]) -> Option<Option<&[u8]>> {
+    pub(crate) fn get(&self, table: Table, key: &[u8]) -> Option<Option<&[u8]>> {
         self.0[table as usize].get(&key.into()).map(Option::as_deref)
     }
 
     /// The rows `below`, which begin at the key `start`, with these changes made.
-    pub(super) fn scan_over<'a>(
+    pub(crate) fn scan_over<'a>(
         &'a self,
         below: Pairs<'a>,
         table: Table,
@@ -59,24 +63,24 @@ impl Layer {
     }
 
     /// Gives the change that it replaces.
-    pub(super) fn insert(&mut self, table: Table, key: RowKey, change: Change) -> Option<Change> {
+    pub(crate) fn insert(&mut self, table: Table, key: RowKey, change: Change) -> Option<Change> {
         self.0[table as usize].insert(key, change)
     }
 
-    pub(super) fn forget(&mut self, table: Table, key: &RowKey) {
+    pub(crate) fn forget(&mut self, table: Table, key: &RowKey) {
         self.0[table as usize].remove(key);
     }
 
-    pub(super) fn clear(&mut self, table: Table) {
+    pub(crate) fn clear(&mut self, table: Table) {
         self.0[table as usize].clear();
     }
 
     /// Keys that come in order leave a tree's nodes half full. This fills them.
-    pub(super) fn compact(&mut self) {
+    pub(crate) fn compact(&mut self) {
         self.0.iter_mut().for_each(|rows| *rows = std::mem::take(rows).into_iter().collect());
     }
 
-    pub(super) fn absorb(&mut self, newer: Self) {
+    pub(crate) fn absorb(&mut self, newer: Self) {
         for (rows, newer) in self.0.iter_mut().zip(newer.0) {
             if rows.is_empty() {
                 *rows = newer;

@@ -13,14 +13,14 @@ use bincode::{Decode, Encode, config};
 use super::layer::{Change, Layer, RowKey};
 
 /// Keys and values, in key order.
-pub(crate) type Pairs<'a> = Box<dyn Iterator<Item = (Vec<u8>, Vec<u8>)> + 'a>;
+pub type Pairs<'a> = Box<dyn Iterator<Item = (Vec<u8>, Vec<u8>)> + 'a>;
 
 const ROW_LIMIT_BYTES: usize = 256 << 20;
 
 macro_rules! tables {
     ($($table:ident),* $(,)?) => {
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-        pub(crate) enum Table { $($table),* }
+        pub enum Table { $($table),* }
 
         impl Table {
             pub const ALL: &[Self] = &[$(Self::$table),*];
@@ -41,21 +41,21 @@ impl Table {
 }
 
 /// A type that is stored in one table.
-pub(crate) trait Row: Encode + Decode<()> {
+pub trait Row: Encode + Decode<()> {
     const TABLE: Table;
 }
 
+#[macro_export]
 macro_rules! stored_in {
     ($($row:ty => $table:ident),* $(,)?) => {$(
-        impl $crate::rules::Row for $row {
-            const TABLE: $crate::rules::Table = $crate::rules::Table::$table;
+        impl $crate::Row for $row {
+            const TABLE: $crate::Table = $crate::Table::$table;
         }
     )*};
 }
-pub(crate) use stored_in;
 
 /// Rows that were committed earlier. A read that fails gives nothing and sets `has_failed`.
-pub(crate) trait Backing: Send + Sync {
+pub trait Backing: Send + Sync {
     fn get(&self, table: Table, key: &[u8]) -> Option<Vec<u8>>;
     /// The rows from the key `start` on.
     fn scan(&self, table: Table, start: &[u8]) -> Pairs<'_>;
@@ -63,7 +63,7 @@ pub(crate) trait Backing: Send + Sync {
 }
 
 #[derive(Default)]
-pub(crate) struct State {
+pub struct State {
     backing: Option<Arc<dyn Backing>>,
     /// Final, but not yet in the backing store.
     settled: Layer,
@@ -230,7 +230,7 @@ impl Backing for InTransit {
     }
 }
 
-pub(super) fn encode(value: &impl Encode) -> Vec<u8> {
+pub(crate) fn encode(value: &impl Encode) -> Vec<u8> {
     // Writing to memory cannot fail, and no row has a fallible encoder.
     bincode::encode_to_vec(value, config::standard()).unwrap_or_default()
 }

@@ -1,0 +1,203 @@
+//! The rules, as pure functions of state and event: no clock, disk or randomness.
+//!
+//! Every refusal comes from [`decide`]; [`apply`] cannot fail. `SPEC.md` states both in prose.
+
+mod beliefs;
+mod evidence;
+mod files;
+mod governance;
+mod moves;
+mod quarantine;
+mod quorum;
+mod refusal;
+mod revocation;
+mod rows;
+#[cfg(test)]
+mod tests;
+
+use ledger_format::{Body, Envelope, Role};
+pub use quorum::{Ballot, Proposal, Vote};
+pub use refusal::{Refusal, Rule};
+pub use rows::*;
+
+use crate::{Row, State, Table, state, stored_in};
+
+/// An event at its place in the log.
+pub struct PlacedEvent<'a> {
+    pub envelope: &'a Envelope,
+    pub body: &'a Body,
+    pub position: u64,
+    /// The signer had seen every event before this position.
+    pub fork: u64,
+    /// Whether the signer had seen the event at a position. Always, unless a merge carried this one.
+    pub has_seen: &'a dyn Fn(u64) -> bool,
+}
+
+/// An event with the key that signed it.
+struct AuthoredEvent<'a> {
+    placed: &'a PlacedEvent<'a>,
+    key: Key,
+}
+
+/// Permission to [`apply`] an event, which only [`decide`] gives.
+pub struct Permit<'a> {
+    placed: &'a PlacedEvent<'a>,
+    /// None for the genesis, whose key is not yet enrolled.
+    key: Option<Key>,
+}
+
+type Decision = Result<(), Refusal>;
+
+/// Whether the event may take effect.
+pub fn decide<'a>(state: &State, placed: &'a PlacedEvent) -> Result<Permit<'a>, Refusal> {
+    if placed.position == 0 {
+        return Ok(Permit { placed, key: None });
+    }
+    let event = AuthoredEvent { placed, key: enrolled_key(state, placed)? };
+    match placed.body {
+        Body::Claim(claim) => beliefs::decide_claim(&event, claim),
+        Body::Evidence(evidence) => evidence::decide(state, &event, evidence),
+        Body::Adopt(adopt) => beliefs::decide_adopt(state, &event, adopt),
+        Body::Transition(transition) => beliefs::decide_transition(state, &event, transition),
+        Body::Report(report) => {
+            event.require_own_role().and_then(|()| state.named_belief(report.belief).map(drop))
+        }
+        Body::Dismiss(dismiss) => event
+            .require(&[Role::Reviewer])
+            .and_then(|()| state.named_belief(dismiss.belief).map(drop)),
+        Body::Quarantine(quarantine) => quarantine::decide_open(state, &event, quarantine),
+        Body::Clear(clear) => quarantine::decide_clear(state, &event, clear),
+        Body::Approve(approve) => files::decide_approve(state, &event, approve),
+        Body::Retire(_) | Body::Withdraw(_) => event.require(&[Role::Reviewer]),
+        Body::Enrol(enrol) => governance::decide_enrol(state, &event, enrol),
+        Body::Revoke(revoke) => revocation::decide(state, &event, revoke),
+        Body::Policy(policy) => governance::decide_policy(state, &event, policy),
+        Body::Upgrade(upgrade) => governance::decide_upgrade(&event, upgrade),
+        Body::Acknowledge(acknowledge) => {
+            governance::decide_acknowledge(state, &event, acknowledge)
+        }
+        Body::Erase(_) => event.require(&[Role::Owner]),
+        Body::Task(_) => event.require_author(),
+        Body::Labels(_) | Body::Refusal(_) | Body::Receipt(_) | Body::Merge(_) => {
+            event.require_own_role()
+        }
+        other => Err(Refusal::barred(
+            Rule::Authority,
+            format!("no key may sign a `{}` event here", other.kind()),
+        )),
+    }?;
+    check_unseen_revocation(&event).map(|()| Permit { placed, key: Some(event.key) })
+}
+
+/// Gives effect to an event, in the state that it was decided in.
+pub fn apply(state: &mut State, Permit { placed, key }: Permit) {
+    if let Body::Genesis(genesis) = placed.body {
+        return governance::found(state, placed, genesis);
+    }
+    let Some(key) = key else { return };
+    let event = &AuthoredEvent { placed, key };
+    match placed.body {
+        Body::Claim(claim) => beliefs::apply_claim(state, event, claim),
+        Body::Evidence(evidence) => evidence::apply(state, event, evidence),
+        Body::Adopt(adopt) => beliefs::apply_adopt(state, event, adopt),
+        Body::Transition(transition) => beliefs::apply_transition(state, event, transition),
+        Body::Report(report) => beliefs::apply_report(state, event, report),
+        Body::Dismiss(dismiss) => beliefs::apply_dismiss(state, dismiss),
+        Body::Quarantine(quarantine) => quarantine::open(state, event, &quarantine.target),
+        Body::Clear(clear) => quarantine::apply_clear(state, event, clear),
+        Body::Approve(approve) => files::apply_approve(state, event, approve),
+        Body::Retire(retire) => files::apply_retire(state, event, retire),
+        Body::Withdraw(withdraw) => files::apply_withdraw(state, event, withdraw),
+        Body::Labels(labels) => files::apply_labels(state, labels),
+        Body::Enrol(enrol) => governance::apply_enrol(state, event, enrol),
+        Body::Revoke(revoke) => revocation::apply(state, event, revoke),
+        Body::Policy(policy) => governance::apply_policy(state, event, policy),
+        Body::Acknowledge(acknowledge) => governance::apply_acknowledge(state, acknowledge),
+        Body::Erase(erase) => erase.events.iter().for_each(|id| state.put(&id.0, &Erased)),
+        _ => {}
+    }
+}
+
+/// Otherwise whoever holds an unpublished quarantine or revocation could cancel it for good, by
+/// carrying it under a merge that is bound to be refused.
+pub fn survives_a_refused_merge(Permit { placed, key }: &Permit) -> bool {
+    matches!(placed.body, Body::Quarantine(_) | Body::Revoke(_) | Body::Withdraw(_))
+        && key.as_ref().is_some_and(|key| key.revoked_at.is_none())
+}
+
+fn enrolled_key(state: &State, placed: &PlacedEvent) -> Result<Key, Refusal> {
+    let signer = placed.envelope.signer;
+    let Some(key) = state.key(&signer) else {
+        let refusal = Refusal::barred(Rule::Authority, format!("key {signer} is not enrolled"));
+        return Err(refusal.raced_if(state.get::<Invited>(signer.as_bytes()).is_some()));
+    };
+    match key.revoked_at {
+        Some(position) if (placed.has_seen)(position) => Err(revoked(&key, position)),
+        _ => Ok(key),
+    }
+}
+
+/// A key revoked behind its signer's back loses the race, unless it was taking trust away. A key
+/// reported stolen may still quarantine, which a reviewer can undo, but revokes nothing.
+fn check_unseen_revocation(event: &AuthoredEvent) -> Decision {
+    match (event.key.revoked_at, event.body) {
+        (None, _) | (_, Body::Quarantine(_)) => Ok(()),
+        (_, Body::Revoke(_) | Body::Withdraw(_)) if !event.key.distrusted => Ok(()),
+        (Some(position), _) => Err(revoked(&event.key, position).raced_if(true)),
+    }
+}
+
+fn revoked(key: &Key, position: u64) -> Refusal {
+    Refusal::barred(
+        Rule::Authority,
+        format!("this key of {} was revoked at position {position}", key.principal),
+    )
+}
+
+impl<'a> std::ops::Deref for AuthoredEvent<'a> {
+    type Target = PlacedEvent<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        self.placed
+    }
+}
+
+impl AuthoredEvent<'_> {
+    fn role(&self) -> Role {
+        self.envelope.role
+    }
+
+    /// Whether the key both claims and holds `role`.
+    fn is(&self, role: Role) -> bool {
+        self.role() == role && self.key.roles.contains(&role)
+    }
+
+    fn require(&self, roles: &[Role]) -> Decision {
+        self.require_own_role()?;
+        if roles.contains(&self.role()) {
+            return Ok(());
+        }
+        let (principal, role, kind) = (&self.key.principal, self.role(), self.body.kind());
+        let needed = roles.iter().map(|role| role.as_str()).collect::<Vec<_>>().join(" or ");
+        Err(Refusal::barred(
+            Rule::Authority,
+            format!("{principal} acts as {role}, but this `{kind}` needs the role {needed}"),
+        ))
+    }
+
+    fn require_own_role(&self) -> Decision {
+        if self.is(self.role()) {
+            return Ok(());
+        }
+        Err(Refusal::barred(
+            Rule::Authority,
+            format!("{} does not hold the role {}", self.key.principal, self.role()),
+        ))
+    }
+
+    /// Every role but the owner's may state things.
+    fn require_author(&self) -> Decision {
+        use Role::*;
+        self.require(&[Agent, Reviewer, Probe, Sentinel, Reflection, Policy, Observer, System])
+    }
+}

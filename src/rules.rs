@@ -1,0 +1,3 @@
+//! The rules, their state and the read gate, all from `ledger-core`.
+
+pub(crate) use ledger_core::{Backing, Layer, Pairs, State, Table, gate, rules::*, stored_in};
