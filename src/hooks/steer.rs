@@ -4,8 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Call, guard::shell};
-use crate::{tasks::Settings, text::printable};
+use super::Call;
+use crate::{
+    tasks::Settings,
+    text::{printable, shell::Script},
+};
 
 /// A client shows these to the model as pictures, whose cost does not follow their size.
 const IMAGE_EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "gif", "webp"];
@@ -62,9 +65,12 @@ fn whole_reads(call: &Call) -> Vec<PathBuf> {
             .collect();
     }
     // In a longer script the output may be piped or cut short.
-    match &shell::commands(&call.script().unwrap_or_default())[..] {
-        [only] if only.files.is_empty() && only.words.first().is_some_and(|it| it == "cat") => {
-            only.words[1..].iter().map(|word| call.locate(word)).collect()
+    match &Script::parse(&call.script().unwrap_or_default()).commands[..] {
+        [only]
+            if !only.redirections.iter().any(|it| it.writes)
+                && only.words.first() == Some(&"cat".into()) =>
+        {
+            only.words[1..].iter().map(|word| call.locate(word.to_string())).collect()
         }
         _ => Vec::new(),
     }

@@ -9,6 +9,7 @@ pub(crate) mod json;
 mod printable;
 pub(crate) mod search;
 pub(crate) mod settings;
+pub(crate) mod shell;
 pub(crate) mod shorten;
 pub(crate) mod signals;
 pub(crate) mod tokens;
