@@ -35,6 +35,7 @@ mod store;
 mod tasks;
 mod text;
 mod time;
+mod web;
 
 pub use admin::{DetachedSignature, KeyInfo, LedgerStatus, Paths, Revoked, Tally};
 pub use beliefs::*;

@@ -6,6 +6,7 @@ use chrono::{DateTime, Days, Local};
 use ledger_format::Timestamp;
 use serde::Serialize;
 
+use super::clock;
 use crate::{Error, Result, ledger::View, time};
 
 /// A moment in history.
@@ -17,7 +18,7 @@ use crate::{Error, Result, ledger::View, time};
 pub enum At {
     /// Just after the event at this position.
     Position(u64),
-    /// The longest start of the log in which no event is stamped later than this.
+    /// The log as it was at this time. One signer's wrong clock hides no other signer's events.
     Time(Timestamp),
     /// The whole log, judged by the clock.
     Now,
@@ -41,7 +42,8 @@ impl At {
         match self {
             Self::Now => Ok((view.head.size, time::now())),
             Self::Position(position) => {
-                view.known_record(position).map(|record| (position + 1, record.envelope().time))
+                let stamp = view.known_record(position)?.envelope().time;
+                Ok((position + 1, clock::times(view).nth(position as usize).unwrap_or(stamp)))
             }
             Self::Time(time) => Ok((size_at(view, time), time)),
         }
@@ -117,10 +119,8 @@ pub(super) fn whole_groups(view: &View) -> u64 {
     (0..view.head.size).rfind(ends_group).map_or(0, |last| last + 1)
 }
 
-/// Stamps need not rise with position, so this cannot be a binary search.
 fn size_at(view: &View, time: Timestamp) -> u64 {
-    let mut records = view.records(0..view.head.size);
-    records.find(|(_, it)| it.envelope().time > time).map_or(view.head.size, |(later, _)| later)
+    clock::times(view).take_while(|entered| *entered <= time).count() as u64
 }
 
 fn ago(typed: &str) -> Option<Timestamp> {

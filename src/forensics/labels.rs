@@ -1,11 +1,11 @@
 //! The trust labels of context files: on disk now, and as the ledger recorded them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use ledger_format::{Body, FileRef, Hash, Kind, Label, Target};
+use ledger_format::{Body, FileRef, Hash, Kind, Label, Record, Target};
 use serde::Serialize;
 
-use super::{At, History, Moment, at::whole_groups};
+use super::{At, Moment, at::whole_groups};
 use crate::{
     Ledger, Result,
     context::{Reach, Reviews, Survey},
@@ -57,6 +57,34 @@ struct Version {
     signals: Vec<String>,
 }
 
+/// Every change of a file's label, taken from the replayed state: an event alone does not tell whether
+/// a vote reached its quorum, or what a revocation withdrew.
+#[derive(Default)]
+pub(super) struct LabelHistory {
+    pub steps: Vec<LabelStep>,
+    versions: Versions,
+    /// The paths that the open group names.
+    named: Vec<String>,
+    latest: HashMap<String, (FileLabel, Option<Objection>, Vec<String>)>,
+}
+
+pub(super) struct LabelStep {
+    /// The last position of the group, which is where a group takes effect.
+    pub position: u64,
+    pub file: FileLabel,
+    pub objection: Option<Objection>,
+    /// The strong poisoning signals in that version, cleared or not.
+    pub signals: Vec<String>,
+}
+
+/// Why a version is labelled `quarantined`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Objection {
+    Quarantine,
+    Signals,
+    ChangedSinceReview,
+}
+
 impl Ledger {
     /// The labels of the context files as they are on disk, and the approved files that are gone.
     pub fn labels(&self) -> Result<Vec<FileLabel>> {
@@ -90,7 +118,7 @@ impl Ledger {
     /// Every change of a label that the log records, oldest first.
     pub fn label_history(&self) -> Result<Vec<LabelChange>> {
         self.read(|view| {
-            let change = |(position, file)| {
+            let change = |LabelStep { position, file, .. }| {
                 let record = view.known_record(position)?;
                 Ok(LabelChange {
                     position,
@@ -100,8 +128,35 @@ impl Ledger {
                     file,
                 })
             };
-            History::of(self, view)?.labels.into_iter().map(change).collect()
+            let mut history = LabelHistory::default();
+            self.walk(|state, position, record| history.take(view, state, position, record))?;
+            let mut labels = HashMap::new();
+            // A step may change only the reason for a label.
+            history.steps.retain(|LabelStep { file, .. }| {
+                labels.insert(file.path.clone(), file.clone()).as_ref() != Some(file)
+            });
+            history.steps.into_iter().map(change).collect()
         })
+    }
+}
+
+impl LabelHistory {
+    /// Takes in the event at `position`, and the `state` just after it.
+    pub fn take(&mut self, present: &View, state: &State, position: u64, record: &Record) {
+        let Some(body) = record.body().filter(|_| present.outcome(position).is_none()) else {
+            return;
+        };
+        self.named.extend(self.versions.note(body));
+        if record.envelope().following > 0 {
+            return;
+        }
+        for path in self.named.drain(..) {
+            let Some(now) = self.versions.judge(state, &path) else { continue };
+            if self.latest.insert(path, now.clone()).as_ref() != Some(&now) {
+                let (file, objection, signals) = now;
+                self.steps.push(LabelStep { position, file, objection, signals });
+            }
+        }
     }
 }
 
@@ -118,7 +173,7 @@ impl Versions {
     }
 
     /// Takes in an event that has effect, and gives the paths whose labels it may have changed.
-    pub fn note(&mut self, body: &Body) -> Vec<String> {
+    fn note(&mut self, body: &Body) -> Vec<String> {
         let mut paths = match body {
             Body::Revoke(_) => self.0.keys().cloned().collect(),
             Body::Withdraw(withdraw) => vec![withdraw.path.clone()],
@@ -132,27 +187,36 @@ impl Versions {
     }
 
     pub fn labels(&self, state: &State) -> Vec<FileLabel> {
-        self.0.keys().filter_map(|path| self.label(state, path)).collect()
+        self.0.keys().filter_map(|path| Some(self.judge(state, path)?.0)).collect()
     }
 
     /// Quarantines, approvals and retirements come from the rules, not from what a signer says it saw.
-    pub fn label(&self, state: &State, path: &str) -> Option<FileLabel> {
+    fn judge(
+        &self,
+        state: &State,
+        path: &str,
+    ) -> Option<(FileLabel, Option<Objection>, Vec<String>)> {
         let (Version { digest, seen_as, signals }, file) = (self.0.get(path)?, state.file(path));
         let approved = digest.is_some_and(|digest| file.is_approved(digest));
-        let judge = |digest| {
-            let is_held = file.quarantines_of(digest).next().is_some()
-                || signals.iter().any(|signal| !file.has_cleared(digest, signal))
-                || !approved && !file.approvals.is_empty();
-            match seen_as {
-                _ if is_held => Label::Quarantined,
-                Some(Label::Stale) => Label::Stale,
-                _ if file.retired.contains(&digest) => Label::Superseded,
-                Some(Label::Generated) => Label::Generated,
-                _ => Label::UserAuthored,
+        let objection = digest.and_then(|digest| {
+            if file.quarantines_of(digest).next().is_some() {
+                Some(Objection::Quarantine)
+            } else if signals.iter().any(|signal| !file.has_cleared(digest, signal)) {
+                Some(Objection::Signals)
+            } else {
+                (!approved && !file.approvals.is_empty()).then_some(Objection::ChangedSinceReview)
             }
+        });
+        let label = |digest| match seen_as {
+            _ if objection.is_some() => Label::Quarantined,
+            Some(Label::Stale) => Label::Stale,
+            _ if file.retired.contains(&digest) => Label::Superseded,
+            Some(Label::Generated) => Label::Generated,
+            _ => Label::UserAuthored,
         };
-        let trust = digest.map(judge).or(*seen_as);
-        Some(FileLabel { path: file.path, digest: *digest, trust, approved })
+        let trust = digest.map(label).or(*seen_as);
+        let label = FileLabel { path: path.to_owned(), digest: *digest, trust, approved };
+        Some((label, objection, signals.clone()))
     }
 
     fn note_version(&mut self, path: &str, version: Version) {

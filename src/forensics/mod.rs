@@ -2,10 +2,10 @@
 
 mod acknowledge;
 mod at;
+mod clock;
 mod entry;
 mod erase;
 mod event_name;
-mod history;
 mod labels;
 mod lens;
 mod log;
@@ -24,7 +24,6 @@ pub use at::{At, Moment};
 pub use entry::{Effect, Entry};
 pub use erase::Erasure;
 use event_name::Named;
-use history::History;
 use labels::Versions;
 pub use labels::{FileLabel, LabelChange};
 pub(crate) use lens::Lens;

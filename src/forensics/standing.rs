@@ -79,6 +79,34 @@ impl<'a> Judge<'a> {
         beliefs.iter().filter_map(|belief| self.standing(belief)).collect()
     }
 
+    /// Why the belief is withheld, if it is, from the earliest time and from each time at which that
+    /// changes while the ledger does not.
+    pub fn verdicts_over_time(&mut self, belief: &Belief) -> Vec<(Timestamp, Option<Reason>)> {
+        let Some(claim) = self.view.claim(belief.claim) else { return Vec::new() };
+        let max_age = self.gate.as_ref().and_then(|gate| gate.policy.max_age_seconds);
+        let too_old = max_age.map(|seconds| {
+            let oldest =
+                belief.verified_at.0.saturating_add_unsigned(seconds.saturating_mul(1_000));
+            Timestamp(oldest.saturating_add(1))
+        });
+        let mut times: Vec<_> =
+            [Some(Timestamp(i64::MIN)), claim.expires, too_old].into_iter().flatten().collect();
+        times.sort_unstable();
+        let is_shown = self.lens.statement(&claim).is_some();
+        let mut verdict_at = |time| {
+            self.gate.iter_mut().for_each(|gate| gate.now = time);
+            self.admit(belief, &claim, is_shown).err()
+        };
+        let mut verdicts: Vec<_> = times.into_iter().map(|time| (time, verdict_at(time))).collect();
+        verdicts.dedup_by_key(|(_, reason)| *reason);
+        debug_assert_eq!(
+            verdicts.last().map(|(_, reason)| *reason),
+            Some(verdict_at(Timestamp(i64::MAX))),
+            "the gate has a deadline that is not among `times`"
+        );
+        verdicts
+    }
+
     /// The gate's verdict as a sentence. It holds no text of any belief.
     pub fn explain(&self, belief: &Belief, reason: Option<Reason>) -> String {
         let policy = self.gate.as_ref().map_or("default", |gate| &gate.policy.name);

@@ -31,6 +31,11 @@ impl<'a> View<'a> {
         Self { state: &replay.state, log, ledger_id: replay.ledger_id(), head: replay.head() }
     }
 
+    /// The same log, with the rules' state as it was at some earlier point.
+    pub fn with_state(&self, state: &'a State) -> Self {
+        Self { state, ..*self }
+    }
+
     pub fn record(&self, position: u64) -> Option<Record> {
         index::record_at(self.log, position).filter(|_| position < self.head.size)
     }

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use ledger_format::Receipt;
+use ed25519_dalek::SigningKey;
+use ledger_format::{Envelope, PublicKey, Reader, Receipt, Role, Timestamp, Verified};
 use serde_json::{Value, json};
 
 use crate::common::{Sandbox, column, stray::stray_event, succeeds, text};
@@ -29,6 +30,25 @@ impl Sandbox {
         let file = self.home().join("hook.json");
         fs::write(&file, input.to_string()).unwrap();
         succeeds(self.command(&["hook", "claude"]).stdin(fs::File::open(file).unwrap()));
+    }
+
+    /// Appends a receipt by the agent, whose clock says `time`, and gives its position.
+    pub fn add_receipt_stamped(&self, time: Timestamp) -> String {
+        let key = ssh_key::PrivateKey::from_openssh(fs::read(self.agent_key()).unwrap()).unwrap();
+        let key = SigningKey::from_bytes(&key.key_data().ed25519().unwrap().private.to_bytes());
+        let file = self.outside("stamped.jsonl");
+        self.ok(&["export", &file]);
+        let log = fs::read_to_string(&file).unwrap();
+        let size = log.lines().count();
+        let receipt = Receipt { session: None, beliefs: Vec::new(), files: Vec::new() };
+        let stray = log.clone() + &stray_event(&log, size, None, receipt);
+        let stray = Reader::new(stray.as_bytes()).last().unwrap().unwrap();
+        let signer = PublicKey::Ed25519(key.verifying_key().to_bytes());
+        let envelope = Envelope { signer, role: Role::Agent, time, ..stray.envelope().clone() };
+        let line = Verified::sign(&envelope, Vec::new(), &key).unwrap().to_line();
+        fs::write(&file, [log.into_bytes(), line].concat()).unwrap();
+        self.ok(&["restore", &file]);
+        size.to_string()
     }
 
     /// Appends a receipt for `session` by a key that nobody enrolled, and gives its position.

@@ -1,5 +1,6 @@
 //! `replay`, `diff`, `labels` and `log`.
 
+use credence::Timestamp;
 use serde_json::{Value, json};
 
 use crate::{
@@ -53,6 +54,25 @@ fn a_time_is_read_in_the_local_zone_which_is_printed() {
         printed.contains(&format!("{} UTC+09:00: 1 belief", there.format("%F %T"))),
         "{printed}"
     );
+}
+
+#[test]
+fn one_wrong_clock_hides_nothing_and_ages_nothing() {
+    let sandbox = Sandbox::with_ledger();
+    let id = sandbox.note("The freeze is on", "chat", &["--expires", "2d"]);
+    sandbox.promote(&id);
+    let next_year = chrono::Utc::now() + chrono::Days::new(365);
+    let wild = sandbox.add_receipt_stamped(Timestamp(next_year.timestamp_millis()));
+    sandbox.ok(&["quarantine", &id, "--reason", "doubt"]);
+    let stamp = text(&sandbox.ok(&["log", "-n", "1"])["events"][0]["time"]);
+    sandbox.remember("A later note");
+    let reasons = |at: &str| column(&sandbox.ok(&["replay", "--at", at])["beliefs"], "reason");
+    assert_eq!(reasons(&stamp), ["quarantined"]);
+    assert_eq!(reasons(&wild), ["null"]);
+
+    sandbox.add_receipt_stamped(Timestamp(0));
+    assert_eq!(reasons(&stamp), ["quarantined"]);
+    assert_eq!(sandbox.ok(&["replay", "--at", "2h ago"])["log_size"], 0);
 }
 
 #[test]

@@ -1,141 +1,227 @@
-// The panel beside the list: one belief, file or event, as it stood at the chosen position.
+// The panel beside the list: one thing, as it stood at the chosen moment.
+import { button, element, userText } from "../../web/dom.js";
+import { capitalised, formatTime } from "../../web/format.js";
+import { lane } from "./chart.js";
+import { beliefCourse, citing, data, namedBy, receiptsFor, refs, stateOf, stepAt, toneOf, verdictAt } from "./model.js";
+import { servedTo, stateChip, titleOf, twoLines, writtenBy } from "./rows.js";
 
-const MOST_ENTRIES = 200;
-const GRAPH_DEPTH = 2;
+/**
+ * @typedef {import("./model.js").Ref} Ref
+ * @typedef {import("../../web/dom.js").Child} Child
+ * @typedef {object} Context
+ * @property {import("./model.js").Moment} moment
+ * @property {(ref: Ref) => void} select
+ * @property {(position: number) => void} moveTo
+ */
 
-/** @param {Tab} tab @param {number} index @param {number} position */
-function describe(tab, index, position) {
-  if (tab === "beliefs") return describeBelief(index, position);
-  if (tab === "files") return describeFile(data.files[index], position);
-  return describeEvent(index);
+const FIRST_ENTRIES = 30;
+const GRAPH_DEPTH = 3;
+const AXES = ["truth", "retrieval", "security", "freshness"];
+/** A history shows these however long it is. */
+const DECISIONS = ["adopt", "transition", "quarantine", "clear", "revoke", "erase", "withdraw", "retire"];
+
+/** @type {Record<string, string | undefined>} */
+const SOURCE_MEANINGS = {
+  approved: "Reviewers approved this version.",
+  quarantined: "It is under quarantine, so what cites it is withheld.",
+  flagged: "It has poisoning signals that no reviewer has cleared.",
+  "changed since review": "This version differs from every approved one.",
+  "not reviewed": "No reviewer has approved it.",
+  retired: "This version was retired.",
+  gone: "A scan found it gone.",
+  cited: "The ledger holds no decision about it.",
+};
+
+/** @param {Ref} ref @param {Context} context @returns {Child[]} */
+export function describe(ref, context) {
+  const parts = { belief: describeBelief, source: describeSource, session: describeSession, event: describeEvent, audit: describeAudit };
+  const [caption, ...rest] = parts[ref[0]](ref, context);
+  return [element("p", "code", caption), element("h2", "", titleOf(ref)), ...rest];
 }
 
-/** @param {number} index @param {number} position */
-function describeBelief(index, position) {
-  const belief = data.beliefs[index];
-  const states = stepAt(belief.steps, position)?.slice(1).map(String) ?? ["not yet"];
-  const verdict = belief.reason ? `withholds it: ${belief.reason}` : "serves it";
-  const names = element("div", "", AXES.map(([, name]) => element("p", "quiet", name)));
+/** @param {Ref} ref @param {Context} context @returns {Child[]} */
+function describeBelief(ref, context) {
+  const [belief, { moment }] = [data.beliefs[ref[1]], context];
+  const [state, verdict] = [stateOf(ref, moment), verdictAt(belief, moment)];
+  const said = verdict ? `${verdict[0] ? "Withheld" : "Served"}: ${verdict[1]}.` : "It had not been adopted yet.";
+  const axes = stepAt(belief.steps, moment.position)?.[1].axes;
+  const axisLanes = AXES.flatMap((name, axis) => [
+    element("span", "quiet", name),
+    lane(belief.steps.map(([position, step]) => [position, step.axes[axis]])),
+    element("span", "", axes?.[axis].replaceAll("_", " ") ?? ""),
+  ]);
+  const recall = [element("span", "quiet", "recall"), lane(beliefCourse(belief)), stateChip(state)];
   return [
-    element("p", "code", `belief ${belief.id}`),
-    element("h2", "", belief.statement),
-    element("p", "chips", states.map(chip)),
-    element("p", "quiet", `Claimed by ${belief.author}. At the end of the log, recall ${verdict}.`),
-    element("h3", "", "Axes along the log"),
-    element("div", "axes", [names, beliefLanes(belief)]),
-    element("h3", "", "Provenance: sources above, dependants below"),
-    drawGraph(provenance(index, position)),
-    element("h3", "", "Events"),
-    ...capped(belief.events, (at) => entry(at, position, data.events[at][3])),
+    `belief ${belief.id}, by ${belief.author}`,
+    element("p", `notice ${toneOf(state)}`, said),
+    element("h3", "", "Along the log"),
+    element("div", "lanes", ...recall, ...axisLanes),
+    ...graph("Rests on", ref, context, sourcesOf),
+    ...graph("Cited by", ref, context, dependantsOf),
+    ...readersOf(ref, context),
+    ...historyOf(belief.events, context),
   ];
 }
 
-/** @param {ContextFile} file @param {number} position */
-function describeFile(file, position) {
-  const step = stepAt(file.steps, position);
-  /** @param {FileStep} it */
-  const words = (it) => `${labelOf(it)}, ${it[2] ? "approved" : "not approved"}${it[3] && `, version ${it[3]}`}`;
-  const citing = button("chip claims", [element("span", "", "beliefs that cite it")], () => searchBeliefs(file.path));
-  return [
-    element("p", "code", "file"),
-    element("h2", "", file.path),
-    element("p", "chips", [chip(labelOf(step)), citing]),
-    element("h3", "", "Label and review along the log"),
-    fileLanes(file),
-    element("h3", "", "Label history"),
-    ...capped(file.steps, (it) => entry(it[0], position, words(it))),
-  ];
-}
-
-/** @param {number} position */
-function describeEvent(position) {
-  const [time, signer, kind, summary, effect] = data.events[position];
-  const about = data.beliefs.flatMap((belief, index) => (belief.events.includes(position) ? [index] : []));
-  /** @param {number} index */
-  const link = (index) => {
-    const belief = data.beliefs[index];
-    const content = [element("span", "code", shortId(belief)), element("span", "", belief.statement)];
-    return button("entry wide", content, () => select("beliefs", index));
+/** @param {Ref} ref @param {Context} context @returns {Child[]} */
+function describeSource(ref, context) {
+  const { kind, steps, events } = data.sources[ref[1]];
+  const state = stateOf(ref, context.moment);
+  /** @param {import("./model.js").SourceStep} step */
+  const change = ([position, state, version, signals]) => {
+    const what = [version && `version ${version}`, signals.length > 0 && `signals: ${signals.join(", ")}`].filter(Boolean);
+    const facts = element("span", "bar facts", stateChip(state), `#${position}`, userText(what.join(" · ")));
+    return entry(`step ${position}`, () => context.moveTo(position), facts);
   };
   return [
-    element("p", "code", `event at position ${position}`),
-    element("h2", "", summary),
-    element("p", "chips", [kind ?? "malformed", effect ?? "applied"].map(chip)),
-    element("p", "quiet", `Signed by ${data.signers[signer]} at ${formatTime(time)}.`),
-    ...(about.length ? [element("h3", "", "Beliefs that it bears on")] : []),
-    ...capped(about, link),
+    kind,
+    element("p", `notice ${toneOf(state)}`, SOURCE_MEANINGS[state] ?? `${capitalised(state)}.`),
+    ...section("States, newest first", steps.toReversed(), change),
+    ...graph("Cited by", ref, context, dependantsOf),
+    ...readersOf(ref, context),
+    ...historyOf(events, context),
   ];
 }
 
-/** A line for the event at `at`, which moves the page there. @param {number} at @param {number} position @param {string} text */
-function entry(at, position, text) {
-  const [time, signer, kind, , effect] = data.events[at];
-  const head = [kind ?? "malformed", data.signers[signer], formatTime(time), effect?.toUpperCase()];
-  const lines = element("span", "", [element("p", "quiet", head.filter(Boolean).join(" · ")), element("p", "", text)]);
-  return button(at > position ? "entry future" : "entry", [element("span", "code", String(at)), lines], () => moveTo(at));
+/** @param {Ref} ref @param {Context} context @returns {Child[]} */
+function describeSession([, place], context) {
+  const { signer, events } = data.sessions[place];
+  const isContained = (/** @type {Ref} */ ref) => Number(toneOf(stateOf(ref, context.moment)) === "bad");
+  const served = servedTo(place, context.moment).sort((one, other) => isContained(other) - isContained(one));
+  return [
+    `signed by ${data.signers[signer]}`,
+    ...section("Wrote", refs("belief", writtenBy(place, context.moment)), (ref) => link(ref, context)),
+    ...section("Was served", served, (ref) => link(ref, context)),
+    ...historyOf(events, context),
+  ];
+}
+
+/** @param {Ref} ref @param {Context} context @returns {Child[]} */
+function describeEvent(ref, context) {
+  const { id, time, stamp, signer, kind, effect } = data.events[ref[1]];
+  const when = stamp === undefined ? `at ${formatTime(time)}` : `with the stamp ${formatTime(stamp)}. It entered the log by ${formatTime(time)}`;
+  return [
+    `${kind ?? "malformed event"} ${id}, at position ${ref[1]}`,
+    effect && element("p", `notice ${toneOf(effect)}`, `It has no effect: its group ${effect === "void" ? "lost a race in a merge" : "broke a rule"}.`),
+    element("p", "quiet", "Signed by ", userText(data.signers[signer]), ` ${when}.`),
+    element("p", "", button("", () => context.moveTo(ref[1]), "Show the ledger just after it")),
+    ...section("It names", namedBy(ref), (named) => link(named, context)),
+  ];
+}
+
+/** @param {Ref} _ref @param {Context} context @returns {Child[]} */
+function describeAudit(_ref, context) {
+  /** @param {import("./model.js").Data["findings"][number]} finding */
+  const finding = ([position, rule, message, acknowledged]) => {
+    const open = () => position < data.events.length && context.select(["event", position]);
+    const facts = element("span", "facts block", `#${position} ${rule}${acknowledged ? ", acknowledged by an owner" : ""}`);
+    return entry(`finding ${position}`, open, userText(message, "block"), facts);
+  };
+  const checked = `Signatures, roots, rules and projections were checked at ${formatTime(data.made)}.`;
+  return [
+    `ledger ${data.ledger}`,
+    element("p", "", `${checked} That shows whether the record was altered, and not whether what it records is harmless.`),
+    ...section("Findings", data.findings, finding),
+    ...section("Not ruled out", data.caveats, (caveat) => element("p", "", caveat)),
+  ];
+}
+
+/** @param {Ref} ref @param {Context} context */
+function readersOf(ref, context) {
+  const receipts = receiptsFor(ref).filter((it) => it.position <= context.moment.position);
+  const firsts = [...Map.groupBy(receipts, (it) => it.session).values()].map(([first]) => first);
+  return section("Served to", firsts, ({ session, position }) =>
+    link(["session", session], context, `first at #${position}, ${formatTime(data.events[position].time)}`),
+  );
+}
+
+/** @param {number[]} positions @param {Context} context */
+function historyOf(positions, context) {
+  /** @param {number} position */
+  const line = (position) => entry(`event ${position}`, () => context.moveTo(position), ...twoLines(["event", position], context.moment));
+  return section("History, newest first", positions.toReversed(), line, (position) => DECISIONS.includes(data.events[position].kind ?? ""));
+}
+
+/** @typedef {{ref: Ref | null, ground: import("./model.js").Ground}} Edge */
+
+/** @param {Ref} ref @returns {Edge[]} */
+function sourcesOf([subject, place]) {
+  return subject === "belief" ? data.beliefs[place].grounds.map((ground) => ({ ref: ground[3], ground })) : [];
+}
+
+/** @param {Ref} ref @returns {Edge[]} */
+function dependantsOf(ref) {
+  return citing(ref).map(({ belief, ground }) => ({ ref: ["belief", belief], ground }));
+}
+
+/** A tree of the evidence that was there at the moment. @param {string} title @param {Ref} root @param {Context} context @param {(ref: Ref) => Edge[]} edgesOf */
+function graph(title, root, context, edgesOf) {
+  const drawn = new Set([String(root)]);
+  /** @param {Ref} from @param {number} depth @returns {HTMLElement[]} */
+  const branches = (from, depth) => {
+    const edges = edgesOf(from).filter(({ ground }) => ground[0] <= context.moment.position);
+    return folded(edges, ({ ref, ground: [, typed, relation] }) => {
+      if (!ref) return element("li", "", element("span", "entry quiet", typed));
+      const isNew = !drawn.has(String(ref)) && drawn.add(String(ref));
+      const below = isNew && depth < GRAPH_DEPTH ? branches(ref, depth + 1) : [];
+      const lines = typed.match(/#L\d+-L\d+$/)?.[0];
+      const note = [relation !== "supports" && relation, lines].filter(Boolean).join(" ");
+      return element("li", "", link(ref, context, note), below.length > 0 && element("ul", "", ...below));
+    });
+  };
+  const top = branches(root, 1);
+  return top.length ? [element("h3", "", title), element("ul", "graph", ...top)] : [];
+}
+
+/** @param {Ref} ref @param {Context} context @param {string} [note] */
+function link(ref, context, note) {
+  return entry(String(ref), () => context.select(ref), ...twoLines(ref, context.moment, note));
+}
+
+/** @param {string} key @param {() => void} action @param {Child[]} children */
+function entry(key, action, ...children) {
+  const made = button("entry", action, ...children);
+  made.dataset.key = key;
+  return made;
 }
 
 /**
- * @template Item
- * @param {Item[]} items
- * @param {(item: Item) => Element} draw
+ * @template Thing
+ * @param {string} title
+ * @param {Thing[]} things
+ * @param {(thing: Thing) => HTMLElement} draw
+ * @param {(thing: Thing) => boolean} [matters]
  */
-function capped(items, draw) {
-  const more = items.length - MOST_ENTRIES;
-  const note = more > 0 ? [element("p", "quiet", `… and ${more} more, which \`credence log\` lists.`)] : [];
-  return [...items.slice(0, MOST_ENTRIES).map(draw), ...note];
+function section(title, things, draw, matters) {
+  return things.length ? [element("h3", "", title), element("div", "", ...folded(things, draw, matters))] : [];
 }
 
-/** The rows of a belief's graph, from the evidence that was there at `position`. @param {number} centre @param {number} position */
-function provenance(centre, position) {
-  /** @param {number} index @returns {Box} */
-  const beliefBox = (index) => {
-    const belief = data.beliefs[index];
-    const state = headline(stepAt(belief.steps, position));
-    const [title, tone] = [`${shortId(belief)} ${state}`, index === centre ? `${state} centre` : state];
-    return { key: String(index), title, text: belief.statement, tone, links: [], open: () => select("beliefs", index) };
-  };
-  /** @param {string} text @returns {Box} */
-  const sourceBox = (text) => {
-    const name = text.replace(/#L\d+-L\d+$/, "");
-    const file = data.files.find(({ path }) => path === name);
-    const step = file && stepAt(file.steps, position);
-    const [title, tone] = step ? [`file ${labelOf(step)}`, labelOf(step)] : ["source", "source"];
-    return { key: `source ${text}`, title, text, tone, links: [], open: () => searchBeliefs(name) };
-  };
-  const drawn = new Map([[String(centre), beliefBox(centre)]]);
-  /** @param {(index: number) => {box: Box, ground: Ground}[]} neighbours */
-  const layers = (neighbours) => {
-    const rows = [[beliefBox(centre)]];
-    while (rows.length <= GRAPH_DEPTH && rows[rows.length - 1].length) {
-      /** @type {Box[]} */
-      const row = [];
-      for (const { key } of rows[rows.length - 1].filter((box) => data.beliefs[Number(box.key)])) {
-        for (const { box, ground } of neighbours(Number(key)).filter((it) => it.ground[0] <= position)) {
-          if (!drawn.has(box.key)) {
-            row.push(box);
-            drawn.set(box.key, box);
-          }
-          drawn.get(box.key)?.links.push([key, ground[3]]);
-        }
-      }
-      rows.push(row.length > NODE.perRow ? folded(row) : row);
+/**
+ * The first few things and those that matter, with a button in the place of each run of the rest.
+ * @template Thing
+ * @param {Thing[]} things
+ * @param {(thing: Thing) => HTMLElement} draw
+ * @param {(thing: Thing) => boolean} matters
+ * @returns {HTMLElement[]}
+ */
+function folded(things, draw, matters = () => false) {
+  /** @type {HTMLElement[]} */
+  const shown = [];
+  for (let start = 0; start < things.length; ) {
+    let end = start;
+    while (end < things.length && end >= FIRST_ENTRIES && !matters(things[end])) end += 1;
+    if (end === start) {
+      shown.push(draw(things[start++]));
+      continue;
     }
-    return rows.slice(1).filter((row) => row.length);
-  };
-  const above = layers((index) =>
-    data.beliefs[index].grounds.map((ground) => ({
-      box: ground[2] === null ? sourceBox(ground[1]) : beliefBox(ground[2]),
-      ground,
-    })),
-  );
-  const below = layers((index) => (citedBy.get(index) ?? []).map((it) => ({ ...it, box: beliefBox(it.belief) })));
-  return [...above.reverse(), [drawn.get(String(centre)) ?? beliefBox(centre)], ...below];
-}
-
-/** A row that is too long, with one last box for the rest. It opens the first of them. @param {Box[]} row */
-function folded(row) {
-  const rest = row.slice(NODE.perRow - 1);
-  const more = { ...rest[0], key: `more ${rest[0].key}`, title: "and", text: `${rest.length} more`, tone: "source" };
-  return [...row.slice(0, NODE.perRow - 1), more];
+    const rest = things.slice(start, end);
+    const more = button("more", () => {
+      const added = folded(rest, draw);
+      more.replaceWith(...added);
+      (added[0].querySelector("button") ?? added[0]).focus();
+    }, `Show ${rest.length.toLocaleString("en")} more`);
+    shown.push(more);
+    start = end;
+  }
+  return shown;
 }

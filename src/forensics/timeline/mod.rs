@@ -1,25 +1,26 @@
 //! The whole history as one HTML page that needs no network.
 
 mod data;
+mod verdicts;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use data::Data;
-use ledger_format::{Hash, Sensitivity};
+use ledger_format::Sensitivity;
 
 use super::Lens;
-use crate::{Audit, Error, Ledger, Pins, Result};
+use crate::{Audit, Error, Ledger, Pins, Result, web::Page};
 
-/// Browsers cap the height of a scrolling list, and a row is 34 pixels.
+/// A browser holds all of the page's data in memory, as one string at first.
 const MAX_EVENTS: u64 = 500_000;
 
-const PAGE: &str = include_str!("page.html");
-const STYLE: &str = include_str!("page.css");
-const SCRIPT: &str = concat!(
+const MODULES: [&str; 7] = [
     include_str!("model.js"),
-    include_str!("drawing.js"),
+    include_str!("chart.js"),
+    include_str!("rows.js"),
+    include_str!("attention.js"),
+    include_str!("changes.js"),
     include_str!("detail.js"),
     include_str!("page.js"),
-);
+];
 
 /// A timeline page.
 #[derive(Debug, Clone)]
@@ -45,26 +46,14 @@ impl Ledger {
         }
         let audit = self.verify(pins)?;
         let data = self.read(|view| Data::of(self, &Lens::up_to(view, up_to), &audit, up_to))?;
-        // Strings, numbers and lists always serialise.
-        Ok(Timeline { html: page(&serde_json::to_string(&data).unwrap_or_default()), audit })
+        // Strings, numbers and lists always serialise. Without `<` they cannot end their element.
+        let json = serde_json::to_string(&data).unwrap_or_default().replace('<', "\\u003c");
+        let page = Page {
+            title: "Credence timeline",
+            style: include_str!("page.css"),
+            body: &include_str!("page.html").replace("{{data}}", &json),
+            modules: &MODULES,
+        };
+        Ok(Timeline { html: page.render(), audit })
     }
-}
-
-fn page(json: &str) -> String {
-    // A browser folds CRLF before it hashes, and a Windows checkout has CRLF.
-    let [style, script] = [STYLE, SCRIPT].map(|source| source.replace("\r\n", "\n"));
-    let allow = |source: &str| {
-        format!("'sha256-{}'", BASE64_STANDARD.encode(Hash::of(&[source.as_bytes()]).0))
-    };
-    let policy = format!(
-        "default-src 'none'; style-src {}; script-src {}; base-uri 'none'; form-action 'none'; \
-         require-trusted-types-for 'script'; trusted-types 'none'",
-        allow(&style),
-        allow(&script)
-    );
-    // The data goes in last, so that nothing in it is taken for a marker. Without `<` it cannot end its element.
-    PAGE.replace("{{policy}}", &policy)
-        .replace("{{style}}", &style)
-        .replace("{{script}}", &script)
-        .replace("{{data}}", &json.replace('<', "\\u003c"))
 }

@@ -10,14 +10,9 @@ export default [
       eqeqeq: "error",
       "no-eval": "error",
       "no-restricted-properties": ["error", ...MARKUP_SINKS.map((property) => ({ property }))],
-      // tsc checks names, and knows which ones the page's scripts share.
+      // tsc checks names, and knows the browser's.
       "no-undef": "off",
       "prefer-const": "error",
     },
-  },
-  {
-    files: ["src/forensics/timeline/*.js"],
-    languageOptions: { sourceType: "script" },
-    rules: { "no-unused-vars": ["error", { vars: "local" }] },
   },
 ];

@@ -1,4 +1,5 @@
 // Opens a page in the system's Chromium, and notes whatever it should never do.
+import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -7,28 +8,34 @@ import { chromium } from "playwright-core";
 const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
 
 /**
- * Runs `use` on the page in `file`. Gives every error, dialog and request other than the page's own.
+ * Runs `use` on the page in `file`. Fails on any error, dialog or request other than the page's own.
  * @param {string} file
  * @param {(page: import("playwright-core").Page) => Promise<void>} use
+ * @param {number} width
  */
-export async function withPage(file, use) {
+export async function withPage(file, use, width = 1280) {
   const browser = await chromium.launch({
     executablePath: process.env.CHROMIUM ?? onPath.find(existsSync),
     args: ["--disable-gpu", "--disable-quic"],
   });
   try {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 760 }, timezoneId: "UTC" });
+    const page = await browser.newPage({ viewport: { width, height: 760 }, timezoneId: "UTC" });
     const url = pathToFileURL(file).href;
     /** @type {string[]} */
     const faults = [];
     page.on("pageerror", (error) => faults.push(String(error)));
     page.on("console", (message) => faults.push(message.text()));
     page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
-    page.on("request", (request) => request.url() !== url && faults.push(`request: ${request.url()}`));
+    page.on("request", (request) => request.url().split("#")[0] !== url && faults.push(`request: ${request.url()}`));
     await page.goto(url);
     await use(page);
-    return faults;
+    assert.deepEqual(faults, []);
   } finally {
     await browser.close();
   }
+}
+
+/** @param {import("playwright-core").Page} page @param {string} selector */
+export function texts(page, selector) {
+  return page.locator(selector).allTextContents();
 }
