@@ -14,7 +14,7 @@ pub struct Error {
     hint: String,
 }
 
-/// Whose move it is after an [`Error`].
+/// The class of an [`Error`], which decides the exit code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {

@@ -31,6 +31,7 @@ mod quarantine;
 mod remote;
 mod review;
 mod rules;
+pub mod service;
 mod store;
 mod tasks;
 mod text;

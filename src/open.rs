@@ -10,12 +10,17 @@ impl Ledger {
     ///
     /// In write-through mode it also catches up with the database, and fails if it cannot.
     pub fn open(directory: impl AsRef<Path>) -> Result<Self> {
-        let mut ledger = Self::open_local(&Project::find(directory.as_ref())?)?;
-        ledger.attach_remote()?;
+        Self::open_local(&Project::find(directory.as_ref())?)?.connected()
+    }
+
+    pub(crate) fn connected(mut self) -> Result<Self> {
+        self.connect().map(|()| self)
+    }
+
+    /// Notes how this copy stands with its remote and, in write-through mode, catches up.
+    pub(crate) fn connect(&mut self) -> Result<()> {
+        self.attach_remote()?;
         // A damaged log serves no agent, and must open so that it can be mended.
-        if ledger.require_undamaged().is_ok() {
-            ledger.catch_up()?;
-        }
-        Ok(ledger)
+        if self.require_undamaged().is_ok() { self.catch_up() } else { Ok(()) }
     }
 }

@@ -64,15 +64,9 @@ impl Ledger {
 
     fn resolve_target(&self, view: &View, typed: &str) -> Result<(Target, Vec<String>)> {
         // The id comes first, or a file named after a belief would take its quarantine for it.
-        let no_belief = match view.find_belief(typed) {
-            Ok((belief, _)) => return Ok((Target::Belief(belief.id), Vec::new())),
-            Err(error) if error.code() == "unknown-id" => Error::input(
-                "unknown-id",
-                format!("{typed:?} is neither a belief nor a file of this project"),
-                "give a belief's id, a path, or PATH@DIGEST for a version that is gone",
-            ),
-            Err(error) => return Err(error),
-        };
+        if view.could_be_belief(typed) {
+            return Ok((Target::Belief(view.find_belief(typed)?.0.id), Vec::new()));
+        }
         if self.root().join(typed).symlink_metadata().is_ok() {
             let (version, mut signals) = crate::context::file_target(self.root(), typed.as_ref())?;
             let file = view.file(&version.path);
@@ -87,7 +81,11 @@ impl Ledger {
                 Vec::new(),
             ));
         }
-        Err(no_belief)
+        Err(Error::input(
+            "unknown-id",
+            format!("{typed:?} is neither a belief nor a file of this project"),
+            "give a belief's id, a path, or PATH@DIGEST for a version that is gone",
+        ))
     }
 }
 

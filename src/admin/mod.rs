@@ -12,5 +12,6 @@ pub use attest::DetachedSignature;
 pub(crate) use keys::find_keys;
 pub use keys::{KeyInfo, Revoked};
 pub(crate) use policy::ProposedPolicy;
+pub(crate) use policy_file::PolicyFile;
 pub use status::{LedgerStatus, Paths};
 pub use votes::Tally;

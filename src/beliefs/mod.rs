@@ -15,6 +15,7 @@ mod roles;
 mod selection;
 mod state;
 mod sweep;
+mod typed_id;
 
 pub use answer::{Answer, Conflict, LeftOut, Rejected, Served};
 pub(crate) use answer::{framing, wording};

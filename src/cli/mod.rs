@@ -23,7 +23,7 @@ use std::{panic, process::ExitCode};
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 use output::Outcome;
-use session::Session;
+use session::{ReceiptSession, Session};
 
 use crate::{Error, Result};
 
@@ -69,7 +69,13 @@ pub fn run_command_line() -> ExitCode {
     start_diagnostics();
     // Finding each command's examples takes a share of a short command's time, and only help shows them.
     let parsed = Arguments::command().try_get_matches().or_else(|_| parser().try_get_matches());
-    let parsed = parsed.and_then(|matches| Arguments::from_arg_matches(&matches));
+    let parsed = parsed.and_then(|matches| {
+        crate::store::name_process(format!(
+            "`credence {}`",
+            matches.subcommand_name().unwrap_or("")
+        ));
+        Arguments::from_arg_matches(&matches)
+    });
     let Arguments { session, command } = match parsed {
         Ok(arguments) => arguments,
         Err(usage) => return output::finish_usage(&usage),
@@ -79,7 +85,7 @@ pub fn run_command_line() -> ExitCode {
     }));
     let outcome = caught.unwrap_or_else(|_| {
         let hint = "run it again with CREDENCE_LOG=debug, and report what that prints";
-        Err(Error::unavailable("internal", "Credence met a fault of its own", hint))
+        Err(Error::unavailable("internal", "Credence stopped because of a bug", hint))
     });
     output::finish(outcome, session.json)
 }

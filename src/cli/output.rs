@@ -6,6 +6,7 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use super::Session;
+pub(super) use crate::text::{count, grouped};
 use crate::{
     Error, ErrorKind, Result,
     text::{printable, printable_lines},
@@ -86,19 +87,6 @@ pub(super) fn table<const COLUMNS: usize>(
 /// Each line made printable, and ended.
 pub(super) fn join_lines(lines: &[String]) -> String {
     lines.iter().map(|line| printable(line) + "\n").collect()
-}
-
-/// As "1 file" or "2,000 files".
-pub(super) fn count(number: impl TryInto<u64>, noun: &str) -> String {
-    let number = number.try_into().unwrap_or(u64::MAX);
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
-}
-
-pub(super) fn grouped(number: u64) -> String {
-    match number {
-        0..1_000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1_000), number % 1_000),
-    }
 }
 
 pub(super) fn warn(message: &str) {

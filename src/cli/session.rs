@@ -1,15 +1,18 @@
 //! The global flags, and the project, ledger and keys that they select.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
+};
 
 use ledger_format::{Hash, Sensitivity};
 
 use super::{output::warn, passphrase};
 use crate::{
     Error, Ledger, Pins, Result, Signer,
-    context::Reviews,
     project::{self, Project},
-    read_public_key, remote,
+    read_public_key,
+    service::{Agent, Investigator, Options, Reviewer, Service},
 };
 
 #[derive(clap::Args)]
@@ -36,6 +39,23 @@ pub(super) struct Session {
         hide_env_values = true
     )]
     pub ledger_id: Option<Hash>,
+    #[arg(skip)]
+    service: OnceLock<Service>,
+}
+
+/// The flag of the commands that serve a model.
+#[derive(clap::Args)]
+pub(super) struct ReceiptSession {
+    /// Log a receipt of what is served to this agent session, for `trace`
+    #[arg(long = "session", value_name = "ID", env = "CREDENCE_SESSION", hide_env_values = true)]
+    session_id: Option<String>,
+}
+
+impl ReceiptSession {
+    /// An empty variable counts as none.
+    pub fn id(&self) -> Option<String> {
+        self.session_id.clone().filter(|id| !id.is_empty())
+    }
 }
 
 impl Session {
@@ -62,33 +82,89 @@ impl Session {
         checkpoint.map_or(Ok(()), |path| pins.read_checkpoint(path)).map(|()| pins)
     }
 
+    /// The project's service, held to `--ledger-id`. Its notices become warnings.
+    pub fn service(&self) -> Result<&Service> {
+        match self.service.get() {
+            Some(service) => Ok(service),
+            None => self.service_with(self.pins(None, None)?, None),
+        }
+    }
+
+    /// As [`Session::service`], for a command with pins or an export of its own. Call it first.
+    pub fn service_with(&self, pins: Pins, export: Option<PathBuf>) -> Result<&Service> {
+        debug_assert!(self.service.get().is_none(), "the pins would be passed over");
+        let options = Options { pins, export, on_notice: Some(Arc::new(warn)), wait: None };
+        let service = Service::open_with(".", options)?;
+        Ok(self.service.get_or_init(|| service))
+    }
+
+    /// The handle for a command that agents run.
+    pub fn agent(&self) -> Result<Agent> {
+        Ok(self.service()?.gated(Some(self.unlock(&self.agent_key_path()?)?)))
+    }
+
+    /// The same for reading, which needs no key where the project has none. With a session's id,
+    /// what is served is logged.
+    pub fn reader(&self, session_id: Option<String>) -> Result<Agent> {
+        let agent = self.service()?.gated(self.reading_key()?);
+        if session_id.is_some() { agent.in_session(session_id) } else { Ok(agent) }
+    }
+
+    pub fn reading_key(&self) -> Result<Option<Signer>> {
+        let path = self.agent_key_path()?;
+        (self.key.is_some() || path.exists()).then(|| passphrase::open_key(&path)).transpose()
+    }
+
+    /// The handle for a command that people run.
+    pub fn reviewer(&self) -> Result<Reviewer> {
+        Ok(self.service()?.reviewer(self.unlock(&self.reviewer_key_path()?)?))
+    }
+
+    /// The same for what any key may sign: with the reviewer's key, or else the agent's.
+    pub fn any_signer(&self) -> Result<Reviewer> {
+        let path = self.reviewer_key_path().or_else(|_| self.agent_key_path())?;
+        Ok(self.service()?.reviewer(self.unlock(&path)?))
+    }
+
+    /// The handle for reading history as the holder of `--key`.
+    pub fn investigator(&self) -> Result<Investigator> {
+        Ok(self.service()?.investigator(self.key.as_ref().map(read_public_key).transpose()?))
+    }
+
+    /// The handle for a command that shows no text of any belief, and so needs no key.
+    pub fn auditor(&self) -> Result<Investigator> {
+        Ok(self.service()?.investigator(None))
+    }
+
+    /// What was typed, respelled from the project's root if it names a file from the working folder.
+    pub fn spelled_from_root(&self, typed: &str) -> Result<String> {
+        Ok(self.service()?.typed_file(typed)?.unwrap_or_else(|| typed.to_owned()))
+    }
+
     /// Opens the ledger, held to `--ledger-id`, and says what opening mended.
     pub fn ledger(&self) -> Result<Ledger> {
         self.pinned_id()?;
+        self.service()?.close();
         Ledger::open(".").inspect(warn_of_notices)
-    }
-
-    /// What the signed events say of context files. Fails where `verify` would.
-    pub fn verified_reviews(&self, pins: &Pins) -> Result<Reviews> {
-        let project = Some(self.project()?).filter(|project| !remote::may_be_behind(project));
-        let closed = project.and_then(|project| Ledger::read_closed(&project, pins, Reviews::of));
-        closed.map_or_else(|| self.ledger()?.verified_reviews(pins), Ok)
     }
 
     /// As [`Session::ledger`], but asks no database, even in write-through mode.
     pub fn local_ledger(&self) -> Result<Ledger> {
         self.pinned_id()?;
+        self.service()?.close();
         Ledger::open_local(&self.project()?).inspect(warn_of_notices)
     }
 
     /// The ledger, and the key for a command that agents run.
     pub fn as_agent(&self) -> Result<(Ledger, Signer)> {
-        self.with_key(&self.agent_key_path()?)
+        let signer = self.unlock(&self.agent_key_path()?)?;
+        Ok((self.ledger()?, signer))
     }
 
     /// The ledger, and the key for a command that people run.
     pub fn as_reviewer(&self) -> Result<(Ledger, Signer)> {
-        self.with_key(&self.reviewer_key_path()?)
+        let signer = self.unlock(&self.reviewer_key_path()?)?;
+        Ok((self.ledger()?, signer))
     }
 
     /// The ledger, and the reviewer's key or else the agent's, for what any key may sign.
@@ -96,26 +172,11 @@ impl Session {
         if self.reviewer_key_path().is_ok() { self.as_reviewer() } else { self.as_agent() }
     }
 
-    /// The ledger, and the key to read with. Where there is no agent key, reading needs none.
-    pub fn as_reader(&self) -> Result<(Ledger, Option<Signer>)> {
-        let path = self.agent_key_path()?;
-        let signer = (self.key.is_some() || path.exists())
-            .then(|| passphrase::open_key(&path))
-            .transpose()?;
-        Ok((self.ledger()?, signer))
-    }
-
-    /// Whether `--key` names a key that reads only through the gate, so history must keep its text back.
-    pub fn is_agent(&self, ledger: &Ledger) -> Result<bool> {
-        let key = self.key.as_ref().map(read_public_key).transpose()?;
-        ledger.read(|view| Ok(key.and_then(|key| view.key(&key)).is_some_and(|key| key.is_agent())))
-    }
-
     pub fn agent_key_path(&self) -> Result<PathBuf> {
         if self.key.is_some() || self.reviewer {
             return self.reviewer_key_path();
         }
-        Ok(self.project()?.store_of(self.pinned_id()?).agent_key())
+        self.service()?.agent_key_path()
     }
 
     pub fn reviewer_key_path(&self) -> Result<PathBuf> {
@@ -129,8 +190,7 @@ impl Session {
         })
     }
 
-    /// The key is unlocked first, so that nobody waits for the lock while a person types.
-    fn with_key(&self, path: &Path) -> Result<(Ledger, Signer)> {
+    fn unlock(&self, path: &Path) -> Result<Signer> {
         if self.key.is_none() && !path.exists() {
             let hint = "pass --key FILE, or make the key with `credence key new` and enrol it with `credence key add`";
             return Err(Error::input(
@@ -140,21 +200,19 @@ impl Session {
             ));
         }
         let signer = passphrase::open_key(path)?;
-        let ledger = self.ledger()?;
-        match ledger.read(|view| Ok(view.key(&signer.public_key())))? {
-            Some(key) if key.is_agent() => {}
-            Some(_) => passphrase::warn_if_unprotected(&signer, path),
+        match self.service()?.is_agents_key(&signer.public_key())? {
+            Some(true) => {}
+            Some(false) => passphrase::warn_if_unprotected(&signer, path),
             None => warn(&format!(
                 "`{}` is not enrolled here; an owner enrols it with `credence key add`, and `credence sync` brings that in",
                 path.display()
             )),
         }
-        Ok((ledger, signer))
+        Ok(signer)
     }
 
     fn pinned_id(&self) -> Result<Hash> {
-        let (id, _) = self.project()?.existing_store()?;
-        self.pins(None, None)?.check_ledger(id).map(|()| id)
+        self.service()?.ledger_id()
     }
 }
 

@@ -27,6 +27,7 @@ mod report;
 mod reviews;
 mod sarif;
 pub(crate) mod scan;
+mod summary;
 mod survey;
 pub(crate) mod tiers;
 mod verdict;

@@ -21,16 +21,20 @@ pub(crate) struct Lens<'a> {
 }
 
 impl Ledger {
-    /// Reads as an investigator, or through the gate as the `agent` with that key.
+    /// Reads past the gate, unless `key` is an agent's or is not enrolled. A revoked key is refused.
     pub(crate) fn inspect<T>(
         &self,
-        agent: Option<PublicKey>,
+        key: Option<PublicKey>,
         read: impl FnOnce(&Lens) -> Result<T>,
     ) -> Result<T> {
         self.read(|view| {
-            let Some(agent) = agent else { return read(&Lens::up_to(view, Sensitivity::Secret)) };
+            let enrolled = key.filter(|key| view.key(key).is_some());
+            let enrolled = enrolled.map(|key| view.active_key(&key)).transpose()?;
+            if key.is_none() || enrolled.as_ref().is_some_and(|key| !key.is_agent()) {
+                return read(&Lens::up_to(view, Sensitivity::Secret));
+            }
             self.require_undamaged()?;
-            let reader = view.active_key(&agent)?.principal;
+            let reader = enrolled.map(|key| key.principal).unwrap_or_default();
             let gate = gate_for(view, None, &Query::default(), time::now())?;
             read(&Lens::through(view, Gate { reader, ..gate }))
         })
@@ -47,6 +51,10 @@ impl<'a> Lens<'a> {
     /// promoted on, and reviewers' reasons for moving it. Nothing else, since nobody reviewed the rest.
     pub fn through(view: &'a View<'a>, gate: Gate<'a>) -> Self {
         Self { view, ceiling: gate.policy.max_sensitivity, gate: Some(gate) }
+    }
+
+    pub fn is_gated(&self) -> bool {
+        self.gate.is_some()
     }
 
     /// The reader's gate; none for an investigator.

@@ -111,28 +111,22 @@ impl Ledger {
     /// Explains a belief, or a file named from the project's root. This is the investigator's view:
     /// its text has not been through the gate.
     pub fn why(&self, belief_or_path: &str) -> Result<Provenance> {
-        self.inspect(None, |lens| Provenance::of(lens, self.root(), belief_or_path))
-    }
-}
-
-impl Provenance {
-    pub(crate) fn of(lens: &Lens, root: &Path, typed: &str) -> Result<Self> {
-        // A belief comes first, so that nobody can hide one behind a file named like its id.
-        match BeliefProvenance::of(lens, typed) {
-            Err(error) if error.code() == "unknown-id" => {
-                let path = paths::known(lens.view, root, typed).ok_or_else(|| {
-                    let message =
-                        format!("{typed:?} is neither a belief nor a file of this project");
-                    Error::input("unknown-id", message, "give a path, or an id from `credence log`")
-                })?;
-                FileProvenance::of(lens, root, path).map(Self::File)
+        self.inspect(None, |lens| match BeliefProvenance::like(lens, belief_or_path)? {
+            Some(belief) => Ok(Provenance::Belief(Box::new(belief))),
+            None => {
+                let survey = Survey::take(self.root(), &Reviews::of(lens.view), &Reach::default())?;
+                FileProvenance::of(lens, self.root(), &survey, belief_or_path).map(Provenance::File)
             }
-            belief => belief.map(|belief| Self::Belief(Box::new(belief))),
-        }
+        })
     }
 }
 
 impl BeliefProvenance {
+    /// None if `typed` names no belief. Ask this first, so that no file can stand in for a belief.
+    pub(crate) fn like(lens: &Lens, typed: &str) -> Result<Option<Self>> {
+        lens.view.could_be_belief(typed).then(|| Self::of(lens, typed)).transpose()
+    }
+
     pub(crate) fn of(lens: &Lens, typed: &str) -> Result<Self> {
         let (dossier, judge) = (Dossier::of(lens, typed)?, Judge::now(lens));
         let belief = lens.view.known_belief(dossier.state.belief_id)?;
@@ -163,8 +157,11 @@ impl BeliefProvenance {
 }
 
 impl FileProvenance {
-    fn of(lens: &Lens, root: &Path, path: String) -> Result<Self> {
-        let survey = Survey::take(root, &Reviews::of(lens.view), &Reach::default())?;
+    pub(crate) fn of(lens: &Lens, root: &Path, survey: &Survey, typed: &str) -> Result<Self> {
+        let path = paths::known(lens.view, root, typed).ok_or_else(|| {
+            let message = format!("{typed:?} is neither a belief nor a file of this project");
+            Error::input("unknown-id", message, "give a path, or an id from `credence log`")
+        })?;
         let found = survey.find(&path);
         let verdict = found.map(|(_, verdict)| verdict);
         let (digest, row) = (found.and_then(|(file, _)| file.digest()), lens.view.file(&path));

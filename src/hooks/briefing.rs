@@ -1,13 +1,9 @@
 //! What an agent is told when its session starts: the approved beliefs, as far as they fit.
 
-use ledger_format::{EventId, Receipt, is_name};
+use ledger_format::is_name;
 
 use super::{Call, reply::Reply};
-use crate::{
-    Ledger, Result, Signer,
-    beliefs::{Answer, Query},
-    ledger::Group,
-};
+use crate::{Answer, Query, Result, Served, service::Agent};
 
 const OPENING: &str = "This project keeps its memory in Credence. Search it with `recall`, and note \
     what you learn with `remember` (MCP tools, or `credence` commands). A note is served only \
@@ -17,44 +13,37 @@ const OPENING: &str = "This project keeps its memory in Credence. Search it with
 const MOST_BELIEFS: usize = 150;
 const CLOSING_RESERVE_BYTES: usize = 80;
 
-/// Adds the beliefs to the reply's context, and logs a receipt for them.
-pub(super) fn add(reply: &mut Reply, ledger: &mut Ledger, call: &Call) -> Result<()> {
-    // Never `--key` or CREDENCE_KEY: a hook inherits the person's environment.
-    let key = ledger.agent_key_path().filter(|path| path.exists());
-    let signer = key.map(Signer::open).transpose()?;
+/// Adds the beliefs to the reply's context, once their receipt is logged.
+pub(super) fn add(reply: &mut Reply, agent: &Agent, call: &Call) -> Result<()> {
+    let session = call.input.session_id.as_str().filter(|id| is_name(id)).map(str::to_owned);
     let query = Query { limit: Some(MOST_BELIEFS), ..Query::default() };
-    let answer = ledger.recall(signer.as_ref(), &query)?;
-    let text = reply.context.get_or_insert_default();
-    *text = format!("{text}\n{OPENING}").trim_start().to_owned();
-    let beliefs = list(&answer, text, call.client.context_limit_bytes());
-    if !beliefs.is_empty() && ledger.read(|view| Ok(view.policy().terms.receipts))? {
-        let session = call.input.session_id.as_str().filter(|id| is_name(id)).map(str::to_owned);
-        let receipt = Group::of(|_| Receipt { session, beliefs, files: Vec::new() });
-        if signer.is_none_or(|signer| ledger.write(&signer, receipt).is_err()) {
-            reply.tell("Credence could not log which beliefs it served. Run `credence doctor`.");
-        }
-    }
+    let earlier = reply.context.as_deref().unwrap_or_default();
+    let mut text = format!("{earlier}\n{OPENING}").trim_start().to_owned();
+    let limit_bytes = call.client.context_limit_bytes();
+    agent
+        .in_session(session)?
+        .recall_fitted(&query, Served::line, |answer| list(answer, &mut text, limit_bytes))?;
+    reply.context = Some(text);
     Ok(())
 }
 
-/// Appends each belief that fits, and gives their ids. None is cut, since half of one may say
-/// something else.
-fn list(answer: &Answer, text: &mut String, limit_bytes: usize) -> Vec<EventId> {
-    let approved: Vec<_> = answer.accepted.iter().filter(|belief| !belief.own_unverified).collect();
-    if !approved.is_empty() {
+/// Appends each belief that fits, and takes the others out of `answer`. None is cut, since half of
+/// one may say something else.
+fn list(answer: &mut Answer, text: &mut String, limit_bytes: usize) {
+    answer.contradictions.clear();
+    answer.accepted.retain(|belief| !belief.own_unverified);
+    let approved = answer.accepted.len();
+    if approved > 0 {
         *text += &format!("\nApproved beliefs follow. {}", answer.notice);
     }
-    let mut served = Vec::new();
-    for belief in &approved {
+    answer.accepted.retain(|belief| {
         let line = format!("\n{}", belief.line());
-        if text.len() + line.len() + CLOSING_RESERVE_BYTES <= limit_bytes {
-            *text += &line;
-            served.push(belief.state.belief_id);
-        }
-    }
-    let left_out = approved.len() - served.len() + answer.left_out.limit;
+        let fits = text.len() + line.len() + CLOSING_RESERVE_BYTES <= limit_bytes;
+        text.extend(fits.then_some(line));
+        fits
+    });
+    let left_out = approved - answer.accepted.len() + answer.left_out.limit;
     if left_out > 0 {
         *text += &format!("\n{left_out} more did not fit; `recall` finds them.");
     }
-    served
 }

@@ -14,10 +14,19 @@ use super::{
     Call, Client, DEADLINE_SECONDS, briefing, call, client::Moment, guard, reply::Reply, setup,
     steer, strictness, unapproved::Unapproved,
 };
-use crate::{Error, Ledger, Pins, Result, context::Reviews, project::Project, tasks::Settings};
+use crate::{
+    Error, Pins, Result,
+    context::Reviews,
+    project::Project,
+    service::{HookPolicy, Options, Service},
+    tasks::Settings,
+};
 
 /// The part of the deadline in which the client must have sent its input.
 const INPUT_SECONDS: u64 = 3;
+
+/// Short enough that the reply can still name whoever holds the store.
+const STORE_WAIT: Duration = Duration::from_secs(3);
 
 const ADVICE_FOR_PERSON: &str = "Run `credence review` in your own terminal.";
 const ADVICE_FOR_MODEL: &str =
@@ -78,16 +87,20 @@ impl Hook {
     }
 
     fn consult_ledger(&self, call: &Call, moment: Moment, project: &Project) -> Result<Reply> {
-        self.pins.check_ledger(project.existing_store()?.0)?;
-        let ledger = Ledger::open(project.root())?;
-        ledger.require_undamaged()?;
-        let (reviews, signed_strict) =
-            ledger.read(|view| Ok((Reviews::of(view), view.policy().terms.strict_hooks)))?;
-        strictness::note(project, ledger.id(), signed_strict);
+        let (sender, notices) = mpsc::channel();
+        let options = Options {
+            pins: self.pins.clone(),
+            wait: Some(STORE_WAIT),
+            on_notice: Some(Arc::new(move |notice| _ = sender.send(notice.to_owned()))),
+            export: None,
+        };
+        // Never `--key` or CREDENCE_KEY: a hook inherits the person's environment.
+        let service = Service::open_with(project.root(), options)?;
+        let HookPolicy { ledger_id, reviews, is_strict: signed_strict } =
+            service.gated(None).hook_policy()?;
+        strictness::note(project, ledger_id, signed_strict);
         let mut reply = Reply::default();
-        ledger.notices().iter().for_each(|notice| reply.tell(&format!("Credence: {notice}")));
-        // Only the start needs more of it. Hooks run in parallel, and must not queue behind a scan.
-        let ledger = (moment == Moment::Start).then_some(ledger);
+        notices.try_iter().for_each(|notice| reply.tell(&format!("Credence: {notice}")));
         let blocks = (self.strict || signed_strict) && moment.can_block();
         let unapproved = find_unapproved(call, moment, project.root(), &reviews, blocks)?;
         match unapproved {
@@ -103,7 +116,8 @@ impl Hook {
             None => {}
         }
         // The warning above must reach its readers even if no belief can.
-        if let Some(Err(error)) = ledger.map(|mut it| briefing::add(&mut reply, &mut it, call)) {
+        let brief = || briefing::add(&mut reply, &service.project_agent()?, call);
+        if let Some(Err(error)) = (moment == Moment::Start).then(brief) {
             reply.tell(&format!("Credence served no beliefs: {error}. Next: {}.", error.hint()));
         }
         Ok(reply)
@@ -114,11 +128,12 @@ impl Hook {
         let message =
             format!("Credence could not check this project: {error}. Next: {}.", error.hint());
         let project = Project::find(&call.project_folder());
+        let has_no_ledger = project.as_ref().is_ok_and(Project::lacks_ledger);
         let is_strict = self.strict || project.is_ok_and(|it| strictness::was_noted(&it));
         let mut reply = Reply::default();
         if is_strict && moment.can_block() {
             reply.block = Some(message);
-        } else if matches!(moment, Moment::Start | Moment::Prompt) {
+        } else if matches!(moment, Moment::Start | Moment::Prompt) || !has_no_ledger {
             reply.tell(&message);
         }
         reply

@@ -111,6 +111,7 @@ impl Ledger {
     }
 
     pub(super) fn writable_folder(&self) -> Result<&Folder> {
+        self.require_own_sled()?;
         self.folder.as_ref().filter(|_| self.lock.is_some()).ok_or_else(read_only)
     }
 

@@ -9,6 +9,7 @@ mod recovery;
 mod replay;
 mod salvage;
 mod transfer;
+mod turns;
 mod upstream;
 mod verify;
 mod view;
@@ -37,19 +38,21 @@ use crate::{
     Error, Result, progress,
     project::Project,
     rules::State,
-    store::{Folder, Lock, Store},
+    store::{Folder, Lock, NoTurn, Patience, Store},
 };
 
 /// An open ledger.
 ///
-/// It holds the store's lock until it is dropped, and other processes wait their turn. So keep it
-/// briefly, or let go when [`Ledger::is_wanted`]. Opening it twice in one thread never returns.
+/// It holds the store's lock until it is dropped, and other processes wait their turn, or give up
+/// after 20 seconds. So keep it briefly. A program that runs for long keeps a
+/// [`Service`](crate::service::Service) instead.
 pub struct Ledger {
     /// Set in write-through mode.
     upstream: Option<Box<dyn Upstream>>,
     replay: Replay,
     store: Option<(Projector, Store)>,
     lock: Option<Lock>,
+    patience: Patience,
     root: PathBuf,
     /// None for an export that is read in place.
     folder: Option<Folder>,
@@ -62,8 +65,13 @@ pub struct Ledger {
 impl Ledger {
     /// Opens the local store of the project that holds `directory`, mending what a crash left.
     pub(crate) fn open_local(project: &Project) -> Result<Self> {
+        Self::open_local_with(project, Patience::default())
+    }
+
+    pub(crate) fn open_local_with(project: &Project, patience: Patience) -> Result<Self> {
         let (id, folder) = project.existing_store()?;
         let mut ledger = Self::unopened(project.root(), Some(folder));
+        ledger.patience = patience;
         ledger.load()?;
         if ledger.id() != id && ledger.damage.is_none() {
             return Err(Error::refused(
@@ -117,6 +125,10 @@ impl Ledger {
 
     pub(crate) fn add_notice(&mut self, notice: String) {
         self.notices.push(notice);
+    }
+
+    pub(crate) fn take_notices(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.notices)
     }
 
     pub(crate) fn head(&self) -> Head {
@@ -204,6 +216,7 @@ impl Ledger {
             replay: Replay::default(),
             store: None,
             lock: None,
+            patience: Patience::default(),
             root: root.to_owned(),
             log_file: folder.as_ref().map(Folder::journal).unwrap_or_default(),
             folder,
@@ -222,15 +235,18 @@ impl Ledger {
     fn open_store(&mut self, open: fn(&Folder, &mut Vec<String>) -> Result<Opened>) -> Result<()> {
         let Some(folder) = self.folder.clone() else { return Ok(()) };
         let opened = match self.take_turn(&folder) {
-            Ok(()) => open(&folder, &mut self.notices)?,
-            Err(cause) if recovery::is_read_only(&cause) => {
+            Ok(()) => match self.require_own_sled() {
+                Ok(()) => open(&folder, &mut self.notices)?,
+                Err(busy) => recovery::open_borrowed(&folder).map_err(|_| busy)?,
+            },
+            Err(NoTurn::Failed(cause)) if recovery::is_read_only(&cause) => {
                 self.notices.push(
                     "the store is read-only, so the ledger was replayed from its journal"
                         .to_owned(),
                 );
                 recovery::open_read_only(&folder)?
             }
-            Err(cause) => return Err(Error::io("lock", &folder.0, cause)),
+            Err(cause) => return Err(cause.into_error(&folder.0)),
         };
         Opened { replay: self.replay, store: self.store, damage: self.damage } = opened;
         if let Some(damage) = &self.damage {
@@ -240,9 +256,9 @@ impl Ledger {
         Ok(())
     }
 
-    fn take_turn(&mut self, folder: &Folder) -> std::io::Result<()> {
+    fn take_turn(&mut self, folder: &Folder) -> Result<(), NoTurn> {
         if self.lock.is_none() {
-            self.lock = Some(Lock::take(folder)?);
+            self.lock = Some(Lock::take(folder, self.patience)?);
         }
         Ok(())
     }
@@ -264,6 +280,7 @@ impl Ledger {
 impl Drop for Ledger {
     /// Both write to the store, so they must be done before the turn passes on.
     fn drop(&mut self) {
+        _ = self.resume();
         self.upstream = None;
         self.close();
     }

@@ -141,6 +141,14 @@ impl Projector {
         write(&self.cache, &state.hand_over(self.cache.clone()))
     }
 
+    /// Returns once sled's files hold every row that it has been given.
+    pub fn rest(&mut self) -> Result<()> {
+        match self.writing {
+            Some(_) => self.wait().and_then(|()| self.cache.flush()),
+            None => Ok(()),
+        }
+    }
+
     /// A new tip would vouch for rows that never arrived, or that rest on a failed read.
     fn require_sound(&self, state: &State) -> Result<()> {
         match state.has_failed() {

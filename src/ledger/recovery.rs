@@ -4,6 +4,7 @@ use std::{
     fs::File,
     io::{self, Seek, SeekFrom},
     path::PathBuf,
+    sync::Arc,
 };
 
 use ledger_format::{Chain, Flaw, NothingEarlier, Reader};
@@ -18,7 +19,7 @@ use super::{
 use crate::{
     Error, Result, progress,
     rules::Table,
-    store::{Folder, Phase, Seal, Store, durable, is_torn_after},
+    store::{Cache, Folder, Phase, Seal, Store, durable, is_torn_after},
 };
 
 pub(super) struct Opened {
@@ -42,7 +43,7 @@ struct Survey {
 pub(super) fn open(folder: &Folder, notices: &mut Vec<String>) -> Result<Opened> {
     durable::remove_folder(&folder.scratch())?;
     if let Some(seal) = Seal::read(folder).filter(|seal| seal.vouches_for_sled(folder)) {
-        match catch_up(folder, seal) {
+        match open_sled(folder, seal) {
             Ok(opened) => return Ok(opened),
             Err(error) => tracing::debug!(%error, "sled cannot be used as it is"),
         }
@@ -55,10 +56,16 @@ pub(super) fn open_mended(folder: &Folder, notices: &mut Vec<String>) -> Result<
     let mended = mend(folder, false, notices);
     durable::remove_folder(&folder.scratch())?;
     match (mended?, Seal::read(folder)) {
-        (None, Some(seal)) => catch_up(folder, seal),
+        (None, Some(seal)) => open_sled(folder, seal),
         (damage, _) => open_read_only(folder)
             .map(|opened| Opened { damage: damage.or(opened.damage), ..opened }),
     }
+}
+
+/// Opens the journal with a copy of sled, which an idle process has open. Nothing can be mended.
+pub(super) fn open_borrowed(folder: &Folder) -> Result<Opened> {
+    let seal = Seal::read(folder).ok_or_else(|| damaged("the seal is damaged".to_owned()))?;
+    catch_up(Store::borrow(folder, Table::NAMES)?, &seal)
 }
 
 /// Replays the journal into memory up to its first flaw, and alters nothing.
@@ -75,11 +82,15 @@ pub(super) fn is_read_only(cause: &io::Error) -> bool {
     matches!(cause.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem)
 }
 
-/// Opens sled and gives it the journal's lines that it lacks.
-fn catch_up(folder: &Folder, seal: Seal) -> Result<Opened> {
+fn open_sled(folder: &Folder, seal: Seal) -> Result<Opened> {
+    catch_up(Store::open(folder, seal.clone(), Table::NAMES)?, &seal)
+}
+
+/// Gives sled the journal's lines that it lacks.
+fn catch_up((mut store, cache): (Store, Arc<Cache>), seal: &Seal) -> Result<Opened> {
+    let folder = &store.folder().clone();
     let unusable =
         || Error::io("use", &folder.sled(), io::Error::other("it does not match the journal"));
-    let (mut store, cache) = Store::open(folder, seal.clone(), Table::NAMES)?;
     let resumed = Replay::from_cache(cache.clone())
         .filter(|(_, held_bytes)| *held_bytes <= store.journal_bytes());
     let (mut replay, held_bytes) = resumed.ok_or_else(unusable)?;

@@ -29,6 +29,11 @@ impl Ledger {
     pub fn export(&self, path: impl AsRef<Path>, up_to: Sensitivity) -> Result<Exported> {
         let path = path.as_ref();
         self.require_undamaged()?;
+        // The export takes the name over, so a pipe, device or link there would be destroyed.
+        if path.symlink_metadata().is_ok_and(|found| !found.is_file()) || path.as_os_str() == "-" {
+            let message = format!("`{}` is not a regular file", path.display());
+            return Err(Error::input("bad-path", message, "name a file to write"));
+        }
         let beside_journal = |parent: &Path| {
             parent.canonicalize().ok().as_deref() == self.folder.as_ref().map(|it| it.0.as_path())
         };
@@ -137,7 +142,7 @@ impl Ledger {
         let folder = project.store_of(id);
         project.make_store(id)?;
         let mut ledger = Self::unopened(project.root(), Some(folder.clone()));
-        ledger.take_turn(&folder).map_err(|cause| Error::io("lock", &folder.0, cause))?;
+        ledger.take_turn(&folder).map_err(|cause| cause.into_error(&folder.0))?;
         if project.has_store(id) {
             ledger.load()?;
         }

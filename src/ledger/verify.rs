@@ -1,6 +1,6 @@
 //! Auditing an export, or a store together with its projections.
 
-use std::{fs::File, path::Path};
+use std::{fs::File, path::Path, time::Duration};
 
 use ledger_format::{EventId, Flaw, Reader, Verified};
 
@@ -9,7 +9,7 @@ use crate::{
     Error, Result, progress,
     project::Project,
     rules::{State, Table},
-    store::{Lock, Seal},
+    store::{Lock, Patience, Seal},
 };
 
 impl Ledger {
@@ -26,7 +26,8 @@ impl Ledger {
         read: impl FnOnce(&State) -> T,
     ) -> Option<T> {
         let (id, folder) = project.existing_store().ok()?;
-        let _turn = Lock::take(&folder).ok()?;
+        let _turn =
+            Lock::take(&folder, Patience { limit: Duration::ZERO, may_borrow: false }).ok()?;
         let seal = Seal::read(&folder).filter(|seal| seal.is_unbroken(&folder))?;
         let (mut replay, records) = (Replay::default(), open_export(&folder.journal()).ok()?);
         let audit = run(&mut replay, records, pins.pinned(), |_, _| {}).ok()?;

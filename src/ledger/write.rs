@@ -91,6 +91,10 @@ impl Ledger {
     }
 
     fn commit(&mut self, lines: &[u8]) -> Result<()> {
+        // An erasure is finished by replacing the store's files.
+        if self.replay.state.has_changed(Table::Erased) {
+            self.require_own_sled()?;
+        }
         let Some((projector, store)) = self.store.as_mut().filter(|_| !lines.is_empty()) else {
             return Ok(());
         };

@@ -1,8 +1,6 @@
 //! The MCP server: an agent's way to the ledger, with an agent's key and through the gate.
 
-mod approvals;
 mod context;
-mod keeper;
 mod server;
 mod tools;
 

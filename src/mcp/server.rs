@@ -58,7 +58,7 @@ pub(crate) fn serve(context: Context) -> Result<()> {
     });
     // A task that is still running has nobody to answer to.
     runtime.shutdown_background();
-    context.keeper.let_go();
+    context.agent.service().close();
     served
 }
 
@@ -94,7 +94,11 @@ impl ServerHandler for Server {
         let _turn = Some(self.queue.lock().await).filter(|_| !entry.is_lengthy);
         let outcome = tokio::task::spawn_blocking(move || run(&context, arguments)).await;
         let outcome = outcome.unwrap_or_else(|_| {
-            Err(Error::unavailable("internal", "Credence met a fault of its own", "tell the user"))
+            Err(Error::unavailable(
+                "internal",
+                "Credence stopped because of a bug",
+                "tell the user",
+            ))
         });
         Ok(reply(outcome).into())
     }

@@ -81,6 +81,11 @@ impl Project {
         folder.journal().exists() || folder.sled().exists()
     }
 
+    /// Whether no ledger is named here, or the one that is named is not on this machine.
+    pub fn lacks_ledger(&self) -> bool {
+        self.ledger_id().is_ok_and(|named| named.is_none_or(|id| !self.has_store(id)))
+    }
+
     /// The ledger that is named here and stored on this machine.
     pub fn existing_store(&self) -> Result<(Hash, Folder)> {
         let id = self.ledger_id()?.ok_or_else(|| {

@@ -22,7 +22,7 @@ pub(crate) use cache::Cache;
 use journal::Journal;
 pub(crate) use journal::{is_torn_after, raw_lines};
 use ledger_format::Head;
-pub(crate) use lock::{Lock, take_mirror_turn};
+pub(crate) use lock::{Lock, NoTurn, Patience, name_process, take_mirror_turn};
 pub(crate) use seal::{Phase, Seal};
 pub(crate) use staging::Staging;
 
@@ -114,6 +114,8 @@ pub(crate) struct Store {
     /// The head of the journal. None while that is in doubt.
     settled: Option<Head>,
     opened: SystemTime,
+    /// Whether `cache` is a copy, because an idle process has sled open.
+    is_borrowed: bool,
 }
 
 impl Store {
@@ -126,14 +128,24 @@ impl Store {
         let (journal, opened) = (Journal::open(&folder.journal())?, SystemTime::now());
         Seal { phase: Phase::open_now(), ..seal }.write(folder)?;
         let cache = Arc::new(Cache::open(&folder.sled(), tables)?);
-        let store = Self {
-            folder: folder.clone(),
-            cache: Some(cache.clone()),
-            journal,
-            settled: None,
-            opened,
-        };
-        Ok((store, cache))
+        Ok(Self::over(folder, journal, cache, opened, false))
+    }
+
+    /// The journal, with a copy of the sled that an idle process has open.
+    pub fn borrow(folder: &Folder, tables: &[&'static str]) -> Result<(Self, Arc<Cache>)> {
+        let (journal, cache) = (Journal::open(&folder.journal())?, folder.open_sled_copy(tables)?);
+        Ok(Self::over(folder, journal, Arc::new(cache), SystemTime::now(), true))
+    }
+
+    fn over(
+        folder: &Folder,
+        journal: Journal,
+        cache: Arc<Cache>,
+        opened: SystemTime,
+        is_borrowed: bool,
+    ) -> (Self, Arc<Cache>) {
+        let (folder, kept) = (folder.clone(), Some(cache.clone()));
+        (Self { folder, cache: kept, journal, settled: None, opened, is_borrowed }, cache)
     }
 
     pub fn folder(&self) -> &Folder {
@@ -161,6 +173,16 @@ impl Store {
         self.settled = Some(head);
     }
 
+    /// Whether the journal holds nothing that another process has added since this one opened it.
+    pub fn is_current(&self) -> bool {
+        self.folder.journal().metadata().is_ok_and(|it| it.len() == self.journal.length())
+    }
+
+    /// Leaves the seal as it is on closing, since others may have written a newer one.
+    pub fn forget_head(&mut self) {
+        self.settled = None;
+    }
+
     /// Has the next open rebuild sled.
     pub fn distrust_cache(&self) {
         self.cache.iter().for_each(|cache| cache.mark_failed());
@@ -170,6 +192,12 @@ impl Store {
         let Some(cache) = self.cache.take() else { return Ok(()) };
         let is_sound = !cache.has_failed() && cache.flush().is_ok();
         drop(cache);
+        if self.is_borrowed {
+            // sled is still open elsewhere, and now behind the journal, as after a kill.
+            let seal = self.settled.map(|head| Seal::new(&self.folder, Phase::open_now(), head));
+            seal.map_or(Ok(()), |seal| seal.write_unsynced(&self.folder))?;
+            return durable::remove_folder(&self.folder.scratch());
+        }
         let Some(head) = self.settled else { return Ok(()) };
         if !is_sound || durable::sync_changed(&self.folder.sled(), self.opened).is_err() {
             return Seal::new(&self.folder, Phase::Suspect, head).write(&self.folder);

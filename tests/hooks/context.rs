@@ -140,5 +140,6 @@ fn a_hook_answers_while_another_process_holds_the_ledger() {
     let sandbox = approved();
     let _held = credence::Ledger::open(sandbox.root()).unwrap();
     let strict = Client { options: &["--strict"], ..Client::claude(&sandbox) };
-    assert!(strict.prompt().blocked.unwrap().contains("did not finish in time"));
+    let holder = format!("(process {})", std::process::id());
+    assert!(strict.prompt().blocked.unwrap().contains(&holder));
 }

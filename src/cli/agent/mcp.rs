@@ -20,8 +20,8 @@ pub(in crate::cli) struct Arguments {
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let Arguments { session_id, workers } = arguments;
-    let key = session.agent_key_path()?;
-    let context = mcp::Context::new(session.ledger()?, &key, session_id, workers.as_deref())?;
+    let agent = session.service()?.agent_with_key_file(&session.agent_key_path()?)?;
+    let context = mcp::Context::new(&agent, session_id, workers.as_deref())?;
     if std::io::stdin().is_terminal() {
         warn(
             "this waits for an MCP client; `credence setup CLIENT` registers it, and Ctrl-D ends it",

@@ -7,11 +7,7 @@ mod review;
 mod sweep;
 
 use super::{Outcome, Session};
-use crate::{
-    Error, Ledger, Result, Role, Signer,
-    beliefs::{how_to_make_key, require_role},
-    read_public_key,
-};
+use crate::{Error, Result, Role, beliefs::how_to_make_key, read_public_key, service::Reviewer};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -37,17 +33,15 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
     }
 }
 
-/// The ledger, and `--key` or else the user's own key if it holds `role`.
-fn with_role(session: &Session, role: Role) -> Result<(Ledger, Signer)> {
-    let ledger = session.ledger()?;
-    let own_key_will_do = || {
-        let key = read_public_key(session.reviewer_key_path()?)?;
-        ledger.read(|view| require_role(view, &key, role))
-    };
+/// The handle of `--key`, or else of the user's own key if it holds `role`.
+fn with_role(session: &Session, role: Role) -> Result<Reviewer> {
+    let service = session.service()?;
+    service.ledger_id()?;
+    let own_key_will_do =
+        || service.require_role(&read_public_key(session.reviewer_key_path()?)?, role);
     if session.key.is_none() && own_key_will_do().is_err() {
         let message = format!("this needs a key with the role `{role}`");
         return Err(Error::input("no-key", message, how_to_make_key(role)));
     }
-    drop(ledger);
-    session.as_reviewer()
+    session.reviewer()
 }

@@ -20,15 +20,7 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Outcome> {
-    let (ledger, signer) = super::with_role(session, Role::Probe)?;
-    let bindings = ledger.bindings(&signer, &arguments.beliefs, &session.pins(None, None)?)?;
-    let root = ledger.root().to_owned();
-    drop(ledger);
-    let mut probed = Vec::new();
-    for binding in &bindings {
-        let runs = binding.run(&root);
-        probed.push(session.ledger()?.record_probe(&signer, binding, runs)?);
-    }
+    let probed = super::with_role(session, Role::Probe)?.probe(&arguments.beliefs)?;
     let ok = probed.iter().all(|it| it.result == Finding::Passed && it.held_back.is_none());
     session.print(&json!({"ok": ok, "probes": probed}), |_| match probed.is_empty() {
         true => "The policy binds no command to any belief.".to_owned(),

@@ -5,10 +5,11 @@ use std::fmt::Write;
 use crate::{
     Answer, At, LeftOut, Level, Moment, Query, Result, Scope, Sensitivity, Served,
     cli::{
-        Outcome, Session,
+        Outcome, ReceiptSession, Session,
         output::{count, table},
     },
     text::printable,
+    time,
 };
 
 const DEFAULT_MATCHES: usize = 20;
@@ -36,12 +37,13 @@ pub(in crate::cli) struct Arguments {
     /// Lower the policy's sensitivity ceiling
     #[arg(long, value_name = "SENSITIVITY")]
     up_to: Option<Sensitivity>,
+    #[command(flatten)]
+    receipt: ReceiptSession,
 }
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let at: Option<At> = arguments.at.as_deref().map(str::parse).transpose()?;
     let text = Some(arguments.query.join(" ")).filter(|text| !text.trim().is_empty());
-    let (ledger, reader) = session.as_reader()?;
     let query = Query {
         limit: arguments.limit.or(text.as_ref().map(|_| DEFAULT_MATCHES)),
         text,
@@ -49,25 +51,22 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
         policy: arguments.policy,
         max_sensitivity: arguments.up_to,
         budget_tokens: arguments.budget_tokens,
-        at: at.map(|at| ledger.read(|view| at.resolve(view))).transpose()?,
+        at: None,
     };
-    let answer = match query.at {
+    let answer = match at {
         // As for `replay` and `show`, whoever names no key is investigating.
-        Some(moment) if session.key.is_none() => {
-            // Revoking the project's agent key is a likely step in an incident.
-            let key = ledger
-                .read(|view| Ok(reader.as_ref().map(|it| view.active_key(&it.public_key()))))?;
-            let reader = reader.filter(|_| session.reviewer || matches!(key, Some(Ok(_))));
-            ledger.recall_past(moment, reader.as_ref(), &query, Served::line)
+        Some(at) if session.key.is_none() && arguments.receipt.id().is_none() => {
+            session.investigator()?.recall_at(at, session.reading_key()?.as_ref(), &query)
         }
-        _ => ledger.recall(reader.as_ref(), &query),
+        Some(at) => session.reader(arguments.receipt.id())?.recall_at(at, &query),
+        None => session.reader(arguments.receipt.id())?.recall(&query),
     }?;
-    drop(ledger);
-    session.print(&answer, |answer| describe(answer, &query))
+    session.print(&answer, |answer| describe(answer, &query, at.is_some()))
 }
 
-fn describe(answer: &Answer, query: &Query) -> String {
-    let moment = query.at.map(|(size, time)| Moment::new(size, time).describe());
+fn describe(answer: &Answer, query: &Query, is_past: bool) -> String {
+    let time = time::parse_date(&answer.evaluated_at).filter(|_| is_past);
+    let moment = time.map(|time| Moment::new(answer.log_size, time).describe());
     let mut parts = Vec::from_iter(moment.map(|moment| format!("As of {moment}.")));
     parts.push(match (answer.accepted.is_empty(), answer.rejected.is_empty(), &query.text) {
         (false, ..) => format!("{}\n\n{}", answer.notice, beliefs(&answer.accepted)),

@@ -17,10 +17,9 @@ pub(in crate::cli) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Outcome> {
     let sweep = if arguments.dry_run {
-        session.ledger()?.plan_sweep()?
+        session.investigator()?.plan_sweep()?
     } else {
-        let (mut ledger, signer) = super::with_role(session, Role::System)?;
-        ledger.sweep(&signer)?
+        super::with_role(session, Role::System)?.sweep()?
     };
     sweep.unread.values().for_each(|cause| warn(&format!("not checked: {cause}")));
     session.print(&sweep, |sweep| describe(sweep, arguments.dry_run))

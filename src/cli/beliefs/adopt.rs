@@ -18,9 +18,8 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
-    let (mut ledger, signer) = session.as_agent()?;
     session.print(
-        &ledger.adopt(&signer, &arguments.id, arguments.truth, arguments.retrieval)?,
+        &session.agent()?.adopt(&arguments.id, arguments.truth, arguments.retrieval)?,
         super::remember::describe,
     )
 }

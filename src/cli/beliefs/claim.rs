@@ -19,8 +19,7 @@ pub(in crate::cli) struct Arguments {
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let claim = arguments.fields.into_claim(&arguments.evidence)?;
-    let (mut ledger, signer) = session.as_agent()?;
-    let id = ledger.claim(&signer, &claim)?;
+    let id = session.agent()?.claim(&claim)?;
     session.print(&json!({"claim_id": id}), |_| {
         format!("Claim {0} is recorded. `credence adopt {0}` makes it a belief.", id.short())
     })

@@ -7,7 +7,6 @@ use crate::{
 };
 
 pub(super) fn run(arguments: BeliefAndReason, session: &Session) -> Result<Outcome> {
-    let (mut ledger, signer) = session.as_reviewer()?;
-    let state = ledger.dismiss_reports(&signer, &arguments.id, &arguments.reason)?;
+    let state = session.reviewer()?.dismiss_reports(&arguments.id, &arguments.reason)?;
     session.print(&state, |state| format!("No report is open. {}", super::describe_state(state)))
 }

@@ -41,8 +41,7 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
     };
     let citations: Vec<_> =
         citations(&[sources, evidence].concat())?.into_iter().map(qualify).collect();
-    let (mut ledger, signer) = session.as_agent()?;
-    let ids = ledger.add_evidence(&signer, &id, &citations)?;
+    let ids = session.agent()?.add_evidence(&id, &citations)?;
     session.print(&json!({"evidence_ids": ids}), |_| {
         format!("Pieces of evidence added: {}.", ids.len())
     })

@@ -14,7 +14,7 @@ mod supersede;
 mod transition;
 
 use super::{Outcome, Session};
-use crate::{BeliefState, Ledger, Result};
+use crate::{BeliefState, Result, service::Reviewer};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -69,8 +69,8 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
         Command::Retract(arguments) => retract::run(arguments, session),
         Command::Report(arguments) => report::run(arguments, session),
         Command::Dismiss(arguments) => dismiss::run(arguments, session),
-        Command::Quarantine(arguments) => quarantine::run(arguments, session, Ledger::quarantine),
-        Command::Clear(arguments) => quarantine::run(arguments, session, Ledger::clear),
+        Command::Quarantine(arguments) => quarantine::run(arguments, session, Reviewer::quarantine),
+        Command::Clear(arguments) => quarantine::run(arguments, session, Reviewer::clear),
     }
 }
 

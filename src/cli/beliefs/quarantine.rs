@@ -4,9 +4,9 @@ use serde_json::json;
 
 use super::as_strs;
 use crate::{
-    Containment, Ledger, Result, Signer,
+    Containment, Result,
     cli::{Outcome, Session},
-    project::relative_path,
+    service::Reviewer,
     text::printable,
 };
 
@@ -20,22 +20,19 @@ pub(in crate::cli) struct Arguments {
     reason: String,
 }
 
-type Operation = fn(&mut Ledger, &Signer, &[&str], &str) -> Result<Vec<Containment>>;
+type Operation = fn(&Reviewer, &[&str], &str) -> Result<Vec<Containment>>;
 
 pub(super) fn run(
     arguments: Arguments,
     session: &Session,
     operation: Operation,
 ) -> Result<Outcome> {
-    let (mut ledger, signer) = session.as_reviewer()?;
+    let reviewer = session.reviewer()?;
     let from_root = |typed: String| {
-        let as_belief = ledger.read(|view| view.find_belief(&typed));
-        let is_no_id = as_belief.is_err_and(|error| error.code() == "unknown-id");
-        let path = relative_path(ledger.root(), typed.as_ref()).filter(|_| is_no_id);
-        path.map_or(typed, |path| format!("./{path}"))
+        Ok(session.service()?.typed_file(&typed)?.map_or(typed, |path| format!("./{path}")))
     };
-    let typed: Vec<_> = arguments.targets.into_iter().map(from_root).collect();
-    let targets = operation(&mut ledger, &signer, &as_strs(&typed), &arguments.reason)?;
+    let typed: Vec<_> = arguments.targets.into_iter().map(from_root).collect::<Result<_>>()?;
+    let targets = operation(&reviewer, &as_strs(&typed), &arguments.reason)?;
     let describe = |it: &Containment| {
         it.clearance
             .as_ref()

@@ -18,8 +18,7 @@ pub(in crate::cli) struct Arguments {
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let claim = arguments.fields.into_claim(&arguments.evidence)?;
-    let (mut ledger, signer) = session.as_agent()?;
-    session.print(&ledger.remember(&signer, &claim)?, describe)
+    session.print(&session.agent()?.remember(&claim)?, describe)
 }
 
 pub(super) fn describe(remembered: &Remembered) -> String {

@@ -7,8 +7,7 @@ use crate::{
 };
 
 pub(super) fn run(arguments: BeliefAndReason, session: &Session) -> Result<Outcome> {
-    let (mut ledger, signer) = session.as_agent()?;
-    let state = ledger.report(&signer, &arguments.id, &arguments.reason)?;
+    let state = session.agent()?.report(&arguments.id, &arguments.reason)?;
     session.print(&state, |state| {
         format!("Reported to the reviewers. {}", super::describe_state(state))
     })

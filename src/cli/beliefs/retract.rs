@@ -7,8 +7,7 @@ use crate::{
 };
 
 pub(super) fn run(arguments: BeliefAndReason, session: &Session) -> Result<Outcome> {
-    let (mut ledger, signer) = session.as_agent()?;
-    let state = ledger.retract(&signer, &arguments.id, &arguments.reason).map_err(|error| {
+    let state = session.agent()?.retract(&arguments.id, &arguments.reason).map_err(|error| {
         if error.code() != "authority" || session.key.is_some() || session.reviewer {
             return error;
         }

@@ -18,9 +18,8 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
-    let (mut ledger, signer) = session.as_reviewer()?;
     session.print(
-        &ledger.supersede(&signer, &arguments.id, &arguments.by, &arguments.reason)?,
+        &session.reviewer()?.supersede(&arguments.id, &arguments.by, &arguments.reason)?,
         super::describe_state,
     )
 }

@@ -22,9 +22,8 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let to = Status::parse(arguments.axis, &arguments.state).map_err(|cause| {
         Error::input("usage", cause, format!("name a state of the axis {}", arguments.axis))
     })?;
-    let (mut ledger, signer) = session.as_reviewer()?;
     session.print(
-        &ledger.transition(&signer, &arguments.id, to, &arguments.reason)?,
+        &session.reviewer()?.transition(&arguments.id, to, &arguments.reason)?,
         super::describe_state,
     )
 }

@@ -6,14 +6,14 @@ use serde_json::json;
 
 use super::{
     Outcome, Session,
-    render::{self, short, word},
+    render::{self, short},
 };
 use crate::{
     Error, FileRef, Result,
     cli::output::{count, table},
-    context::{Approval, Need, Plan, Reach, Selection, finding::argument},
+    context::{Approval, Need, Plan, Selection, finding::argument},
     project::absolute,
-    text::printable,
+    text::{printable, serialized_word},
 };
 
 #[derive(clap::Subcommand)]
@@ -69,22 +69,19 @@ pub(in crate::cli) struct Approve {
 pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
     match command {
         Command::Plan { package_root } => {
-            let plan = session.ledger()?.plan_within(&Reach { package_root, home: None })?;
+            let plan = session.auditor()?.baseline_plan(package_root)?;
             session.print(&plan, describe_plan)
         }
         Command::Approve(arguments) => {
             session.print(&approve(arguments, session)?, describe_approval)
         }
         Command::Retire { path, reason } => {
-            let (mut ledger, signer) = session.as_reviewer()?;
-            let file = ledger.retire_file(&signer, absolute(&path)?, reason.as_deref())?;
+            let file = session.reviewer()?.retire_file(&absolute(&path)?, reason.as_deref())?;
             session.print(&json!({"retired": file}), |_| format!("Retired {}.", version(&file)))
         }
         Command::Revoke { path, digest, reason } => {
-            let (mut ledger, signer) = session.as_reviewer()?;
-            let files = ledger.revoke_file(
-                &signer,
-                absolute(&path)?,
+            let files = session.reviewer()?.revoke_file(
+                &absolute(&path)?,
                 digest.as_deref(),
                 reason.as_deref(),
             )?;
@@ -108,10 +105,9 @@ fn approve(arguments: Approve, session: &Session) -> Result<Approval> {
     let Approve { paths, confirm_reviewed, plan, package_root, aiwg_baseline } = arguments;
     require_confirmed(confirm_reviewed)?;
     let paths = paths.iter().map(|path| absolute(path)).collect::<Result<_>>()?;
-    let (mut ledger, signer) = session.as_reviewer()?;
     match aiwg_baseline {
-        Some(file) => ledger.approve_aiwg_baseline(&signer, &file, plan.as_deref()),
-        None => ledger.approve_baseline(&signer, &Selection { paths, plan, package_root }),
+        Some(file) => session.reviewer()?.approve_aiwg_baseline(&file, plan.as_deref()),
+        None => session.reviewer()?.approve_baseline(&Selection { paths, plan, package_root }),
     }
 }
 
@@ -127,7 +123,7 @@ fn describe_plan(plan: &Plan) -> String {
     let rows = plan.entries.iter().map(|entry| {
         let votes = if entry.votes.is_empty() { "-".to_owned() } else { entry.votes.join(", ") };
         [
-            word(entry.needs),
+            serialized_word(entry.needs),
             entry.trust.to_string(),
             entry.bytes.to_string(),
             short(entry.digest),

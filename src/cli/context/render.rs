@@ -1,11 +1,9 @@
 //! A scan's report for people.
 
-use std::collections::BTreeMap;
-
 use crate::{
     cli::output::{count, grouped, table},
     context::{Cost, Finding, Record, Report},
-    text::printable,
+    text::{printable, serialized_word},
 };
 
 pub(super) const DEFAULT_LIMIT: usize = 20;
@@ -24,7 +22,7 @@ pub(super) fn report(report: &Report, limit: usize) -> String {
         findings("warning", &report.warnings, limit),
         findings("violation", &report.violations, limit),
     ];
-    let outcome = format!("{}: {}", word(report.status), summary(report));
+    let outcome = format!("{}: {}", serialized_word(report.status), report.summary());
     sections(tables.into_iter().chain(findings).chain([outcome]))
 }
 
@@ -54,11 +52,6 @@ pub(super) fn short(digest: Option<ledger_format::Hash>) -> String {
     digest.map_or_else(|| "-".to_owned(), |digest| format!("{digest:.DIGEST_DIGITS$}"))
 }
 
-/// The word that JSON uses for a value.
-pub(super) fn word(value: impl serde::Serialize) -> String {
-    serde_json::json!(value).as_str().unwrap_or_default().to_owned()
-}
-
 /// The worst labels first, and then the costliest.
 fn files(records: &[Record], limit: usize) -> String {
     let mut sorted: Vec<&Record> = records.iter().collect();
@@ -69,7 +62,7 @@ fn files(records: &[Record], limit: usize) -> String {
         )
     });
     let rows = sorted.iter().take(limit).map(|record| {
-        let (trust, review) = (record.trust.to_string(), word(record.review));
+        let (trust, review) = (record.trust.to_string(), serialized_word(record.review));
         [
             trust,
             review,
@@ -120,24 +113,6 @@ fn row(name: &str, cost: &Cost, chart: String) -> [String; 5] {
         grouped(cost.on_demand_tokens),
         chart,
     ]
-}
-
-pub(super) fn summary(report: &Report) -> String {
-    let mut labels = BTreeMap::new();
-    report.records.iter().for_each(|record| *labels.entry(record.trust).or_insert(0) += 1);
-    let labels: Vec<_> = labels.iter().map(|(label, number)| format!("{number} {label}")).collect();
-    let labels =
-        if labels.is_empty() { String::new() } else { format!(" ({})", labels.join(", ")) };
-    let skipped = match report.skipped.len() {
-        0 => String::new(),
-        paths => format!("; {} skipped (see --json)", count(paths, "path")),
-    };
-    format!(
-        "{}{labels}, {}, {}{skipped}",
-        count(report.records.len(), "file"),
-        count(report.violations.len(), "violation"),
-        count(report.warnings.len(), "warning"),
-    )
 }
 
 fn left_out(total: usize, limit: usize, noun: &str) -> Option<String> {

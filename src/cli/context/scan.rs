@@ -1,14 +1,14 @@
 //! `credence scan`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 
 use super::{Outcome, Session, baseline, parse_budget, render};
 use crate::{
-    Error, Ledger, Pins, Result,
+    Error, Result,
     cli::output::{count, print_json, warn},
-    context::{Report, Reviews, ScanOptions, Selection, scan},
+    context::{Report, ScanOptions, Selection},
     text::tokens,
 };
 
@@ -65,20 +65,16 @@ struct Scanned {
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     tokens::preload();
     let Arguments { strict, limit, package_root, .. } = arguments;
+    let pins = session.pins(arguments.checkpoint.as_deref(), None)?;
+    session.service_with(pins, arguments.from)?;
     if arguments.write_baseline {
         baseline::require_confirmed(arguments.confirm_reviewed)?;
-        let (mut ledger, signer) = session.as_reviewer()?;
         let selection = Selection { package_root: package_root.clone(), ..Selection::default() };
-        let approval = ledger.approve_baseline(&signer, &selection)?;
+        let approval = session.reviewer()?.approve_baseline(&selection)?;
         if !approval.pending.is_empty() {
             warn(&baseline::describe_pending(&approval));
         }
     }
-    let pins = session.pins(arguments.checkpoint.as_deref(), None)?;
-    let reviews = match &arguments.from {
-        Some(export) => reviews_in_export(session, export, pins)?,
-        None => reviews_in_store(session, &pins, strict)?,
-    };
     let home = arguments.user.then(home).transpose()?;
     let options = ScanOptions {
         providers: arguments.providers,
@@ -86,10 +82,8 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
         package_root,
         home,
     };
-    let (report, survey) = scan::run(&session.root()?, &reviews, &options)?;
-    let record = || {
-        session.as_agent().and_then(|(mut ledger, signer)| ledger.record_labels(&signer, &survey))
-    };
+    let (report, survey) = session.auditor()?.scan_with_survey(&options, strict)?;
+    let record = || session.agent()?.record_labels(&survey);
     let scanned = Scanned { strict, report, recorded: arguments.record.then(record).transpose()? };
     if arguments.sarif {
         print_json(&scanned.report.to_sarif())?;
@@ -97,51 +91,6 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
         session.print(&scanned, |scanned| describe(scanned, limit))?;
     }
     Ok(Outcome::passed(!strict || scanned.report.passed()))
-}
-
-/// A project with no ledger on this machine approves nothing, unless a pin says there must be one.
-fn reviews_in_store(session: &Session, pins: &Pins, verified: bool) -> Result<Reviews> {
-    let is_pinned = pins.ledger_id.is_some() || pins.checkpoint.is_some();
-    let reviews = match verified || pins.checkpoint.is_some() {
-        true => session.verified_reviews(pins),
-        false => session.ledger().and_then(|ledger| ledger.reviews()),
-    };
-    match reviews {
-        Ok(reviews) => Ok(reviews),
-        Err(error) if is_absent(&error) && is_pinned => Err(Error::refused(
-            "ledger-id",
-            format!("a ledger is pinned, but {error}"),
-            "pass its export with --from FILE, or run `credence clone URL`",
-        )),
-        Err(error) if is_absent(&error) => Ok(Reviews::default()),
-        Err(error) => Err(error),
-    }
-}
-
-pub(super) fn is_absent(error: &Error) -> bool {
-    matches!(error.code(), "no-ledger" | "no-store")
-}
-
-pub(in crate::cli) fn reviews_in_export(
-    session: &Session,
-    export: &Path,
-    mut pins: Pins,
-) -> Result<Reviews> {
-    let project = session.project()?;
-    if pins.checkpoint.is_none() {
-        warn(match pins.ledger_id {
-            Some(_) => {
-                "without --checkpoint, a revocation may have been cut off the end of this export"
-            }
-            None => {
-                "without --ledger-id and --checkpoint, whoever can edit this checkout can supply any ledger"
-            }
-        });
-        if pins.ledger_id.is_none() {
-            pins.ledger_id = project.ledger_id()?;
-        }
-    }
-    Ledger::from_export(export, project.root(), &pins)?.reviews()
 }
 
 fn home() -> Result<PathBuf> {

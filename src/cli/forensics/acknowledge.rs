@@ -18,8 +18,7 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(Arguments { position, reason }: Arguments, session: &Session) -> Result<Outcome> {
-    let (mut ledger, signer) = session.as_reviewer()?;
-    let remaining = ledger.acknowledge(&signer, position, &reason)?;
+    let remaining = session.reviewer()?.acknowledge(position, &reason)?;
     session.print(&json!({"position": position, "remaining": remaining}), |_| {
         let rest = if remaining.is_empty() {
             "No other is open.".to_owned()

@@ -1,6 +1,6 @@
 //! `credence diff`
 
-use super::{inspect, wording};
+use super::wording;
 use crate::{
     At, Change, Difference, FileLabel, KeyInfo, Result, Standing,
     cli::{
@@ -20,8 +20,7 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(Arguments { from, to }: Arguments, session: &Session) -> Result<Outcome> {
-    session
-        .print(&inspect(session, |ledger, lens| Difference::of(ledger, lens, from, to))?, describe)
+    session.print(&session.investigator()?.diff(from, to)?, describe)
 }
 
 fn describe(Difference { from, to, beliefs, files, keys, policy }: &Difference) -> String {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::wording;
 use crate::{
     Erasure, Result,
-    cli::{Outcome, Session, output::count, session::rewriting},
+    cli::{Outcome, Session, output::count},
     text::printable,
 };
 
@@ -33,11 +33,8 @@ pub(super) fn run(
     session: &Session,
 ) -> Result<Outcome> {
     let erasure = match reason.filter(|_| !dry_run) {
-        None => super::as_investigator(session, "erase")?.plan_erasure(&id)?,
-        Some(reason) => {
-            let (ledger, signer) = session.as_reviewer()?;
-            rewriting(ledger, |ledger| ledger.erase(&signer, &id, &reason))?
-        }
+        None => session.investigator()?.plan_erasure(&id)?,
+        Some(reason) => session.reviewer()?.erase(&id, &reason)?,
     };
     session.print(&Report { erasure, erased: !dry_run }, describe)
 }

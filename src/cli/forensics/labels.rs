@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::{from_root, inspect, wording};
+use super::wording;
 use crate::{
     At, FileLabel, LabelChange, Result,
     cli::{
@@ -31,24 +31,21 @@ pub(super) fn run(
     Arguments { paths, at, history }: Arguments,
     session: &Session,
 ) -> Result<Outcome> {
-    let (folders, moment, mut files, mut changes) = inspect(session, |ledger, _| {
-        let spell = |typed: &String| spell_path(ledger.root(), &from_root(ledger, typed));
-        let folders = paths.iter().map(spell).collect::<Result<Vec<_>>>()?;
-        Ok(match at {
-            Some(at) => ledger
-                .labels_at(at)
-                .map(|(moment, files)| (folders, Some(moment), files, Vec::new()))?,
-            None if history => (folders, None, Vec::new(), ledger.label_history()?),
-            None => (folders, None, ledger.labels()?, Vec::new()),
-        })
-    })?;
+    let (investigator, root) = (session.investigator()?, session.root()?);
+    let spell = |typed: &String| spell_path(&root, &session.spelled_from_root(typed)?);
+    let folders = paths.iter().map(spell).collect::<Result<Vec<_>>>()?;
     let is_wanted = |file: &FileLabel| {
         folders.is_empty() || folders.iter().any(|folder| Path::new(&file.path).starts_with(folder))
     };
     if history {
+        let mut changes = investigator.label_history()?;
         changes.retain(|change| is_wanted(&change.file));
         return session.print(&json!({"changes": changes}), |_| describe_history(&changes));
     }
+    let (moment, mut files) = match at {
+        Some(at) => investigator.labels_at(at).map(|(moment, files)| (Some(moment), files))?,
+        None => (None, investigator.labels()?),
+    };
     files.retain(is_wanted);
     session.print(&json!({"at": moment, "files": files}), |_| {
         let when = moment

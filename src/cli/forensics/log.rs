@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{from_root, inspect, wording};
+use super::wording;
 use crate::{
     At, Kind, LogFilter, Result,
     cli::{Outcome, Session},
@@ -42,20 +42,18 @@ pub(in crate::cli) struct Arguments {
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let Arguments { principal, belief, since, until, without_effect, limit, .. } = arguments;
-    let events = inspect(session, |ledger, lens| {
-        let filter = LogFilter {
-            principal,
-            kinds: arguments.kind,
-            belief,
-            path: arguments.path.map(|typed| from_root(ledger, &typed)),
-            session: arguments.session,
-            since,
-            until,
-            without_effect,
-            limit,
-        };
-        ledger.log_through(lens, &filter)
-    })?;
+    let filter = LogFilter {
+        principal,
+        kinds: arguments.kind,
+        belief,
+        path: arguments.path.map(|typed| session.spelled_from_root(&typed)).transpose()?,
+        session: arguments.session,
+        since,
+        until,
+        without_effect,
+        limit,
+    };
+    let events = session.investigator()?.log(&filter)?;
     let read_as = |at| if let Some(At::Time(time)) = at { Some(local_time(time)) } else { None };
     let (since, until) = (read_as(since), read_as(until));
     session.print(&json!({"since": since, "until": until, "events": events}), |_| {

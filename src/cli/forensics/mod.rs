@@ -14,9 +14,7 @@ mod why;
 mod wording;
 
 use super::{Outcome, Session};
-use crate::{
-    Error, Ledger, PublicKey, Result, forensics::Lens, project::relative_path, read_public_key,
-};
+use crate::Result;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -59,33 +57,4 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
         Command::Acknowledge(arguments) => acknowledge::run(arguments, session),
         Command::Prove(command) => prove::run(command, session),
     }
-}
-
-/// Reads through the lens that `--key` calls for. The lock is gone before a pager can hold the output.
-fn inspect<T>(session: &Session, read: impl FnOnce(&Ledger, &Lens) -> Result<T>) -> Result<T> {
-    let ledger = session.ledger()?;
-    ledger.inspect(agent(session, &ledger)?, |lens| read(&ledger, lens))
-}
-
-/// The ledger, for a command that has no form which keeps to the gate.
-fn as_investigator(session: &Session, command: &str) -> Result<Ledger> {
-    let ledger = session.ledger()?;
-    if session.is_agent(&ledger)? {
-        let message = format!("`{command}` reads past the gate, so it is not for an agent's key");
-        return Err(Error::refused("authority", message, "use `credence why`, or ask a reviewer"));
-    }
-    Ok(ledger)
-}
-
-/// The key that `--key` names, if it is an agent's.
-fn agent(session: &Session, ledger: &Ledger) -> Result<Option<PublicKey>> {
-    let is_agent = session.is_agent(ledger)?;
-    session.key.as_ref().filter(|_| is_agent).map(read_public_key).transpose()
-}
-
-/// What was typed, respelled from the project's root if it names a file from the working folder.
-fn from_root(ledger: &Ledger, typed: &str) -> String {
-    let is_belief = || ledger.read(|view| view.find_belief(typed)).is_ok();
-    let path = relative_path(ledger.root(), typed.as_ref()).filter(|_| !is_belief());
-    path.unwrap_or_else(|| typed.to_owned())
 }

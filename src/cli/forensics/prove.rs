@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{inspect, wording};
+use super::wording;
 use crate::{
     Proof, Proven, Result, Sensitivity,
     cli::{Outcome, Session, output::print_json},
@@ -59,11 +59,11 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
     let proof = match command {
         Command::Inclusion { event, checkpoint, up_to } => {
             let note = note(checkpoint.as_deref(), session)?;
-            inspect(session, |_, lens| Proof::of_inclusion(lens, &event, &note, up_to))?
+            session.investigator()?.prove_inclusion(&event, &note, up_to)?
         }
         Command::Consistency { old, checkpoint } => {
             let (old, new) = (note(Some(&old), session)?, note(checkpoint.as_deref(), session)?);
-            session.ledger()?.prove_consistency(&old, &new)?
+            session.auditor()?.prove_consistency(&old, &new)?
         }
         Command::Check { file, checkpoint, signer } => {
             let signers = signer.iter().map(read_public_key).collect::<Result<Vec<_>>>()?;
@@ -81,8 +81,7 @@ fn note(file: Option<&Path>, session: &Session) -> Result<String> {
         // Pinning it first gives a wrong file the message that it gets everywhere else.
         return session.pins(Some(file), None).and_then(|_| read_text(file, MAX_CHECKPOINT_BYTES));
     }
-    let (ledger, signer) = session.as_anyone()?;
-    ledger.checkpoint(&signer)
+    session.any_signer()?.checkpoint().map(|(_, note)| note)
 }
 
 fn describe(Proven { ledger_id, size, old_size, event, caveats, .. }: &Proven) -> String {

@@ -1,6 +1,6 @@
 //! `credence replay`
 
-use super::{inspect, wording};
+use super::wording;
 use crate::{
     At, Result, Snapshot, Standing,
     cli::{
@@ -20,7 +20,7 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(Arguments { at, served }: Arguments, session: &Session) -> Result<Outcome> {
-    let mut snapshot = inspect(session, |ledger, lens| Snapshot::of(ledger, lens, at))?;
+    let mut snapshot = session.investigator()?.replay(at)?;
     snapshot.beliefs.retain(|belief| belief.served || !served);
     session.print(&snapshot, describe)
 }

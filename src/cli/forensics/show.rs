@@ -1,6 +1,6 @@
 //! `credence show`
 
-use super::{inspect, wording};
+use super::wording;
 use crate::{
     Dossier, Result,
     cli::{Outcome, Session},
@@ -14,7 +14,7 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
-    session.print(&inspect(session, |_, lens| Dossier::of(lens, &arguments.id))?, describe)
+    session.print(&session.investigator()?.show(&arguments.id)?, describe)
 }
 
 fn describe(dossier: &Dossier) -> String {

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::as_investigator;
 use crate::{
     Error, Result, Sensitivity, Timeline,
     cli::{Outcome, Session, output::warn},
@@ -39,8 +38,8 @@ pub(super) fn run(
             "name the page to write, such as timeline.html",
         ));
     }
-    let pins = session.pins(checkpoint.as_deref(), None)?;
-    let Timeline { html, audit } = as_investigator(session, "timeline")?.timeline(&pins, up_to)?;
+    session.service_with(session.pins(checkpoint.as_deref(), None)?, None)?;
+    let Timeline { html, audit } = session.investigator()?.timeline(up_to)?;
     write_file(&file, html.as_bytes())?;
     if !audit.ok {
         warn("the ledger fails its audit; the page lists the findings");

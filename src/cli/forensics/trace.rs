@@ -2,14 +2,14 @@
 
 use serde::Serialize;
 
-use super::{agent, from_root, inspect, wording};
+use super::wording;
 use crate::{
-    At, Exposure, Ledger, Link, Result, Target, Trace, TraceOptions, Traced,
+    At, Exposure, Link, Result, Target, Trace, TraceOptions, Traced,
     cli::{
         Outcome, Session,
         output::{count, table},
     },
-    forensics::{Lens, local_time},
+    forensics::local_time,
     text::printable,
 };
 
@@ -52,17 +52,10 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let Arguments { target, since, quarantine, confirm, plan, reason, derived_only, except } =
         arguments;
     let options = TraceOptions { since, derived_only, except };
-    let follow = |ledger: &Ledger, lens: &Lens| {
-        Trace::of(lens, ledger.root(), &from_root(ledger, &target), &options)
-    };
+    let target = session.spelled_from_root(&target)?;
     let trace = match reason.filter(|_| confirm) {
-        None => inspect(session, follow)?,
-        Some(reason) => {
-            let (mut ledger, signer) = session.as_reviewer()?;
-            let trace = ledger.inspect(agent(session, &ledger)?, |lens| follow(&ledger, lens))?;
-            plan.iter().try_for_each(|id| trace.require_plan(id))?;
-            ledger.contain(&signer, &trace, &reason).map(|()| trace)?
-        }
+        None => session.investigator()?.trace(&target, &options)?,
+        Some(reason) => session.reviewer()?.contain(&target, &options, plan.as_deref(), &reason)?,
     };
     session.print(&Report { trace, quarantined: confirm }, |Report { trace, .. }| {
         let since = if let Some(At::Time(time)) = since { Some(local_time(time)) } else { None };

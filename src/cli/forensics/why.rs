@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{from_root, inspect, wording};
+use super::wording;
 use crate::{
     BeliefProvenance, CitedBelief, Entry, EventId, FileProvenance, Ground, Provenance, Result,
     cli::{Outcome, Session, output::join_lines},
@@ -25,9 +25,7 @@ struct Branch {
 type Undrawn<'a> = HashMap<EventId, &'a CitedBelief>;
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
-    let provenance = inspect(session, |ledger, lens| {
-        Provenance::of(lens, ledger.root(), &from_root(ledger, &arguments.target))
-    })?;
+    let provenance = session.investigator()?.why(&session.spelled_from_root(&arguments.target)?)?;
     session.print(&provenance, |provenance| match provenance {
         Provenance::Belief(belief) => describe_belief(belief),
         Provenance::File(file) => describe_file(file),

@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::{
     Result, Tally,
     admin::ProposedPolicy,
-    cli::{Outcome, Session, output::warn},
+    cli::{Outcome, Session},
     project::MAX_CONFIG_BYTES,
     text,
 };
@@ -32,15 +32,12 @@ pub(in crate::cli) enum Command {
 pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
     match command {
         Command::Show { proposal } => {
-            let policy = match proposal {
-                Some(id) => session.ledger()?.proposed_policy(&id)?,
-                None => session.ledger()?.policy_file()?,
-            };
+            let policy = session.auditor()?.policy(proposal.as_deref())?;
             let toml = policy.to_toml()?;
             session.print(&policy, |_| toml)
         }
         Command::Proposals => {
-            let proposals = session.ledger()?.proposed_policies()?;
+            let proposals = session.auditor()?.proposed_policies()?;
             session.print(&json!({"proposals": proposals}), |_| match proposals.is_empty() {
                 true => "No policy waits for votes.".to_owned(),
                 false => proposals.iter().map(describe).collect(),
@@ -48,15 +45,7 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
         }
         Command::Set { file } => {
             let toml = text::read_text(&file, MAX_CONFIG_BYTES)?;
-            let (mut ledger, signer) = session.as_reviewer()?;
-            let resets = ledger.policy_resets(&toml)?.join(", ");
-            let tally = ledger.set_policy(&signer, &toml)?;
-            if !resets.is_empty() {
-                warn(&format!(
-                    "the file leaves these out, so they go back to the default: {resets}"
-                ));
-            }
-            session.print(&tally, Tally::describe)
+            session.print(&session.reviewer()?.set_policy(&toml)?, Tally::describe)
         }
     }
 }

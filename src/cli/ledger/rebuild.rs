@@ -1,7 +1,5 @@
 //! `credence rebuild`
 
-use serde_json::json;
-
 use crate::{
     Result,
     cli::{Outcome, Session},
@@ -15,12 +13,7 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
-    // A store that needs this may be unable to catch up with a database first.
-    let mut ledger = session.local_ledger()?;
-    if arguments.accept_loss { ledger.rebuild_accepting_loss() } else { ledger.rebuild() }?;
-    let rebuilt =
-        json!({"ledger_id": ledger.id(), "events": ledger.size(), "notices": ledger.notices()});
-    session.print(&rebuilt, |_| {
-        format!("Replayed {} events: {}.", ledger.size(), ledger.notices().join("; "))
+    session.print(&session.auditor()?.rebuild(arguments.accept_loss)?, |rebuilt| {
+        format!("Replayed {} events: {}.", rebuilt.events, rebuilt.notices.join("; "))
     })
 }

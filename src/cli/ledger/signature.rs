@@ -21,7 +21,7 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(Arguments { position, folder }: Arguments, session: &Session) -> Result<Outcome> {
-    let detached = session.ledger()?.signature(position)?;
+    let detached = session.investigator()?.signature(position)?;
     durable::make_folder(&folder)?;
     durable::write_file(&folder.join("event"), &detached.event)?;
     durable::write_file(&folder.join("event.sig"), detached.signature.as_bytes())?;

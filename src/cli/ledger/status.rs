@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::{
     LedgerStatus, RemoteStatus, Result, Tally,
-    cli::{Outcome, Session, output::warn, teams},
+    cli::{Outcome, Session, teams},
 };
 
 #[derive(clap::Args)]
@@ -19,15 +19,11 @@ struct Status {
 }
 
 pub(super) fn run(Arguments {}: Arguments, session: &Session) -> Result<Outcome> {
-    let mut ledger = session.local_ledger()?;
-    // This is the command that people reach for when the database is down.
-    if let Err(error) = ledger.attach_write_through().and_then(|()| ledger.catch_up()) {
-        warn(&format!("{error}; this is what was last known"));
-    }
-    ledger.set_upstream(None);
-    let status = Status { ledger: ledger.status()?, team: ledger.remote_status()? };
-    let has_proposals = !ledger.proposed_policies()?.is_empty();
-    drop(ledger);
+    let auditor = session.auditor()?;
+    let (ledger, team) = auditor.status()?;
+    let has_proposals = !ledger.waiting_for_votes.is_empty()
+        && auditor.proposed_policies().is_ok_and(|proposals| !proposals.is_empty());
+    let status = Status { ledger, team };
     let next = if has_proposals {
         "\nRead the proposed policy with `credence policy proposals`."
     } else {

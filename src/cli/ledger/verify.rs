@@ -23,7 +23,7 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let pins = session.pins(arguments.checkpoint.as_deref(), arguments.up_to)?;
     let audit = match arguments.file {
         Some(file) => Ledger::verify_file(file, &pins)?,
-        None => session.ledger()?.verify(&pins)?,
+        None => session.service_with(pins, None)?.investigator(None).verify()?,
     };
     session.print(&audit, describe).map(|_| Outcome::passed(audit.ok))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Approvals, Outcome, Session, count};
+use super::{ApprovalSource, Outcome, Session, count};
 use crate::{
     Result,
     cli::output::join_lines,
@@ -19,12 +19,12 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "P", value_delimiter = ',')]
     provider: Vec<String>,
     #[command(flatten)]
-    approvals: Approvals,
+    approvals: ApprovalSource,
 }
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Outcome> {
     tokens::preload();
-    let reviews = arguments.approvals.read(session)?;
+    let reviews = arguments.approvals.service(session)?.approvals()?;
     let library = Library::open_screened(&session.root()?, &reviews)?;
     let built = library.build(&arguments.provider)?;
     if !arguments.check {

@@ -1,13 +1,10 @@
 //! `credence context check`
 
-use super::{Approvals, Outcome, Session, count};
+use super::{ApprovalSource, Outcome, Session, count};
 use crate::{
     Result,
     cli::output::{join_lines, table},
-    context::{
-        Reviews,
-        tiers::{Library, SizeReport},
-    },
+    context::tiers::{Library, SizeReport},
     text::tokens,
 };
 
@@ -20,17 +17,12 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 10)]
     limit: usize,
     #[command(flatten)]
-    approvals: Approvals,
+    approvals: ApprovalSource,
 }
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Outcome> {
     tokens::preload();
-    let Approvals { from, checkpoint } = &arguments.approvals;
-    let is_pinned = from.is_some() || checkpoint.is_some() || session.ledger_id.is_some();
-    let reviews = match is_pinned || session.project()?.ledger_id()?.is_some() {
-        true => arguments.approvals.read(session)?,
-        false => Reviews::default(),
-    };
+    let reviews = arguments.approvals.service(session)?.approvals_if_any()?;
     let mut report = Library::open_screened(&session.root()?, &reviews)?.check();
     report.ok &= !arguments.strict || report.warnings.is_empty();
     session.print(&report, |report| describe(report, arguments.limit))?;

@@ -36,7 +36,7 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     tokens::preload();
     let Arguments { path, section, name, when, yes, dry_run } = arguments;
     let path = absolute(&path)?;
-    let reviews = session.verified_reviews(&session.pins(None, None)?)?;
+    let reviews = session.service()?.approvals()?;
     let library = Library::open_screened(&session.root()?, &reviews)?;
     let mut demotion = library.demote(&Request { path, sections: section, name, when })?;
     if !session.json {

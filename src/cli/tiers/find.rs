@@ -2,10 +2,10 @@
 
 use std::num::NonZeroUsize;
 
-use super::{Approvals, Outcome, Session, count};
+use super::{ApprovalSource, Outcome, ReceiptSession, Session, count};
 use crate::{
     Result,
-    context::tiers::{Found, Library},
+    service::Found,
     text::{printable, signals},
 };
 
@@ -18,14 +18,15 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "N", default_value = "5")]
     limit: NonZeroUsize,
     #[command(flatten)]
-    approvals: Approvals,
+    approvals: ApprovalSource,
+    #[command(flatten)]
+    receipt: ReceiptSession,
 }
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Outcome> {
     signals::preload();
-    let reviews = arguments.approvals.read(session)?;
-    let library = Library::open(&session.root()?, &reviews)?;
-    session.print(&library.find(&arguments.query.join(" "), arguments.limit.get())?, describe)
+    let agent = arguments.approvals.agent(session, &arguments.receipt)?;
+    session.print(&agent.find_context(&arguments.query.join(" "), arguments.limit.get())?, describe)
 }
 
 fn describe(found: &Found) -> String {

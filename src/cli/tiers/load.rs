@@ -2,8 +2,8 @@
 
 use std::io::IsTerminal;
 
-use super::{Approvals, Outcome, Session};
-use crate::{Result, cli::output::print_verbatim, context::tiers::Library};
+use super::{ApprovalSource, Outcome, ReceiptSession, Session};
+use crate::{Result, cli::output::print_verbatim};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -13,13 +13,14 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "HEADING")]
     section: Option<String>,
     #[command(flatten)]
-    approvals: Approvals,
+    approvals: ApprovalSource,
+    #[command(flatten)]
+    receipt: ReceiptSession,
 }
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Outcome> {
-    let reviews = arguments.approvals.read(session)?;
-    let library = Library::open(&session.root()?, &reviews)?;
-    let loaded = library.load(&arguments.id, arguments.section.as_deref())?;
+    let agent = arguments.approvals.agent(session, &arguments.receipt)?;
+    let loaded = agent.load_context(&arguments.id, arguments.section.as_deref())?;
     if session.json || std::io::stdout().is_terminal() {
         return session
             .print(&loaded, |it| it.text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));

@@ -8,8 +8,11 @@ mod load;
 
 use std::path::PathBuf;
 
-use super::{Outcome, Session, context::scan::reviews_in_export, output::count};
-use crate::{Result, context::Reviews};
+use super::{Outcome, ReceiptSession, Session, output::count};
+use crate::{
+    Result,
+    service::{Agent, Service},
+};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -34,7 +37,7 @@ pub(super) enum Context {
 
 /// Where approvals come from, for a checkout that has no store.
 #[derive(clap::Args)]
-struct Approvals {
+struct ApprovalSource {
     /// Read approvals from this export rather than the store
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
@@ -53,13 +56,14 @@ pub(super) fn run(Command::Context(command): Command, session: &Session) -> Resu
     }
 }
 
-impl Approvals {
-    /// By verified events. The ledger is let go before any file is read.
-    fn read(&self, session: &Session) -> Result<Reviews> {
-        let pins = session.pins(self.checkpoint.as_deref(), None)?;
-        match &self.from {
-            Some(export) => reviews_in_export(session, export, pins),
-            None => session.verified_reviews(&pins),
-        }
+impl ApprovalSource {
+    fn service<'a>(&self, session: &'a Session) -> Result<&'a Service> {
+        session.service_with(session.pins(self.checkpoint.as_deref(), None)?, self.from.clone())
+    }
+
+    /// An agent that needs a key only to log a receipt.
+    fn agent(&self, session: &Session, receipt: &ReceiptSession) -> Result<Agent> {
+        let service = self.service(session)?;
+        receipt.id().map_or_else(|| Ok(service.gated(None)), |id| session.reader(Some(id)))
     }
 }

@@ -69,8 +69,18 @@ impl Ledger {
     pub fn approve_baseline(&mut self, signer: &Signer, selection: &Selection) -> Result<Approval> {
         let survey =
             self.survey(&Reach { package_root: selection.package_root.clone(), home: None })?;
-        selection.plan.iter().try_for_each(|id| plan::require_unchanged(&survey, id))?;
-        let named = named_paths(self.root(), &survey, &selection.paths)?;
+        self.approve_surveyed(signer, &survey, selection)
+    }
+
+    /// As [`Ledger::approve_baseline`], for files that were read while the store was free.
+    pub(crate) fn approve_surveyed(
+        &mut self,
+        signer: &Signer,
+        survey: &Survey,
+        selection: &Selection,
+    ) -> Result<Approval> {
+        selection.plan.iter().try_for_each(|id| plan::require_unchanged(survey, id))?;
+        let named = named_paths(self.root(), survey, &selection.paths)?;
         let is_blanket = named.is_empty();
         let chosen: Vec<_> = (survey.files())
             .filter(|(file, verdict)| match is_blanket {

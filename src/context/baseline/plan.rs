@@ -61,11 +61,7 @@ pub enum Need {
 impl Ledger {
     /// Lists what a reviewer has yet to sign. Pass its id to [`Ledger::approve_baseline`].
     pub fn baseline_plan(&self) -> Result<Plan> {
-        self.plan_within(&Reach::default())
-    }
-
-    pub(crate) fn plan_within(&self, reach: &Reach) -> Result<Plan> {
-        let survey = self.survey(reach)?;
+        let survey = self.survey(&Reach::default())?;
         self.read(|view| Ok(Plan::new(&survey, view)))
     }
 

@@ -15,7 +15,9 @@ const MAX_PASSAGES: usize = 12;
 
 /// Five of the six fields. The sixth is the id.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, schemars::JsonSchema)]
-pub(crate) struct Entry {
+#[non_exhaustive]
+#[allow(missing_docs, reason = "their names say it")]
+pub struct Entry {
     pub purpose: Option<String>,
     pub when_to_use: Option<String>,
     pub when_not_to_use: Option<String>,

@@ -30,24 +30,32 @@ const OWNER_SHARE: f32 = 0.9;
 /// A reference gives detail, where the other kinds say what to do.
 const REFERENCE_SHARE: f32 = 0.75;
 
+/// The approved assets that fit a task.
 #[derive(Debug, Serialize, schemars::JsonSchema)]
-pub(crate) struct Found {
+#[non_exhaustive]
+pub struct Found {
     /// Best first.
     pub results: Vec<Match>,
     /// How many assets were left out, because they may not be served.
     pub withheld: usize,
 }
 
+/// An asset that fits a task.
 #[derive(Debug, Serialize, schemars::JsonSchema)]
-pub(crate) struct Match {
+#[non_exhaustive]
+pub struct Match {
     /// What to pass to the loader.
     pub id: String,
+    /// What it is.
     pub kind: AssetKind,
+    /// From the project's root.
     pub path: String,
+    /// Of the file, as a reviewer signed it.
     #[schemars(with = "String")]
     pub digest: Hash,
     /// Comparable within one answer only.
     pub score: f32,
+    /// What it says of itself.
     #[serde(flatten)]
     pub entry: Entry,
     /// Its copies for other providers.
@@ -104,7 +112,7 @@ impl Match {
     }
 
     /// The version whose words are shown.
-    pub fn file(&self) -> FileRef {
+    pub(crate) fn file(&self) -> FileRef {
         FileRef { path: self.path.clone(), digest: self.digest }
     }
 }

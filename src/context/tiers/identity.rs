@@ -13,7 +13,9 @@ use crate::{
 /// What an asset is for. It opens the id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum AssetKind {
+#[non_exhaustive]
+#[allow(missing_docs, reason = "their names say it")]
+pub enum AssetKind {
     Skill,
     Rule,
     Behavior,
@@ -120,7 +122,7 @@ impl Identity {
 }
 
 impl AssetKind {
-    pub const ALL: [Self; 8] = [
+    pub(crate) const ALL: [Self; 8] = [
         Self::Skill,
         Self::Rule,
         Self::Behavior,
@@ -132,7 +134,7 @@ impl AssetKind {
     ];
 
     /// As in `1 skill` or `3 skills`.
-    pub fn counted(self, count: usize) -> String {
+    pub(crate) fn counted(self, count: usize) -> String {
         format!("{count} {self}{}", if count == 1 { "" } else { "s" })
     }
 }

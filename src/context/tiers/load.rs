@@ -20,10 +20,15 @@ use crate::{
 /// An error offers this many ids.
 const MAX_OFFERED: usize = 5;
 
+/// An asset, as a reviewer signed it.
 #[derive(Debug, Serialize, schemars::JsonSchema)]
-pub(crate) struct Loaded {
+#[non_exhaustive]
+pub struct Loaded {
+    /// Its whole id.
     pub id: String,
+    /// What it is.
     pub kind: AssetKind,
+    /// From the project's root.
     pub path: String,
     /// Of the whole file, as a reviewer signed it.
     #[schemars(with = "String")]
@@ -34,6 +39,7 @@ pub(crate) struct Loaded {
     pub sections: Vec<String>,
     /// The ids of a skill's reference documents.
     pub references: Vec<String>,
+    /// The signed text.
     pub text: String,
 }
 
@@ -167,7 +173,7 @@ impl Library<'_> {
 
 impl Loaded {
     /// The version that was served.
-    pub fn file(&self) -> FileRef {
+    pub(crate) fn file(&self) -> FileRef {
         FileRef { path: self.path.clone(), digest: self.digest }
     }
 }

@@ -22,9 +22,11 @@ mod route;
 pub(crate) use build::{Built, Change};
 pub(crate) use check::SizeReport;
 pub(crate) use demote::{Demotion, Request};
-pub(crate) use find::Found;
+pub use entry::Entry as AssetSummary;
+pub use find::{Found, Match};
+pub use identity::AssetKind;
 pub(crate) use library::Library;
-pub(crate) use load::Loaded;
+pub use load::Loaded;
 pub(super) use provenance::provenances;
 
 /// Where `build` writes Tier 2.

@@ -1,13 +1,12 @@
 //! The tools that find and load context files which a reviewer has signed.
 
-use ledger_format::FileRef;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Context, Effect, Tool, given};
 use crate::{
     Result,
-    context::tiers::{Found, Library, Loaded},
+    service::{Found, Loaded},
 };
 
 const DEFAULT_RESULTS: usize = 5;
@@ -44,8 +43,7 @@ impl Tool for Find {
 
     fn call(self, context: &Context) -> Result<Found> {
         let limit = self.limit.unwrap_or(DEFAULT_RESULTS).clamp(1, MAX_RESULTS);
-        let found = with_library(context, |library| library.find(&self.query, limit))?;
-        log_receipt(context, found.results.iter().map(|result| result.file())).map(|()| found)
+        context.agent.find_context(&self.query, limit)
     }
 }
 
@@ -56,18 +54,6 @@ impl Tool for Load {
     type Output = Loaded;
 
     fn call(self, context: &Context) -> Result<Loaded> {
-        let section = given(self.section);
-        let loaded = with_library(context, |library| library.load(&self.id, section.as_deref()))?;
-        log_receipt(context, [loaded.file()]).map(|()| loaded)
+        context.agent.load_context(&self.id, given(self.section).as_deref())
     }
-}
-
-/// Reads and hashes the files afresh, with the ledger free for others.
-fn with_library<T>(context: &Context, read: impl FnOnce(&Library) -> Result<T>) -> Result<T> {
-    let reviews = context.with_ledger(|ledger, _| context.approvals.current(ledger))?;
-    read(&Library::open(&context.root, &reviews)?)
-}
-
-fn log_receipt(context: &Context, files: impl IntoIterator<Item = FileRef>) -> Result<()> {
-    context.with_ledger(|ledger, _| context.log_receipt(ledger, [], files))
 }

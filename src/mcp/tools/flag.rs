@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Context, Effect, Standing, Tool};
+use super::{Axes, Context, Effect, Tool};
 use crate::Result;
 
 /// Asks the reviewers to look at a belief that seems wrong, outdated or poisoned. The belief stays
@@ -33,12 +33,10 @@ impl Tool for Report {
     const NAME: &str = "report";
     const TITLE: &str = "Report a belief to the reviewers";
     const EFFECT: Effect = Effect::Adds;
-    type Output = Standing;
+    type Output = Axes;
 
-    fn call(self, context: &Context) -> Result<Standing> {
-        context.with_ledger(|ledger, _| {
-            ledger.report(&context.signer, &self.belief_id, &self.reason).map(Standing::from)
-        })
+    fn call(self, context: &Context) -> Result<Axes> {
+        context.agent.report(&self.belief_id, &self.reason).map(Axes::from)
     }
 }
 
@@ -46,11 +44,9 @@ impl Tool for Retract {
     const NAME: &str = "retract";
     const TITLE: &str = "Take back your own belief";
     const EFFECT: Effect = Effect::Hides;
-    type Output = Standing;
+    type Output = Axes;
 
-    fn call(self, context: &Context) -> Result<Standing> {
-        context.with_ledger(|ledger, _| {
-            ledger.retract(&context.signer, &self.belief_id, &self.reason).map(Standing::from)
-        })
+    fn call(self, context: &Context) -> Result<Axes> {
+        context.agent.retract(&self.belief_id, &self.reason).map(Axes::from)
     }
 }

@@ -55,7 +55,7 @@ enum Effect {
 
 /// Where a belief stands.
 #[derive(Serialize, JsonSchema)]
-struct Standing {
+struct Axes {
     belief_id: String,
     truth: &'static str,
     retrieval: &'static str,
@@ -94,6 +94,7 @@ fn entry<T: Tool>(context: &Context) -> Entry {
     T::adapt(&mut listing, context);
     let run = |context: &Context, arguments| {
         let arguments: T = serde_json::from_value(arguments).map_err(bad_arguments)?;
+        context.agent.require_active()?;
         // The outputs have string keys only, so this cannot fail.
         Ok(serde_json::to_value(arguments.call(context)?).unwrap_or_default())
     };
@@ -140,7 +141,7 @@ fn bad_arguments(cause: impl std::fmt::Display) -> Error {
     Error::input("usage", message, "follow the tool's input schema")
 }
 
-impl From<BeliefState> for Standing {
+impl From<BeliefState> for Axes {
     fn from(state: BeliefState) -> Self {
         Self {
             belief_id: state.belief_id.to_string(),

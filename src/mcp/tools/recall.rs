@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Effect, Standing, Tool, given, parsed};
+use super::{Axes, Context, Effect, Tool, given, parsed};
 use crate::{Answer, EventId, LeftOut, Level, Query, Result, Served, text::compact_json};
 
 const DEFAULT_LIMIT: usize = 10;
@@ -62,7 +62,7 @@ struct Shown {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     cautions: Vec<&'static str>,
     #[serde(flatten)]
-    standing: Standing,
+    axes: Axes,
     /// Left out if it is global.
     #[serde(skip_serializing_if = "Option::is_none")]
     scope: Option<String>,
@@ -94,13 +94,8 @@ impl Tool for Recall {
             budget_tokens: Some(budget),
             ..Query::default()
         };
-        context.with_ledger(|ledger, indexes| {
-            let render = |served: &Served| compact_json(&Shown::of(served));
-            let answer = ledger.recall_with(indexes, Some(&context.signer), &query, render)?;
-            let served = answer.accepted.iter().chain(&answer.contradictions);
-            context.log_receipt(ledger, served.map(|it| it.state.belief_id), [])?;
-            Ok(Output::of(answer))
-        })
+        let render = |served: &Served| compact_json(&Shown::of(served));
+        context.agent.recall_fitted(&query, render, |_| {}).map(Output::of)
     }
 }
 
@@ -137,7 +132,7 @@ impl Shown {
         Self {
             statement: served.statement.clone(),
             cautions: served.cautions(),
-            standing: served.state.into(),
+            axes: served.state.into(),
             scope: (served.scope.level != Level::Global).then(|| served.scope.to_string()),
             author: served.author.clone(),
             vouched_by: served.vouched_by.clone(),

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Effect, Standing, Tool, bad_arguments, given, parsed};
+use super::{Axes, Context, Effect, Tool, bad_arguments, given, parsed};
 use crate::{Citation, NewClaim, Quality, Remembered, Result, Security, time};
 
 /// Proposes one fact for this project's memory. It is signed as yours and is not served until a
@@ -37,7 +37,7 @@ pub(super) struct Remember {
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Output {
     #[serde(flatten)]
-    standing: Standing,
+    axes: Axes,
     claim_id: String,
     /// The ledger already held this statement, and nothing was written.
     existing: bool,
@@ -54,12 +54,10 @@ impl Tool for Remember {
     type Output = Output;
 
     fn call(self, context: &Context) -> Result<Output> {
-        let claim = self.into_claim(&context.session)?;
-        let remembered =
-            context.with_ledger(|ledger, _| ledger.remember(&context.signer, &claim))?;
+        let remembered = context.agent.remember(&self.into_claim()?)?;
         Ok(Output {
             note: note(&remembered),
-            standing: remembered.state.into(),
+            axes: remembered.state.into(),
             claim_id: remembered.state.claim_id.to_string(),
             existing: remembered.existing,
             review_pending: remembered.review_pending,
@@ -69,7 +67,7 @@ impl Tool for Remember {
 }
 
 impl Remember {
-    fn into_claim(self, session: &str) -> Result<NewClaim> {
+    fn into_claim(self) -> Result<NewClaim> {
         let predicate = match [self.subject, self.relation, self.object].map(given) {
             [Some(subject), Some(relation), Some(object)] => Some([subject, relation, object]),
             [None, None, None] => None,
@@ -87,7 +85,6 @@ impl Remember {
             predicate,
             confidence: self.confidence.unwrap_or(usual.confidence),
             expires: given(self.expires).as_deref().map(time::parse_expiry).transpose()?,
-            session: Some(session.to_owned()),
             ..usual
         })
     }

@@ -103,15 +103,13 @@ impl Tool for Ingest {
         let options = IngestOptions {
             scope: parsed("scope", self.scope)?,
             sensitivity: parsed("sensitivity", self.sensitivity)?,
-            session: Some(context.session.clone()),
+            session: context.agent.session_id().map(str::to_owned),
         };
         let checked = Checked::new(&project(context)?, &self.result, None)?;
-        context.with_ledger(|ledger, _| checked.record(ledger, &context.signer, &options))
+        context.agent.write(|ledger, signer| checked.record(ledger, signer, &options))
     }
 }
 
-/// A revoked key runs no task either.
 fn project(context: &Context) -> Result<Workspace> {
-    context.with_ledger(|_, _| Ok(()))?;
-    Workspace::confined(&context.root)
+    Workspace::confined(context.agent.service().root())
 }

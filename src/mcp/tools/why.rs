@@ -3,13 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Effect, Standing, Tool, given};
-use crate::{
-    BeliefProvenance, Query, Result,
-    beliefs::{framing, gate_for},
-    forensics::Lens,
-    time,
-};
+use super::{Axes, Context, Effect, Tool, given};
+use crate::{BeliefProvenance, Result};
 
 /// Of evidence and of history. Anyone can add to both, and a model's context is small.
 const MAX_LISTED: usize = 20;
@@ -31,7 +26,7 @@ pub(super) struct Why {
 pub(super) struct Output {
     notice: &'static str,
     #[serde(flatten)]
-    standing: Standing,
+    axes: Axes,
     /// Null unless it is served.
     statement: Option<String>,
     served: bool,
@@ -73,16 +68,8 @@ impl Tool for Why {
     type Output = Output;
 
     fn call(self, context: &Context) -> Result<Output> {
-        let query = Query { policy: given(self.policy), ..Query::default() };
-        context.with_ledger(|ledger, _| {
-            let provenance = ledger.read(|view| {
-                let gate = gate_for(view, Some(&context.signer), &query, time::now())?;
-                BeliefProvenance::of(&Lens::through(view, gate), &self.belief_id)
-            })?;
-            let served = provenance.served.then_some(provenance.dossier.state.belief_id);
-            context.log_receipt(ledger, served, [])?;
-            Ok(Output::of(provenance, framing(ledger.unpulled()?)))
-        })
+        let provenance = context.agent.why(&self.belief_id, given(self.policy).as_deref())?;
+        Ok(Output::of(provenance, context.agent.notice()?))
     }
 }
 
@@ -108,7 +95,7 @@ impl Output {
         });
         Self {
             notice,
-            standing: dossier.state.into(),
+            axes: dossier.state.into(),
             statement: dossier.statement,
             served,
             reason,

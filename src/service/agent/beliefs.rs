@@ -1,0 +1,100 @@
+//! What an agent does with beliefs.
+
+use ledger_format::{EventId, Retrieval, Truth};
+
+use super::Agent;
+use crate::{
+    Answer, At, BeliefProvenance, BeliefState, Citation, NewClaim, Query, Remembered, Result,
+    Served,
+    beliefs::{framing, gate_for},
+    forensics::Lens,
+    time,
+};
+
+impl Agent {
+    /// Proposes a belief. See [`crate::Ledger::remember`].
+    pub fn remember(&self, claim: &NewClaim) -> Result<Remembered> {
+        self.write(|ledger, signer| ledger.remember(signer, &self.stamped(claim)))
+    }
+
+    /// Records a claim and its evidence without adopting it.
+    pub fn claim(&self, claim: &NewClaim) -> Result<EventId> {
+        self.write(|ledger, signer| ledger.claim(signer, &self.stamped(claim)))
+    }
+
+    /// Adds evidence to a claim, or to a belief's claim. It is served only once a reviewer has seen it.
+    pub fn add_evidence(&self, claim: &str, citations: &[Citation]) -> Result<Vec<EventId>> {
+        self.write(|ledger, signer| ledger.add_evidence(signer, claim, citations))
+    }
+
+    /// Makes a claim a belief. See [`crate::Ledger::adopt`].
+    pub fn adopt(&self, claim: &str, truth: Truth, retrieval: Retrieval) -> Result<Remembered> {
+        self.write(|ledger, signer| ledger.adopt(signer, claim, truth, retrieval))
+    }
+
+    /// Hides a belief of its own that has not been promoted.
+    pub fn retract(&self, belief: &str, reason: &str) -> Result<BeliefState> {
+        self.write(|ledger, signer| ledger.retract(signer, belief, reason))
+    }
+
+    /// Asks the reviewers to look at a belief.
+    pub fn report(&self, belief: &str, reason: &str) -> Result<BeliefState> {
+        self.write(|ledger, signer| ledger.report(signer, belief, reason))
+    }
+
+    /// Reads beliefs through the gate. See [`crate::Ledger::recall`].
+    pub fn recall(&self, query: &Query) -> Result<Answer> {
+        self.recall_fitted(query, Served::line, |_| {})
+    }
+
+    /// What was served at a moment of the past, less what is withheld today.
+    pub fn recall_at(&self, at: At, query: &Query) -> Result<Answer> {
+        let at = self.with(|ledger| ledger.read(|view| at.resolve(view)))?;
+        self.recall(&Query { at: Some(at), ..query.clone() })
+    }
+
+    /// As [`Agent::recall`], for a caller that lays beliefs out with `render`, and takes out with
+    /// `fit` what it has no room for, so that the receipt names only what the model gets.
+    pub(crate) fn recall_fitted(
+        &self,
+        query: &Query,
+        render: fn(&Served) -> String,
+        fit: impl FnOnce(&mut Answer),
+    ) -> Result<Answer> {
+        self.with_open(|open| {
+            let reader = self.signer.as_deref();
+            let mut answer = open.ledger.recall_with(&mut open.indexes, reader, query, render)?;
+            fit(&mut answer);
+            let served = answer.accepted.iter().chain(&answer.contradictions);
+            self.log_receipt(&mut open.ledger, served.map(|it| it.state.belief_id), [])?;
+            Ok(answer)
+        })
+    }
+
+    /// Explains a belief under a context policy, by default `default`. One that recall would withhold
+    /// is explained without its text.
+    pub fn why(&self, belief: &str, policy: Option<&str>) -> Result<BeliefProvenance> {
+        let query = Query { policy: policy.map(str::to_owned), ..Query::default() };
+        self.with(|ledger| {
+            let provenance = ledger.read(|view| {
+                let gate = gate_for(view, self.signer.as_deref(), &query, time::now())?;
+                BeliefProvenance::of(&Lens::through(view, gate), belief)
+            })?;
+            let cited = provenance.cited.iter().map(|cited| &cited.standing);
+            let shown = cited.filter(|it| it.statement.is_some()).map(|it| it.state.belief_id);
+            let own = provenance.served.then_some(provenance.dossier.state.belief_id);
+            self.log_receipt(ledger, shown.chain(own), [])?;
+            Ok(provenance)
+        })
+    }
+
+    /// The sentence that goes with beliefs wherever a model reads them.
+    pub(crate) fn notice(&self) -> Result<&'static str> {
+        self.with(|ledger| ledger.unpulled().map(framing))
+    }
+
+    fn stamped(&self, claim: &NewClaim) -> NewClaim {
+        let session = claim.session.clone().or_else(|| self.session_id().map(str::to_owned));
+        NewClaim { session, ..claim.clone() }
+    }
+}

@@ -1,0 +1,51 @@
+//! The project's context files, as they stand with the reviewers.
+
+use std::path::PathBuf;
+
+use super::Investigator;
+use crate::{
+    At, FileLabel, LabelChange, Moment, Result,
+    context::{Plan, Reach, Report, ScanOptions, Survey, scan},
+};
+
+impl Investigator {
+    /// Scans the project against verified approvals. A project with no ledger approves nothing.
+    pub fn scan(&self, options: &ScanOptions) -> Result<Report> {
+        Ok(self.scan_with_survey(options, true)?.0)
+    }
+
+    /// Unless `is_strict`, or something is pinned, approvals come from the projections, which is quicker.
+    pub(crate) fn scan_with_survey(
+        &self,
+        options: &ScanOptions,
+        is_strict: bool,
+    ) -> Result<(Report, Survey)> {
+        let service = &self.service;
+        let is_pinned = service.pins().checkpoint.is_some() || service.0.options.export.is_some();
+        match is_strict || is_pinned || service.needs_no_ledger()? {
+            true => scan::run(service.root(), &*service.approvals_if_any()?, options),
+            false => scan::run(service.root(), &service.reviews()?, options),
+        }
+    }
+
+    /// The files that a reviewer has yet to sign. `package_root` is an AIWG installation to compare with.
+    pub fn baseline_plan(&self, package_root: Option<PathBuf>) -> Result<Plan> {
+        let survey = self.service.survey(&Reach { package_root, ..Reach::default() })?;
+        self.service.with(|ledger| ledger.read(|view| Ok(Plan::new(&survey, view))))
+    }
+
+    /// The trust label of each context file on disk.
+    pub fn labels(&self) -> Result<Vec<FileLabel>> {
+        self.inspect(|ledger, _| ledger.labels())
+    }
+
+    /// The labels that the ledger had recorded at a position or time.
+    pub fn labels_at(&self, at: At) -> Result<(Moment, Vec<FileLabel>)> {
+        self.inspect(|ledger, _| ledger.labels_at(at))
+    }
+
+    /// Every recorded change of a label.
+    pub fn label_history(&self) -> Result<Vec<LabelChange>> {
+        self.inspect(|ledger, _| ledger.label_history())
+    }
+}
