@@ -51,4 +51,4 @@ pub use ledger_format::{
     Relation, Retrieval, Role, Scope, Security, Sensitivity, Status, Target, Timestamp, Truth,
 };
 pub use quarantine::Containment;
-pub use remote::{Ineffective, RemoteSettings, RemoteStatus, SyncOptions, Synced};
+pub use remote::{Ineffective, Protection, RemoteSettings, RemoteStatus, SyncOptions, Synced};

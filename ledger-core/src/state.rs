@@ -32,7 +32,7 @@ macro_rules! tables {
 // The tables from `Log` on describe the log itself, so a group that is refused does not undo them.
 tables! {
     Policy, Keys, Invited, Ballots, Vouched, Claims, Evidence, Beliefs, Reports, Files, Violations, Erased,
-    Log, Tip, Positions, Marks, Outcomes, Mentions, Unpurged,
+    Log, Tip, Positions, Marks, Outcomes, Mentions, Unpurged, Undo,
 }
 
 impl Table {
@@ -138,6 +138,22 @@ impl State {
 
     pub fn remove<R: Row>(&mut self, key: &[u8]) {
         self.change(R::TABLE, key, None);
+    }
+
+    /// Puts back a row that [`State::rows_before_changes`] gave.
+    pub fn put_encoded(&mut self, table: Table, key: &[u8], row: Option<&[u8]>) {
+        self.change(table, key, row.map(Into::into));
+    }
+
+    /// Each row written since [`State::settle`], with what it held then.
+    pub fn rows_before_changes(&self) -> Vec<(Table, Vec<u8>, Option<Vec<u8>>)> {
+        let before = |table, key: &[u8]| match self.settled.get(table, key) {
+            Some(row) => row.map(<[u8]>::to_vec),
+            None => self.backing.as_ref()?.get(table, key),
+        };
+        let of = |&table| self.changes.of(table).map(move |(key, _)| (table, key));
+        let changed = Table::ALL.iter().flat_map(of);
+        changed.map(|(table, key)| (table, key.to_vec(), before(table, key))).collect()
     }
 
     /// Edits a row, if it is there.

@@ -1,8 +1,8 @@
 //! Replacing the log with a new generation: to extend it, to rewrite it, and to finish erasures.
 
-use std::path::PathBuf;
+use std::{collections::HashSet, path::PathBuf};
 
-use ledger_format::{Flaw, Record, Verified};
+use ledger_format::{Body, Flaw, Record, Verified};
 
 use super::{
     Ledger,
@@ -80,8 +80,10 @@ impl Ledger {
 
     /// Rewrites the store without the text that erase events cover, if it still holds any.
     pub(super) fn finish_erasures(&mut self) -> Result<()> {
-        if self.store.is_none() || !self.owes_purge()? {
+        if self.store.is_none() {
             return Ok(());
+        } else if !self.owes_purge()? {
+            return self.folder.as_ref().map_or(Ok(()), Folder::tidy);
         }
         durable::remove_folder(&self.writable_folder()?.derived())?;
         let erased = self.read(|view| Ok(erased_events(view)))?;
@@ -96,18 +98,24 @@ impl Ledger {
         self.writable_folder()?.remove_spare_copies().map(drop)
     }
 
-    /// Keeps events that leave the log in a file, less the text that the log has erased.
-    pub(crate) fn set_aside(&self, events: &[Record]) -> Result<PathBuf> {
+    /// Keeps events that leave the log in a file, less the text that the log or `incoming` erases.
+    /// The file is at the path given once the log has been changed.
+    pub(crate) fn set_aside(&self, events: &[Record], incoming: &[Verified]) -> Result<PathBuf> {
+        let named = incoming.iter().flat_map(|event| match event.body() {
+            Some(Body::Erase(erase)) => &erase.events[..],
+            _ => &[],
+        });
+        let named: HashSet<_> = named.collect();
         let lines: Vec<u8> = self.read(|view| {
             let line = |mut event: Record| {
-                let is_erased = view.is_erased(event.envelope().id);
+                let id = event.envelope().id;
+                let is_erased = view.is_erased(id) || named.contains(&id);
                 event.detach(|_| is_erased);
                 event.to_line()
             };
             Ok(events.iter().cloned().flat_map(line).collect())
         })?;
-        let path = self.writable_folder()?.new_file_aside()?;
-        durable::write_file(&path, &lines).map(|()| path)
+        self.writable_folder()?.hold_discarded(&lines)
     }
 
     pub(super) fn writable_folder(&self) -> Result<&Folder> {

@@ -1,8 +1,8 @@
-//! Bringing two histories of one ledger together. Events are carried byte for byte, never signed again.
+//! Bringing two histories of one ledger together. Events are carried byte for byte where they can be.
 
 use std::collections::{HashMap, HashSet};
 
-use ledger_format::{Earlier, Hash, Merge, Record, Verified, merkle::Frontier};
+use ledger_format::{Body, Earlier, Flaw, Hash, Merge, Record, Verified, merkle::Frontier};
 
 use super::{
     Group, Ledger, Outcome,
@@ -15,7 +15,43 @@ use crate::{Error, ErrorKind, Result, Signer};
 /// What fits in one event.
 const MAX_MERGED_LEAVES: usize = 130_000;
 
+/// Why two histories were not merged.
+pub(crate) enum NotMerged {
+    /// The key, if there was one, may not sign a merge there.
+    NeedsKey(Error),
+    /// No merge could carry these events, whoever signed it.
+    CannotCarry(Error),
+    Failed(Error),
+}
+
+impl From<Error> for NotMerged {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl From<NotMerged> for Error {
+    fn from(cause: NotMerged) -> Self {
+        let (NotMerged::NeedsKey(error) | NotMerged::CannotCarry(error) | NotMerged::Failed(error)) =
+            cause;
+        error
+    }
+}
+
 impl Ledger {
+    /// Lets other processes have the store during `work`, and then opens it again. The log may
+    /// have changed in any way by then.
+    pub(crate) fn while_released<T>(&mut self, work: impl FnOnce() -> T) -> Result<T> {
+        if self.lock.is_none() {
+            return Ok(work());
+        }
+        self.close();
+        self.lock = None;
+        let outcome = work();
+        self.load()?;
+        self.require_undamaged().map(|()| outcome)
+    }
+
     /// The tree of the first `size` events, or of all of them if there are fewer.
     pub(crate) fn frontier_at(&self, size: u64) -> Frontier {
         if size >= self.size() {
@@ -34,16 +70,45 @@ impl Ledger {
             .collect()
     }
 
+    /// Cuts `theirs`, which follow our first `fork` events, to the part that a log could end with.
+    /// Gives the flaw that stands in the way of the rest, and its position.
+    pub(crate) fn keep_sound_part(
+        &mut self,
+        fork: u64,
+        theirs: &mut Vec<Verified>,
+    ) -> Result<Option<(u64, Flaw)>> {
+        if theirs.is_empty() {
+            return Ok(None);
+        }
+        let mut sound = 0;
+        let flaw = self.rehearse_from(fork, |replay| {
+            for (index, event) in theirs.iter().enumerate() {
+                if let Err(flaw) = replay.take(event) {
+                    return Some((fork + index as u64, flaw));
+                }
+                if replay.chain.is_whole() {
+                    sound = index + 1;
+                }
+            }
+            (sound < theirs.len()).then(|| (replay.size(), Flaw::Incomplete))
+        })?;
+        theirs.truncate(sound);
+        Ok(flaw)
+    }
+
     /// Appends a merge, and what this log lacks of another that goes on from `fork` with `theirs`.
     pub(crate) fn carry_in(
         &mut self,
         signer: Option<&Signer>,
         fork: u64,
-        theirs: Vec<Verified>,
-    ) -> Result<()> {
-        let ours = Logged(&self.replay.state).leaves(fork..self.size()).into_iter().collect();
+        mut theirs: Vec<Verified>,
+    ) -> Result<(), NotMerged> {
+        let ours: HashSet<Hash> =
+            Logged(&self.replay.state).leaves(fork..self.size()).into_iter().collect();
+        let view = Merge { base: fork, leaves: theirs.iter().map(|event| event.leaf()).collect() };
+        theirs.retain(|event| !ours.contains(&event.leaf()));
         self.transact(|replay, lines| {
-            let merged = merge(replay, signer, fork, theirs, &ours)?;
+            let merged = merge(replay, signer, view, theirs)?;
             merged.iter().for_each(|event| lines.extend(event.to_line()));
             Ok(())
         })
@@ -52,27 +117,48 @@ impl Ledger {
     /// The events that would bring ours into another log, which goes on from `fork` with `theirs`:
     /// a merge, then what that log lacks. They are replayed there first, and nothing here changes.
     pub(crate) fn carry_onto(
-        &self,
+        &mut self,
         signer: Option<&Signer>,
         fork: u64,
         theirs: &[Verified],
-    ) -> Result<Vec<Verified>> {
-        let (mut replay, ours) = self.read(|view| {
-            let shared = view.records(0..fork).map(|(_, record)| record);
-            let ours = view.records(fork..view.head.size).map(|(_, record)| record);
-            Ok((Replay::of_past(shared)?, Verified::check_all(ours.collect())))
+    ) -> Result<Vec<Verified>, NotMerged> {
+        let ours = self.read(|view| {
+            let records = view.records(fork..view.head.size).map(|(_, record)| record).collect();
+            let checked = (fork..).zip(Verified::check_all(records));
+            checked.map(|(at, event)| event.map_err(|flaw| super::flaw_error(at, &flaw))).collect()
         })?;
-        let ours = (fork..)
-            .zip(ours)
-            .map(|(position, event)| event.map_err(|flaw| super::flaw_error(position, &flaw)));
-        replay.take_all(theirs.iter().cloned().map(Ok))?;
-        let present = theirs.iter().map(|event| event.leaf()).collect();
-        let mut merged = merge(&mut replay, signer, fork, ours.collect::<Result<_>>()?, &present)?;
-        for event in &mut merged {
-            let is_erased = replay.state.is_erased(event.envelope().id);
-            event.detach(|_| is_erased);
-        }
-        Ok(merged)
+        let (view, mut carried) = view_of(fork, ours);
+        let present: HashSet<Hash> = theirs.iter().map(|event| event.leaf()).collect();
+        carried.retain(|event| !present.contains(&event.leaf()));
+        self.rehearse_from(fork, |replay| {
+            replay.take_all(theirs.iter().cloned().map(Ok)).map_err(Error::from)?;
+            let mut merged = merge(replay, signer, view, carried)?;
+            for event in &mut merged {
+                let is_erased = replay.state.is_erased(event.envelope().id);
+                event.detach(|_| is_erased);
+            }
+            Ok(merged)
+        })?
+    }
+
+    /// Signs each group at the end of another log, which goes on from `fork` with `theirs`. A group
+    /// that the rules refuse there gives the reason. Nothing here changes.
+    pub(crate) fn sign_onto(
+        &mut self,
+        signer: &Signer,
+        fork: u64,
+        theirs: &[Verified],
+        groups: &[Group],
+    ) -> Result<Vec<Result<Vec<Verified>, String>>> {
+        self.rehearse_from(fork, |replay| {
+            replay.take_all(theirs.iter().cloned().map(Ok))?;
+            let sign = |group| match write::sign(replay, signer, group) {
+                Ok(signed) => Ok(Ok(signed)),
+                Err(Stopped::Refused(refusal, _)) => Ok(Err(refusal.message)),
+                Err(Stopped::Failed(error)) => Err(error),
+            };
+            groups.iter().map(sign).collect()
+        })?
     }
 
     /// Keeps the first `kept` events, with any text that `texts` adds to them, and goes on with `rest`.
@@ -82,6 +168,9 @@ impl Ledger {
         texts: &HashMap<Hash, Record>,
         rest: Vec<Verified>,
     ) -> Result<()> {
+        if texts.is_empty() && self.replace_tail(kept, &rest)? {
+            return Ok(());
+        }
         self.rewrite_with("merging", kept, &rest, |event| {
             if let Some(fuller) = texts.get(&event.leaf()) {
                 event.attach_from(fuller);
@@ -90,55 +179,69 @@ impl Ledger {
     }
 }
 
-/// Signs a merge of `view`, and advances `replay` over it and the events that are not `present`.
+/// The history that a merge must name to bring in `ours`, which start at `fork`, and the events to
+/// carry. An unpublished merge that nothing was signed after is replaced, so that merges do not nest.
+fn view_of(fork: u64, mut ours: Vec<Verified>) -> (Merge, Vec<Verified>) {
+    if let Some((first, rest)) = ours.split_first()
+        && let Some(Body::Merge(earlier)) = first.body()
+        && first.envelope().prior.size == fork
+        && rest.last().is_some_and(|last| earlier.leaves.contains(&last.leaf()))
+    {
+        return (earlier.clone(), ours.split_off(1));
+    }
+    (Merge { base: fork, leaves: ours.iter().map(|event| event.leaf()).collect() }, ours)
+}
+
+/// Signs a merge of `view`, and advances `replay` over it and the events that it carries.
 fn merge(
     replay: &mut Replay,
     signer: Option<&Signer>,
-    base: u64,
-    mut view: Vec<Verified>,
-    present: &HashSet<Hash>,
-) -> Result<Vec<Verified>> {
-    if view.len() > MAX_MERGED_LEAVES {
-        return Err(Error::input(
+    view: Merge,
+    carried: Vec<Verified>,
+) -> Result<Vec<Verified>, NotMerged> {
+    if view.leaves.len() > MAX_MERGED_LEAVES {
+        return Err(NotMerged::CannotCarry(Error::input(
             "too-large",
             format!(
                 "a merge carries at most {MAX_MERGED_LEAVES} events, and this one has {}",
-                view.len()
+                view.leaves.len()
             ),
             "merge the other way round, so that the shorter history is the one carried",
-        ));
+        )));
     }
     let signer = signer.ok_or_else(|| needs_key("no key was given"))?;
-    let leaves = view.iter().map(|event| event.leaf()).collect();
     let mut merged =
-        write::sign(replay, signer, &Group::of(|_| Merge { base, leaves })).map_err(|stopped| {
-            match stopped {
-                Stopped::Refused(refusal, _) => needs_key(&refusal.message),
-                Stopped::Failed(error) => error,
-            }
+        write::sign(replay, signer, &Group::of(|_| view)).map_err(|stopped| match stopped {
+            Stopped::Refused(refusal, _) => needs_key(&refusal.message),
+            Stopped::Failed(error) => NotMerged::Failed(error),
         })?;
-    view.retain(|event| !present.contains(&event.leaf()));
-    replay.take_all(view.iter().cloned().map(Ok)).map_err(|cause| cannot_carry(cause.into()))?;
-    merged.extend(view);
+    replay.take_all(carried.iter().cloned().map(Ok)).map_err(cannot_carry)?;
+    merged.extend(carried);
     Ok(merged)
 }
 
-fn needs_key(cause: &str) -> Error {
-    Error::refused(
+fn needs_key(cause: &str) -> NotMerged {
+    NotMerged::NeedsKey(Error::refused(
         "authority",
         format!(
             "both histories have new events, so an enrolled key must sign their merge, but {cause}"
         ),
         "run `credence sync` or `credence merge` with the --key of any enrolled key, or `credence export` for a teammate to `credence merge`",
-    )
+    ))
 }
 
-fn cannot_carry(error: Error) -> Error {
-    let message = match error.code() {
-        "duplicate" => "the two histories cannot be merged: a key has signed an event under the id of an unpublished one".to_owned(),
-        _ if error.kind() == ErrorKind::Refused => format!("the two histories cannot be merged: {error}"),
-        _ => return error,
+fn cannot_carry(rejection: ledger_core::Rejection) -> NotMerged {
+    let is_taken =
+        matches!(rejection, ledger_core::Rejection::Flawed { flaw: Flaw::Duplicate, .. });
+    let error = Error::from(rejection);
+    let cause = match error.kind() {
+        _ if is_taken => "a key has signed an event under the id of an unpublished one",
+        ErrorKind::Refused => error.message(),
+        _ => return NotMerged::Failed(error),
     };
-    let hint = "the node with the unpublished events runs `credence sync --discard-unpublished`, and signs again what still applies";
-    Error::refused("cannot-carry", message, hint)
+    NotMerged::CannotCarry(Error::refused(
+        "cannot-carry",
+        format!("the two histories cannot be merged: {cause}"),
+        "the node with the unpublished events runs `credence sync --discard-unpublished`, and signs again what still applies",
+    ))
 }

@@ -11,7 +11,7 @@ use std::{
 use bincode::{Decode, Encode};
 use ledger_format::{Chain, Flaw, Hash, Head, Verified, merkle::Frontier};
 
-use super::replay::Replay;
+use super::{replay::Replay, rewind::record_undo};
 use crate::{
     Result,
     rules::{self, Backing, Erased, Layer, Pairs, State, Table},
@@ -83,7 +83,9 @@ impl Projected for Replay {
 
     fn settle(&mut self, journal_bytes: u64) {
         let (ledger, frontier) = (self.ledger_id(), self.chain.frontier().clone());
+        let before = self.state.get(TIP_KEY).map(|tip: Tip| tip.frontier.size());
         self.state.put(TIP_KEY, &Tip { ledger, frontier: frontier.clone(), journal_bytes });
+        before.inspect(|before| record_undo(&mut self.state, *before, frontier.size()));
         self.state.settle();
         // The state now answers for these leaves and ids, so the chain can forget them.
         self.chain = Chain::resume(ledger, frontier);
@@ -92,11 +94,7 @@ impl Projected for Replay {
     fn abandon(&mut self) {
         let mut state = std::mem::take(&mut self.state);
         state.abandon();
-        let chain = state.get(TIP_KEY).map(|tip: Tip| Chain::resume(tip.ledger, tip.frontier));
-        if chain.is_none() {
-            state.mark_failed();
-        }
-        *self = Self::resume(state, chain.unwrap_or_default());
+        *self = resume_at_tip(state).0;
     }
 
     fn take_into(
@@ -168,6 +166,15 @@ impl Drop for Projector {
     fn drop(&mut self) {
         _ = self.wait();
     }
+}
+
+/// Continues from the tip in `state`. Also gives how many bytes of the journal that is.
+pub(super) fn resume_at_tip(state: State) -> (Replay, u64) {
+    let Some(Tip { ledger, frontier, journal_bytes }) = state.get(TIP_KEY) else {
+        state.mark_failed();
+        return (Replay::resume(state, Chain::default()), 0);
+    };
+    (Replay::resume(state, Chain::resume(ledger, frontier)), journal_bytes)
 }
 
 /// The ids of the events whose text is erased.

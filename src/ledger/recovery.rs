@@ -125,6 +125,7 @@ pub(super) fn mend(
     accept_loss: bool,
     notices: &mut Vec<String>,
 ) -> Result<Option<Error>> {
+    folder.finish_new_tail()?;
     let seal = Seal::read(folder);
     let journal = Survey::of(folder.journal())?;
     // An open seal does not know of the newest events, so it would not show that they were cut off.

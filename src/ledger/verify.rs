@@ -104,7 +104,7 @@ fn first_difference(fresh: &State, live: &State) -> Option<String> {
     let _busy = progress::busy("comparing projections");
     let compared = Table::ALL
         .iter()
-        .filter(|table| !matches!(table, Table::Log | Table::Tip | Table::Unpurged));
+        .filter(|table| !matches!(table, Table::Log | Table::Tip | Table::Unpurged | Table::Undo));
     compared.into_iter().find_map(|&table| {
         let (mut fresh, mut live) = (fresh.pairs(table, &[]), live.pairs(table, &[]));
         let mut pairs = std::iter::from_fn(|| {

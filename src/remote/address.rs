@@ -38,7 +38,6 @@ impl Address {
         let first = url.split('/').next().unwrap_or_default();
         let names_a_helper = first.split('[').next().is_some_and(|start| start.contains("::"));
         let host = rest.split('/').next().unwrap_or_default();
-        let is_token = |user: &str| user.len() >= MIN_TOKEN_BYTES && !user.contains("%40");
         match scheme {
             Some("https" | "http") if host.rsplit_once('@').is_some_and(|it| is_token(it.0)) => {
                 Err(password_in_url())
@@ -77,13 +76,25 @@ pub(crate) fn resolve_url(typed: &str, project: &Path) -> Result<String> {
     if let Some(named) =
         (!url.contains(['/', ':'])).then(|| git::url_of_remote(project, &url)).flatten()
     {
-        (path, url) = (project.join(&named), named);
+        (path, url) = (project.join(&named), without_secret(&named).unwrap_or(named));
     }
     if is_path(&url) {
         let whole = path.canonicalize().or_else(|_| std::path::absolute(&path));
         url = whole.map_err(|cause| Error::unreadable(&path, cause))?.display().to_string();
     }
     Address::parse(&url).map(|_| url)
+}
+
+/// An HTTP URL less its password or token. None if it has neither.
+pub(super) fn without_secret(url: &str) -> Option<String> {
+    let (scheme, rest) = url.split_once("://").filter(|it| matches!(it.0, "https" | "http"))?;
+    let (user, _) = rest.split('/').next()?.rsplit_once('@')?;
+    (user.contains(':') || is_token(user))
+        .then(|| format!("{scheme}://{}", &rest[user.len() + 1..]))
+}
+
+fn is_token(user: &str) -> bool {
+    user.len() >= MIN_TOKEN_BYTES && !user.contains("%40")
 }
 
 /// Git's own test: a colon before the first slash makes it a URL or `host:path`.
@@ -103,7 +114,7 @@ pub(super) fn password_in_url() -> Error {
     Error::input(
         "bad-remote",
         "that URL holds a password or token, and the remote's URL is written to a file that is committed",
-        "take it out: PostgreSQL's goes in PGPASSWORD, and git asks its credential helper",
+        "take it out: PostgreSQL's goes in PGPASSWORD or ~/.pgpass, and git asks its credential helper",
     )
 }
 

@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use ledger_format::{Hash, MAX_LINE_BYTES, Record};
+use ledger_format::{Hash, Head, MAX_LINE_BYTES, Record};
 use serde::{Deserialize, Serialize};
 use tempfile::SpooledTempFile;
 
@@ -36,10 +36,18 @@ pub(super) trait Remote: Send + Sync {
     /// Ends a hold with no append.
     fn release(&mut self) {}
 
+    /// Drops the events after `sound`, if the remote still ends `at` that mark. False if it has moved.
+    fn cut(&mut self, at: &Mark, sound: Head) -> Result<bool>;
+
+    /// False if the remote never forgets.
+    fn can_blank(&self) -> bool {
+        false
+    }
+
     /// Overwrites the copies of erased events with these bare lines, where that is allowed.
-    /// Gives the number of events whose text remains, or none if the remote never forgets.
-    fn blank(&mut self, _erased: &[Line]) -> Result<Option<u64>> {
-        Ok(None)
+    /// Gives the number of events whose text remains.
+    fn blank(&mut self, erased: &[Line]) -> Result<u64> {
+        Ok(erased.len() as u64)
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use ledger_format::{Flaw, Verified};
 
 use super::{
-    RemoteSettings, Synced,
+    RemoteSettings, SyncOptions, Synced,
     address::Address,
     backend::{Fetched, Mark, Spool},
     compare::{self, Texts},
@@ -66,7 +66,13 @@ impl Ledger {
         if named.is_none() {
             link::propose(&project, Some(&settings))?;
         }
-        let mut exchange = Exchange::new(ledger.id(), project.root(), &folder, settings.clone())?;
+        let mut exchange = Exchange::new(
+            ledger.id(),
+            project.root(),
+            &folder,
+            settings.clone(),
+            SyncOptions::default(),
+        )?;
         let is_alike = held == 0 && end.events == ledger.size();
         exchange.note(
             Mark { events: ledger.size(), ..end },
@@ -75,7 +81,7 @@ impl Ledger {
             0,
         );
         exchange.link.accepted = Some(settings);
-        exchange.save()?;
+        exchange.save(&mut ledger)?;
         ledger.attach_write_through()?;
 
         let mut report = Synced { pulled: ledger.size().saturating_sub(held), ..Synced::default() };

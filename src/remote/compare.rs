@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use ledger_format::{EventId, Flaw, Hash, Reader, Record, Sensitivity, Verified};
+use ledger_format::{EventId, Flaw, Hash, Head, Reader, Record, Sensitivity, Verified};
 
 use super::backend::{Spool, for_each_line};
 use crate::{
@@ -26,9 +26,12 @@ pub(super) struct Comparison {
     pub owed: Vec<EventId>,
     /// The pieces of text that it lacks and may not have.
     pub withheld: u64,
+    /// What ends the other copy early, and its position. The other fields are about the sound part.
+    pub flaw: Option<(u64, Flaw)>,
 }
 
-pub(super) enum Standing {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Overlap {
     /// We have each of their events.
     NothingNew,
     /// Their log goes on where ours ends.
@@ -42,7 +45,7 @@ pub(super) enum Standing {
 impl Comparison {
     /// `events` start at position `start`, and the other copy may have text `up_to` that level.
     pub fn of(
-        ledger: &Ledger,
+        ledger: &mut Ledger,
         start: u64,
         events: impl Iterator<Item = Result<Verified, Flaw>>,
         mut texts: Texts,
@@ -55,10 +58,18 @@ impl Comparison {
             gained: Texts::new(),
             owed: Vec::new(),
             withheld: 0,
+            flaw: None,
         };
         ledger.read(|view| {
             for (position, event) in (start..).zip(events) {
-                let mut event = event.map_err(|flaw| flaw_error(position, &flaw))?;
+                let mut event = match event {
+                    Ok(event) => event,
+                    Err(flaw @ Flaw::Unreadable(_)) => return Err(flaw_error(position, &flaw)),
+                    Err(flaw) => {
+                        it.flaw = Some((position, flaw));
+                        break;
+                    }
+                };
                 if position == 0 && event.leaf() != view.ledger_id {
                     return Err(another_ledger(event.leaf(), view.ledger_id));
                 }
@@ -71,7 +82,6 @@ impl Comparison {
                     it.note_debt(ours, &event, up_to);
                     event.attach_from(ours);
                 }
-                it.new += u64::from(ours.is_none());
                 match ours {
                     Some((here, _)) if here == position && it.theirs.is_empty() => it.fork += 1,
                     _ => it.theirs.push(event),
@@ -84,14 +94,35 @@ impl Comparison {
             }
             Ok(())
         })?;
+        match ledger.keep_sound_part(it.fork, &mut it.theirs)? {
+            // The unreadable line is what left the group unfinished.
+            Some((_, Flaw::Incomplete)) if it.flaw.is_some() => {}
+            earlier => it.flaw = earlier.or(it.flaw),
+        }
+        it.new = ledger.read(|view| {
+            Ok(it.theirs.iter().filter(|event| our_copy(view, event).is_none()).count() as u64)
+        })?;
         Ok(it)
     }
 
-    pub fn standing(&self, ledger: &Ledger) -> Result<Standing> {
+    /// The number of events in the other copy.
+    pub fn their_size(&self) -> u64 {
+        self.fork + self.theirs.len() as u64
+    }
+
+    /// The head of the other copy's first `size` events, or of all of them if there are fewer.
+    pub fn head_at(&self, ledger: &Ledger, size: u64) -> Head {
+        let mut tree = ledger.frontier_at(self.fork.min(size));
+        let later = self.theirs.iter().take(size.saturating_sub(self.fork) as usize);
+        tree.extend(later.map(|event| event.leaf()));
+        tree.head()
+    }
+
+    pub fn overlap(&self, ledger: &Ledger) -> Result<Overlap> {
         if self.theirs.is_empty() {
-            return Ok(Standing::NothingNew);
+            return Ok(Overlap::NothingNew);
         } else if self.fork == ledger.size() {
-            return Ok(Standing::Behind);
+            return Ok(Overlap::Behind);
         }
         let theirs: HashSet<Hash> = self.theirs.iter().map(|event| event.leaf()).collect();
         let has_all = ledger.read(|view| {
@@ -99,7 +130,7 @@ impl Comparison {
                 .records(self.fork..view.head.size)
                 .all(|(_, ours)| theirs.contains(&ours.leaf())))
         })?;
-        Ok(if has_all { Standing::Carried } else { Standing::Diverged })
+        Ok(if has_all { Overlap::Carried } else { Overlap::Diverged })
     }
 
     /// Makes their log ours, with the text of both.

@@ -1,69 +1,76 @@
 //! One node and one remote, brought to the same head.
 //!
-//! The remote changes first and the journal second, and what was seen is noted last. A crash between
-//! any two of these leaves the next sync to find our own events among those that it pulls.
+//! A round reads the remote, takes its events in, and then pushes. The store is held only between
+//! those calls, so other processes may write, or sync, at any of them. What was seen is noted last:
+//! after a crash, the next sync finds our own events among those that it pulls.
 
-use std::{collections::BTreeSet, thread, time::Duration};
+use std::{collections::BTreeSet, path::Path, thread, time::Duration};
 
-use ledger_format::{Body, EventId, Head, Record, Sensitivity};
+use ledger_format::{EventId, Hash, Head, Record, Sensitivity};
 
 use super::{
-    RemoteSettings, Synced,
+    RemoteSettings, SyncOptions, Synced,
     address::Address,
     backend::{Batch, Fetched, Line, Mark, Remote},
-    compare::{self, Comparison, Standing},
     link::{Link, Seen},
-    report::Watch,
+    pull::Pulled,
 };
-use crate::{Error, ErrorKind, Ledger, Result, Signer, rules::Erased, store::Folder, time};
+use crate::{
+    Error, ErrorKind, Ledger, Result, Signer,
+    rules::Erased,
+    store::{Folder, delete_mirror},
+    time,
+};
 
 const MAX_ROUNDS: u32 = 12;
 const BACK_OFF_MILLISECONDS: u64 = 40;
-/// Each merge that is kept unpublished nests in the next, and a log allows only 64 levels.
-const MAX_UNPUBLISHED_MERGES: usize = 16;
 
 pub(super) struct Exchange {
     pub remote: Box<dyn Remote>,
     pub settings: RemoteSettings,
+    pub options: SyncOptions,
+    /// What this sync goes by: the saved link, less what the options put in doubt.
     pub link: Link,
-    /// Where the link is saved. None for a remote that is used once, beside the accepted one.
-    pub folder: Option<Folder>,
-    /// Whether unpublished events are set aside instead of pushed.
-    pub discards: bool,
+    /// The link as it was last read or saved. If the file differs, another process has synced.
+    saved: Link,
+    folder: Folder,
+    /// Whether the caller will try again with a person's key, if that is asked for.
+    pub has_another_key: bool,
+    /// Whether the last failure was for want of a key that a person holds.
+    pub needs_another_key: bool,
 }
 
 /// What one round of a sync leaves to the next.
 #[derive(Default)]
-struct Pending {
+pub(super) struct Progress {
+    pub report: Synced,
     /// The events of which the remote lacks text that it may have.
-    owed: BTreeSet<EventId>,
-    discarded: Vec<Record>,
-}
-
-/// What came of pushing a merge.
-enum Pushed {
-    Published(Mark),
-    /// Another node came first. The merge is dropped, and the next round signs another.
-    Overtaken,
-    /// The merge is kept here all the same, so that what it brings in takes effect.
-    Failed(Error),
+    pub owed: BTreeSet<EventId>,
+    pub discarded: Vec<Record>,
+    /// Where the remote ended at the last pull.
+    pub since: Option<Mark>,
 }
 
 impl Exchange {
     /// Makes no connection yet.
     pub fn new(
-        id: ledger_format::Hash,
-        project: &std::path::Path,
+        id: Hash,
+        project: &Path,
         folder: &Folder,
         settings: RemoteSettings,
+        options: SyncOptions,
     ) -> Result<Self> {
-        let remote = Address::parse(&settings.url)?.remote(id, project, &folder.mirror())?;
+        let saved = Link::read(folder)?;
+        let address = Address::parse(&settings.url)?;
         Ok(Self {
-            remote,
+            remote: address.remote(id, project, &folder.mirror())?,
+            link: saved.clone().doubted_by(&options),
             settings,
-            link: Link::read(folder)?,
-            folder: Some(folder.clone()),
-            discards: false,
+            options,
+            saved,
+            folder: folder.clone(),
+            has_another_key: false,
+            needs_another_key: false,
         })
     }
 
@@ -74,7 +81,13 @@ impl Exchange {
             .filter(|seen| seen.shared_up_to >= Some(self.settings.up_to))
     }
 
-    /// Pulls, merges if need be, and pushes. `fetched` may hold a first read made earlier.
+    /// Reads what is new, for a caller that has not yet opened the store.
+    pub fn read_ahead(&mut self) -> Result<Fetched> {
+        let since = self.resumable().map(|seen| seen.mark.clone()).unwrap_or_default();
+        self.remote.read(&since)
+    }
+
+    /// Pulls, merges if need be, and pushes. `fetched` may come from [`Exchange::read_ahead`].
     pub fn run(
         &mut self,
         ledger: &mut Ledger,
@@ -82,30 +95,16 @@ impl Exchange {
         mut fetched: Option<Fetched>,
     ) -> Result<Synced> {
         ledger.require_undamaged()?;
-        let (mut report, mut pending) = (Synced::default(), Pending::default());
-        let is_held = |seen: &&Seen| seen.is(ledger.frontier_at(seen.mark.events).head());
-        let mut since =
-            self.resumable().filter(is_held).map(|seen| seen.mark.clone()).unwrap_or_default();
-        fetched.take_if(|fetched| fetched.start != since);
+        self.needs_another_key = false;
+        if fetched.is_some() && self.reload_link()? {
+            fetched = None;
+        }
+        let mut progress = Progress::default();
         for round in 0..MAX_ROUNDS {
-            if round > 0 {
-                thread::sleep(Duration::from_millis(rand::random_range(
-                    0..BACK_OFF_MILLISECONDS * u64::from(round),
-                )));
-                self.remote.hold();
-            }
-            let is_done =
-                fetched.take().map_or_else(|| self.remote.read(&since), Ok).and_then(|fetched| {
-                    let Some(end) =
-                        self.pull(ledger, signer, fetched, &mut pending, &mut report)?
-                    else {
-                        return Ok(false);
-                    };
-                    since = end;
-                    self.push(ledger, &since, &pending.owed, &mut report)
-                });
+            let is_done = self.round(ledger, signer, round, fetched.take(), &mut progress);
             self.remote.release();
-            if is_done? {
+            if is_done.map_err(|error| with_what_was_done(error, &progress.report))? {
+                let mut report = progress.report;
                 report.withheld = self.link.seen.as_ref().map_or(0, |seen| seen.withheld);
                 report.erased_on_remote = self.blank_erased(ledger)?;
                 return Ok(report);
@@ -115,7 +114,132 @@ impl Exchange {
             "`{}` moved {MAX_ROUNDS} times while this node tried to push",
             self.settings.url
         );
-        Err(Error::unavailable("remote-busy", message, "nothing here is lost; try again"))
+        let busy = Error::unavailable("remote-busy", message, "nothing here is lost; try again");
+        Err(with_what_was_done(busy, &progress.report))
+    }
+
+    /// False if the remote or this store moved at the wrong moment, so that another round is needed.
+    fn round(
+        &mut self,
+        ledger: &mut Ledger,
+        signer: Option<&Signer>,
+        round: u32,
+        fetched: Option<Fetched>,
+        progress: &mut Progress,
+    ) -> Result<bool> {
+        let is_held = |seen: &&Seen| seen.is(ledger.frontier_at(seen.mark.events).head());
+        let resumed = || self.resumable().filter(is_held).map(|seen| seen.mark.clone());
+        let since = progress.since.take().or_else(resumed).unwrap_or_default();
+        let fetched = match fetched.filter(|it| it.start == since || it.start == Mark::default()) {
+            Some(fetched) => fetched,
+            None => {
+                let read = self.call_remote(ledger, since.events, |remote| {
+                    if round > 0 {
+                        let limit = BACK_OFF_MILLISECONDS * u64::from(round);
+                        thread::sleep(Duration::from_millis(rand::random_range(0..limit)));
+                        remote.hold();
+                    }
+                    remote.read(&since)
+                });
+                let (fetched, false) = read? else { return Ok(false) };
+                fetched
+            }
+        };
+        match self.pull(ledger, signer, fetched, progress)? {
+            Pulled::UpTo(end) => self.push(ledger, end, progress),
+            Pulled::NothingUntilPushed(end, merged) => {
+                let (added, _) = self
+                    .call_remote(ledger, 0, |it| it.append(&end, &merged))
+                    .map_err(too_many_merges)?;
+                if added.is_some() {
+                    progress.report.pushed += merged.events.len() as u64;
+                }
+                Ok(false)
+            }
+            Pulled::Mended => Ok(false),
+        }
+    }
+
+    /// Sends what follows `at`, and the text that is owed.
+    fn push(&mut self, ledger: &mut Ledger, at: Mark, progress: &mut Progress) -> Result<bool> {
+        if at.events == ledger.size() && progress.owed.is_empty() {
+            return Ok(true);
+        }
+        let mut tree = ledger.frontier_at(at.events);
+        let ((events, withheld), (texts, _)) = ledger.read(|view| {
+            let events = view
+                .records(at.events..view.head.size)
+                .inspect(|(_, event)| tree.push(event.leaf()));
+            let owed = progress.owed.iter().filter(|id| !view.is_erased(**id));
+            let positions = owed.filter_map(|id| view.position_of(*id));
+            Ok((
+                self.outgoing(events),
+                self.outgoing(positions.filter_map(|at| Some((at, view.record(at)?)))),
+            ))
+        })?;
+        // What is published stays for good, so a fault in the store must stop here.
+        ledger.require_root(&tree)?;
+        let (head, batch) = (tree.head(), Batch { events, texts, root: tree.head().root });
+        let (end, has_moved) = if batch.events.is_empty() && batch.texts.is_empty() {
+            (Some(at.clone()), false)
+        } else {
+            let erasures = count_erased(ledger);
+            let pushed = self.call_remote(ledger, head.size, |remote| remote.append(&at, &batch));
+            // An erasure in the meantime may have deleted the mirror before the batch was put there.
+            if count_erased(ledger) != erasures {
+                delete_mirror(&self.folder.mirror())?;
+            }
+            pushed?
+        };
+        let Some(end) = end else {
+            progress.since = Some(at).filter(|_| !has_moved);
+            return Ok(false);
+        };
+        progress.report.pushed += batch.events.len() as u64;
+        progress.report.texts_pushed += batch.texts.len() as u64;
+        progress.owed.clear();
+        if !has_moved {
+            self.note(end, head, Some(self.settings.up_to), withheld);
+            self.save(ledger)?;
+        }
+        Ok(!has_moved)
+    }
+
+    /// Calls the remote while other processes have the store. Also gives whether they have synced
+    /// or changed the first `size` events, either of which makes the answer out of date.
+    ///
+    /// A node in write-through mode keeps the store: its writers take the database's turn while
+    /// they hold the store, so taking the two in the other order would stall both.
+    pub fn call_remote<T>(
+        &mut self,
+        ledger: &mut Ledger,
+        size: u64,
+        call: impl FnOnce(&mut dyn Remote) -> Result<T>,
+    ) -> Result<(T, bool)> {
+        if self.link.writes_through() {
+            return Ok((call(self.remote.as_mut())?, false));
+        }
+        let before = ledger.frontier_at(size).head();
+        let answer = ledger.while_released(|| call(self.remote.as_mut()))??;
+        Ok((answer, self.reload_link()? || ledger.frontier_at(size).head() != before))
+    }
+
+    /// Takes up what other processes have saved. True if one of them has seen the remote move.
+    pub fn reload_link(&mut self) -> Result<bool> {
+        let saved = Link::read(&self.folder)?;
+        if saved.accepted != self.saved.accepted {
+            let message = "the remote's settings were changed during this sync";
+            return Err(Error::unavailable("remote-busy", message, "run it again"));
+        }
+        let place = |link: &Link| {
+            link.seen.as_ref().map(|it| (it.url.clone(), it.mark.clone(), it.shared_up_to))
+        };
+        let has_moved = place(&saved) != place(&self.saved);
+        if has_moved {
+            self.link = saved.clone().doubted_by(&self.options);
+        }
+        self.saved = saved;
+        Ok(has_moved)
     }
 
     /// The lines of these events, as far as their text may go, and how many pieces of it may not.
@@ -147,12 +271,37 @@ impl Exchange {
         self.link.unpulled = 0;
     }
 
-    pub fn save(&self) -> Result<()> {
-        self.folder.as_ref().map_or(Ok(()), |folder| self.link.write(folder))
+    /// Saves the link, and tells the ledger how much of it is published.
+    pub fn save(&mut self, ledger: &mut Ledger) -> Result<()> {
+        if let Some(seen) = self.link.seen.as_ref().filter(|_| self.keeps_link())
+            && !self.link.writes_through()
+        {
+            ledger.mark_published(seen.mark.events);
+        }
+        self.save_link()
+    }
+
+    pub fn save_link(&mut self) -> Result<()> {
+        if self.keeps_link() {
+            self.link.write(&self.folder)?;
+            self.saved = self.link.clone();
+        }
+        Ok(())
+    }
+
+    /// Has reads say that they are behind the accepted remote, until a pull gets through. It is
+    /// saved alone, since the rest of the link may have been altered for this sync only.
+    pub fn save_unpulled(&mut self, unpulled: u64) -> Result<()> {
+        let is_accepted = self.link.accepted.as_ref().is_some_and(|it| it.url == self.settings.url);
+        if !is_accepted || self.saved.unpulled == unpulled {
+            return Ok(());
+        }
+        (self.link.unpulled, self.saved.unpulled) = (unpulled, unpulled);
+        self.saved.write(&self.folder)
     }
 
     /// Has the remote drop erased text. Gives the number of events whose text it may still hold.
-    pub fn blank_erased(&mut self, ledger: &Ledger) -> Result<u64> {
+    pub fn blank_erased(&mut self, ledger: &mut Ledger) -> Result<u64> {
         let erased: Vec<(u64, Record)> = ledger.read(|view| {
             let ids =
                 view.scan::<Erased>(&[]).filter_map(|(id, _)| id.try_into().ok().map(EventId));
@@ -161,231 +310,53 @@ impl Exchange {
                 .filter_map(|at| Some((at, view.record(at)?)))
                 .collect())
         })?;
-        if erased.is_empty() {
-            return Ok(0);
+        if erased.is_empty() || !self.remote.can_blank() {
+            let could_have_gone = |(_, event): &&(u64, Record)| {
+                event.envelope().content.iter().any(|it| it.sensitivity <= self.settings.up_to)
+            };
+            return Ok(erased.iter().filter(could_have_gone).count() as u64);
         }
-        let could_have_gone = |(_, event): &&(u64, Record)| {
-            event.envelope().content.iter().any(|piece| piece.sensitivity <= self.settings.up_to)
-        };
-        let doubtful = erased.iter().filter(could_have_gone).count() as u64;
-        let bare = self.outgoing(erased.into_iter()).0;
-        Ok(self.remote.blank(&bare)?.unwrap_or(doubtful))
-    }
-
-    /// Makes our log begin with the remote's, and gives the remote's end. None if a merge came too late.
-    fn pull(
-        &mut self,
-        ledger: &mut Ledger,
-        signer: Option<&Signer>,
-        fetched: Fetched,
-        Pending { owed, discarded }: &mut Pending,
-        report: &mut Synced,
-    ) -> Result<Option<Mark>> {
-        let Fetched { start, mut end, mut events, texts } = fetched;
-        let (events, texts) = (compare::verified(&mut events)?, compare::late_texts(texts)?);
+        // Beyond the published head, a position here may be another event's there.
         let published = self.link.seen.as_ref().map_or(0, |seen| seen.mark.events);
-        let compared = Comparison::of(ledger, start.events, events, texts, self.settings.up_to);
-        self.save_unpulled(match &compared {
-            Ok(compared) => compared.new,
-            Err(error) if error.code() == "ledger-id" => 0,
-            Err(_) => end.events.saturating_sub(published),
-        })?;
-        let mut compared = compared.map_err(|error| self.blame(error))?;
-        self.require_published_head(ledger, &compared, &end)?;
-        let (watch, mut standing) =
-            (Watch::start(ledger, compared.fork)?, compared.standing(ledger)?);
-        let mut push_failure = None;
-        match standing {
-            Standing::NothingNew | Standing::Diverged
-                if self.discards && (published.max(1)..ledger.size()).contains(&compared.fork) =>
-            {
-                let ours = compared.fork..ledger.size();
-                *discarded = ledger.read(|view| Ok(view.records(ours).map(|it| it.1).collect()))?;
-                report.set_aside = Some(ledger.set_aside(discarded)?);
-                standing = Standing::Carried;
-            }
-            // Going on would publish the very events that were to be discarded.
-            Standing::NothingNew | Standing::Diverged
-                if self.discards && compared.fork < ledger.size() =>
-            {
-                let (url, fork) = (&self.settings.url, compared.fork);
-                return Err(Error::input(
-                    "cannot-discard",
-                    format!(
-                        "`{url}` has only {fork} of this ledger's events, too few to go back to"
-                    ),
-                    "nothing was sent or discarded; to take one belief's text out, use `credence erase`",
-                ));
-            }
-            Standing::Diverged => match self.push_merge(ledger, signer, &mut compared, &end)? {
-                Pushed::Published(merged_end) => {
-                    report.pushed += merged_end.events - end.events;
-                    (end, report.merged) = (merged_end, true);
-                }
-                Pushed::Overtaken => return Ok(None),
-                Pushed::Failed(error) => push_failure = Some(error),
-            },
-            _ => {}
-        }
-        report.pulled += compared.new;
-        report.texts_pulled += compared.gained.len() as u64;
-        owed.extend(compared.owed.drain(..));
-        let withheld = compared.withheld;
-        match standing {
-            Standing::NothingNew => compared.adopt_text(ledger),
-            _ => compared.adopt(ledger).map_err(|error| self.blame(error)),
-        }?;
-        // An erasure among the new events deletes it.
-        if report.set_aside.as_ref().is_some_and(|copy| !copy.exists()) {
-            report.set_aside = Some(ledger.set_aside(discarded)?);
-        }
-        watch.finish(ledger, report)?;
-        if start.events == 0 {
-            self.link.seen.iter_mut().for_each(|seen| seen.withheld = 0);
-        }
-        let shared_up_to = owed.is_empty().then_some(self.settings.up_to);
-        self.note(end.clone(), ledger.frontier_at(end.events).head(), shared_up_to, withheld);
-        self.save()?;
-        push_failure.map_or(Ok(Some(end)), |error| Err(pulled_only(error, report)))
-    }
-
-    /// Has reads say that they are behind, until a pull gets through. It is saved alone, since the
-    /// rest of the link may have been altered for this sync only.
-    fn save_unpulled(&mut self, unpulled: u64) -> Result<()> {
-        let Some(folder) = &self.folder else { return Ok(()) };
-        self.link.unpulled = unpulled.max(self.link.unpulled);
-        let saved = Link::read(folder)?;
-        if saved.unpulled >= unpulled { Ok(()) } else { Link { unpulled, ..saved }.write(folder) }
-    }
-
-    /// Publishes a merge that carries our events, and adds both to their log as `compared` has it.
-    fn push_merge(
-        &mut self,
-        ledger: &Ledger,
-        signer: Option<&Signer>,
-        compared: &mut Comparison,
-        at: &Mark,
-    ) -> Result<Pushed> {
-        let merged = ledger
-            .carry_onto(signer, compared.fork, &compared.theirs)
-            .map_err(|error| self.blame(error))?;
-        let merges = merged.iter().filter(|it| matches!(it.body(), Some(Body::Merge(_)))).count();
-        let (events, withheld) =
-            self.outgoing((at.events..).zip(merged.iter().cloned().map(Record::from)));
-        compared.theirs.extend(merged);
-        let mut tree = ledger.frontier_at(compared.fork);
-        tree.extend(compared.theirs.iter().map(|event| event.leaf()));
-        match self.remote.append(at, &Batch { events, texts: Vec::new(), root: tree.head().root }) {
-            Ok(Some(end)) => {
-                compared.withheld += withheld;
-                Ok(Pushed::Published(end))
-            }
-            Ok(None) => Ok(Pushed::Overtaken),
-            Err(error) if compared.new == 0 => Err(error),
-            Err(error) if merges > MAX_UNPUBLISHED_MERGES => Err(too_many_merges(error)),
-            Err(error) => Ok(Pushed::Failed(error)),
-        }
-    }
-
-    /// Sends what follows `at`, and the text that is `owed`. False if the remote has moved.
-    fn push(
-        &mut self,
-        ledger: &Ledger,
-        at: &Mark,
-        owed: &BTreeSet<EventId>,
-        report: &mut Synced,
-    ) -> Result<bool> {
-        if at.events == ledger.size() && owed.is_empty() {
-            return Ok(true);
-        }
-        let mut tree = ledger.frontier_at(at.events);
-        let ((events, withheld), (texts, _)) = ledger.read(|view| {
-            let events = view
-                .records(at.events..view.head.size)
-                .inspect(|(_, event)| tree.push(event.leaf()));
-            let positions = owed
-                .iter()
-                .filter(|id| !view.is_erased(**id))
-                .filter_map(|id| view.position_of(*id));
-            Ok((
-                self.outgoing(events),
-                self.outgoing(positions.filter_map(|at| Some((at, view.record(at)?)))),
-            ))
-        })?;
-        // What is published stays for good, so a fault in the store must stop here.
-        ledger.require_root(&tree)?;
-        let batch = Batch { events, texts, root: tree.head().root };
-        let is_empty = batch.events.is_empty() && batch.texts.is_empty();
-        let end = if is_empty { Some(at.clone()) } else { self.remote.append(at, &batch)? };
-        let Some(end) = end else { return Ok(false) };
-        report.pushed += batch.events.len() as u64;
-        report.texts_pushed += batch.texts.len() as u64;
-        self.note(end, ledger.head(), Some(self.settings.up_to), withheld);
-        self.save().map(|()| true)
-    }
-
-    /// Published history never changes. A remote that is new to this node may be short of it.
-    fn require_published_head(
-        &self,
-        ledger: &Ledger,
-        compared: &Comparison,
-        end: &Mark,
-    ) -> Result<()> {
-        let (url, fork) = (&self.settings.url, compared.fork);
-        let refuse = |code, message| {
-            let hint = "nothing here was changed; find out who altered the remote and have it put back, or publish what it lost again with `credence sync --accept-rewrite`";
-            Err(Error::refused(code, message, hint))
-        };
-        if let Some(seen) = &self.link.seen {
-            let size = seen.mark.events;
-            let mut tree = ledger.frontier_at(fork.min(size));
-            tree.extend(
-                compared
-                    .theirs
-                    .iter()
-                    .map(|event| event.leaf())
-                    .take(size.saturating_sub(fork) as usize),
-            );
-            let is_short = compared.theirs.is_empty() && fork < size;
-            if is_short && seen.url == *url {
-                return refuse(
-                    "remote-rolled-back",
-                    format!(
-                        "`{url}` was rolled back: it had {size} events, and those from position {fork} on are gone"
-                    ),
-                );
-            } else if !is_short && !seen.is(tree.head()) {
-                return refuse(
-                    "remote-rewritten",
-                    format!(
-                        "`{url}` was rewritten: from position {fork} on it differs from the {size} events that were published"
-                    ),
-                );
-            }
-        }
-        if fork + compared.theirs.len() as u64 != end.events {
-            return refuse(
-                "remote-rewritten",
-                format!("`{url}` does not hold one event at each position from position {fork} on"),
-            );
-        }
-        Ok(())
+        let bare = self.outgoing(erased.into_iter().filter(|(at, _)| *at < published)).0;
+        Ok(self.call_remote(ledger, 0, |remote| remote.blank(&bare))?.0)
     }
 
     /// Says that a flaw lies in the remote's bytes, not in this store's.
     pub fn blame(&self, error: Error) -> Error {
         blame(&self.settings.url, error)
     }
+
+    /// False for a remote that is used once, beside the accepted one.
+    fn keeps_link(&self) -> bool {
+        self.link.accepted.as_ref().is_none_or(|accepted| accepted.url == self.settings.url)
+    }
+}
+
+fn count_erased(ledger: &Ledger) -> usize {
+    ledger.read(|view| Ok(view.rows::<Erased>().count())).unwrap_or_default()
 }
 
 /// An error takes the place of the report, so it says what did happen.
-fn pulled_only(error: Error, report: &Synced) -> Error {
-    let mut done = format!("events pulled all the same: {}", report.pulled);
+fn with_what_was_done(error: Error, report: &Synced) -> Error {
+    let mut done = Vec::new();
+    done.extend(
+        report
+            .set_aside
+            .iter()
+            .map(|file| format!("the unpublished events were moved to `{}`", file.display())),
+    );
+    done.extend(report.signed_again.iter().map(|event| format!("signed again: {event}")));
+    done.extend(report.dropped.iter().map(|event| format!("no longer in effect: {event}")));
+    done.extend(report.tainted.iter().map(|id| format!("belief {} is now tainted", id.short())));
+    if report.pulled > 0 {
+        done.push(format!("events pulled all the same: {}", report.pulled));
+    }
     if let count @ 1.. = report.void.len() + report.violations.len() {
-        done += &format!("; left without effect: {count} (`credence log --without-effect`)");
+        done.push(format!("left without effect: {count} (`credence log --without-effect`)"));
     }
     let hint = error.hint().to_owned();
-    error.reworded(|message| format!("{message}; {done}"), &hint)
+    error.reworded(|message| [&[message.to_owned()], &done[..]].concat().join("; "), &hint)
 }
 
 fn too_many_merges(error: Error) -> Error {
@@ -399,11 +370,11 @@ fn too_many_merges(error: Error) -> Error {
     )
 }
 
+/// For a refusal of the events at `url`.
 pub(super) fn blame(url: &str, error: Error) -> Error {
-    if error.kind() != ErrorKind::Refused || matches!(error.code(), "authority" | "cannot-carry") {
+    if error.kind() != ErrorKind::Refused {
         return error;
     }
-    let hint =
-        "nothing was taken in; check the URL, or have the remote put back to its last good state";
+    let hint = "nothing was taken in; check the URL, or have a teammate run `credence sync --mend`";
     error.reworded(|message| format!("`{url}` is refused: {message}"), hint)
 }

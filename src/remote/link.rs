@@ -13,7 +13,7 @@ use ledger_format::{Head, Sensitivity};
 use serde::{Deserialize, Serialize};
 use toml_edit::{DocumentMut, Item, Table, value};
 
-use super::{address::Address, backend::Mark};
+use super::{SyncOptions, address::Address, backend::Mark};
 use crate::{
     Error, Result,
     project::{MAX_CONFIG_BYTES, Project},
@@ -95,6 +95,15 @@ impl Link {
 
     pub fn seen_at(&self, url: &str) -> Option<&Seen> {
         self.seen.as_ref().filter(|seen| seen.url == url)
+    }
+
+    /// The link that a sync with these options goes by.
+    pub fn doubted_by(mut self, options: &SyncOptions) -> Self {
+        self.seen.take_if(|_| options.accept_rewrite);
+        if options.full || options.mend {
+            self.doubt_shared_text();
+        }
+        self
     }
 
     /// Makes the next sync compare everything, since this node may have text that the remote lacks.

@@ -1,11 +1,20 @@
 //! What a sync, clone or merge did.
 
-use std::{collections::HashSet, path::PathBuf};
+use std::{
+    collections::{BTreeSet, HashSet},
+    fmt,
+    path::PathBuf,
+};
 
-use ledger_format::{EventId, Hash, Kind};
+use ledger_format::{Body, EventId, Hash, Kind, Truth};
 use serde::Serialize;
 
-use crate::{Ledger, Result, rules::Violation};
+use super::compare::Comparison;
+use crate::{
+    Ledger, Result,
+    ledger::View,
+    rules::{Violation, gate},
+};
 
 /// The result of a sync, clone or merge.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -31,6 +40,16 @@ pub struct Synced {
     pub erased_on_remote: u64,
     /// The file that holds the unpublished events, if they were discarded.
     pub set_aside: Option<PathBuf>,
+    /// A person's protective events among those, which were signed again and so still hold.
+    pub signed_again: Vec<Protection>,
+    /// The protective events among them that could not be signed again.
+    pub dropped: Vec<Protection>,
+    /// The beliefs that were promoted here, and that rest on something quarantined meanwhile.
+    pub tainted: Vec<EventId>,
+    /// The bad lines that were cut off the remote.
+    pub lines_cut: u64,
+    /// The file that holds those lines.
+    pub lines_cut_to: Option<PathBuf>,
     /// The number of events now.
     pub events: u64,
     /// Their Merkle root.
@@ -55,21 +74,56 @@ pub struct Ineffective {
     pub reason: String,
 }
 
+/// An event by which a person took trust away: a quarantine, a demotion, a revocation or an erasure.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Protection {
+    /// Its id before it was discarded.
+    pub event: EventId,
+    /// Its kind.
+    pub kind: Kind,
+    /// The principal that signed it.
+    pub signer: String,
+    /// The belief, file or key that it was about.
+    pub target: String,
+    /// Why it was not signed again, if it was not.
+    pub reason: Option<String>,
+}
+
+impl fmt::Display for Protection {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "the `{}` of {} by {}", self.kind, self.target, self.signer)?;
+        self.reason.iter().try_for_each(|reason| write!(formatter, " ({reason})"))
+    }
+}
+
 /// Tells the events that a change leaves without effect from those that had none before it.
 pub(super) struct Watch {
     from: u64,
     known: HashSet<EventId>,
+    /// The untainted beliefs that our own events promote.
+    promoted: BTreeSet<EventId>,
 }
 
 impl Watch {
-    /// For a change that leaves the positions before `from` alone.
-    pub fn start(ledger: &Ledger, from: u64) -> Result<Self> {
+    /// For the change that takes the other copy in.
+    pub fn start(ledger: &Ledger, compared: &Comparison) -> Result<Self> {
+        let from = if compared.theirs.is_empty() { ledger.size() } else { compared.fork };
         let known = ineffective(ledger, from)?.into_iter().map(|(it, _)| it.event).collect();
-        Ok(Self { from, known })
+        let promoted = ledger.read(|view| {
+            let moved =
+                view.records(from..view.head.size).filter_map(|(_, it)| match it.body()? {
+                    Body::Transition(transition) => Some(transition.belief),
+                    Body::Adopt(_) => Some(it.envelope().id),
+                    _ => None,
+                });
+            Ok(moved.filter(|id| is_tainted(view, *id) == Some(false)).collect())
+        })?;
+        Ok(Self { from, known, promoted })
     }
 
     pub fn whole_log() -> Self {
-        Self { from: 0, known: HashSet::new() }
+        Self { from: 0, known: HashSet::new(), promoted: BTreeSet::new() }
     }
 
     pub fn finish(self, ledger: &Ledger, report: &mut Synced) -> Result<()> {
@@ -78,9 +132,20 @@ impl Watch {
                 if is_void { &mut report.void } else { &mut report.violations }.push(event);
             }
         }
+        ledger.read(|view| {
+            let tainted = self.promoted.iter().filter(|id| is_tainted(view, **id) == Some(true));
+            report.tainted.extend(tainted);
+            Ok(())
+        })?;
         (report.events, report.root) = (ledger.size(), ledger.head().root);
         Ok(())
     }
+}
+
+/// None unless the belief is supported.
+fn is_tainted(view: &View, belief: EventId) -> Option<bool> {
+    let belief = view.belief(belief).filter(|belief| belief.truth == Truth::Supported)?;
+    Some(gate::taint(view, &belief).is_some())
 }
 
 /// Each with whether it is void. A violation that an owner has acknowledged is no news.

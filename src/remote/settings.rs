@@ -3,11 +3,12 @@
 use serde::Serialize;
 
 use super::{
-    RemoteSettings,
+    RemoteSettings, SyncOptions,
     address::Address,
     exchange::Exchange,
     link::{self, Link},
     resolve_url,
+    write_through::WriteThrough,
 };
 use crate::{Error, Ledger, Result, Timestamp, project::Project, store::Folder, time};
 
@@ -40,14 +41,23 @@ impl Ledger {
         self.without_write_through(|ledger| {
             let folder = ledger.store_folder()?;
             if settings.write_through {
-                let mut exchange =
-                    Exchange::new(ledger.id(), ledger.root(), &folder, settings.clone())?;
+                let mut exchange = Exchange::new(
+                    ledger.id(),
+                    ledger.root(),
+                    &folder,
+                    settings.clone(),
+                    SyncOptions::default(),
+                )?;
                 exchange.run(ledger, ledger.agent_signer().as_ref(), None)?;
             }
             link::propose(&project, Some(&settings))?;
             let mut link = Link::read(&folder)?;
             if link.seen.as_ref().is_some_and(|seen| seen.shared_up_to != Some(settings.up_to)) {
                 link.doubt_shared_text();
+            }
+            // It counted the events of another remote.
+            if link.accepted.as_ref().is_none_or(|earlier| earlier.url != settings.url) {
+                link.unpulled = 0;
             }
             Link { accepted: Some(settings), ..link }.write(&folder)
         })
@@ -85,12 +95,16 @@ impl Ledger {
     }
 
     /// For a ledger that is being opened: turns write-through on, or says if it is known to be behind.
-    pub(crate) fn attach_remote(&mut self) -> Result<()> {
+    pub(crate) fn attach_remote(&mut self, started: Option<WriteThrough>) -> Result<()> {
         let link = Link::read(&self.store_folder()?)?;
         if link.unpulled > 0 && !link.writes_through() {
             self.add_notice(behind_notice(link.unpulled));
         }
-        self.attach_write_through()
+        let Some(started) = started.filter(|started| started.goes_by(&link)) else {
+            return self.attach_write_through();
+        };
+        self.set_upstream(Some(Box::new(started)));
+        Ok(())
     }
 
     /// As [`RemoteStatus::unpulled`].

@@ -17,22 +17,23 @@ pub struct SyncOptions {
     /// Go on from a remote that was rolled back or rewritten, and publish again what it lost.
     pub accept_rewrite: bool,
     /// Move this node's unpublished events out of the log, to a file, instead of pushing them.
+    /// The signer's own quarantines, demotions, revocations and erasures are signed again.
     pub discard_unpublished: bool,
+    /// Cut lines that are no part of the ledger off the remote, with all that follows them.
+    pub mend: bool,
 }
 
-/// A sync whose first read was made without the store's lock, so that a slow remote holds up no agent.
-pub(crate) struct Prefetched {
+/// A sync whose first read was made before the store was opened.
+pub(crate) struct StartedSync {
     exchange: Exchange,
-    /// The link that the read went by.
-    link: Link,
-    fetched: Fetched,
-    project: Project,
-    options: SyncOptions,
+    fetched: Option<Fetched>,
 }
 
 impl Ledger {
     /// Pulls what the remote has, and pushes what it lacks. If both have new events, `signer` signs
     /// a merge; any enrolled key will do.
+    ///
+    /// Other processes have the store while this waits for the remote, except in write-through mode.
     pub fn sync(&mut self, signer: Option<&Signer>, options: &SyncOptions) -> Result<Synced> {
         self.without_write_through(|ledger| {
             exchange(&Project::find(ledger.root())?, options)?.run(ledger, signer, None)
@@ -40,55 +41,43 @@ impl Ledger {
     }
 }
 
-impl Prefetched {
-    pub fn new(project: Project, options: SyncOptions) -> Result<Self> {
-        let mut exchange = exchange(&project, &options)?;
-        let since = exchange.resumable().map(|seen| seen.mark.clone()).unwrap_or_default();
-        let fetched = exchange.remote.read(&since)?;
-        Ok(Self { link: exchange.link.clone(), exchange, fetched, project, options })
+impl StartedSync {
+    pub fn new(project: &Project, options: &SyncOptions) -> Result<Self> {
+        let mut exchange = exchange(project, options)?;
+        Ok(Self { fetched: Some(exchange.read_ahead()?), exchange })
     }
 
     pub fn settings(&self) -> &RemoteSettings {
         &self.exchange.settings
     }
 
-    /// `ledger` must not be writing through.
-    pub fn finish(mut self, ledger: &mut Ledger, signer: Option<&Signer>) -> Result<Synced> {
-        // If another process has synced meanwhile, our read would look like a rollback.
-        if link_for(&self.project, &self.options)? != self.link {
-            return ledger.sync(signer, &self.options);
+    /// Signs with `signer`. Gives none if it takes a person's key, and the caller `has_another_key`
+    /// to call again with. `ledger` must not be writing through.
+    pub fn finish(
+        &mut self,
+        ledger: &mut Ledger,
+        signer: Option<&Signer>,
+        has_another_key: bool,
+    ) -> Result<Option<Synced>> {
+        self.exchange.has_another_key = has_another_key;
+        match self.exchange.run(ledger, signer, self.fetched.take()) {
+            Err(_) if has_another_key && self.exchange.needs_another_key => Ok(None),
+            outcome => outcome.map(Some),
         }
-        self.exchange.run(ledger, signer, Some(self.fetched))
     }
 }
 
 fn exchange(project: &Project, options: &SyncOptions) -> Result<Exchange> {
-    let ((id, folder), link) = (project.existing_store()?, link_for(project, options)?);
+    let (id, folder) = project.existing_store()?;
     let url =
         options.remote.as_ref().map(|typed| resolve_url(typed, project.root())).transpose()?;
-    let settings = match (url, link.accepted.clone()) {
+    let settings = match (url, Link::read(&folder)?.accepted) {
         (Some(url), accepted) => {
             accepted.filter(|it| it.url == url).unwrap_or_else(|| RemoteSettings::new(url))
         }
         (None, accepted) => accepted.ok_or_else(|| no_remote(project))?,
     };
-    let is_aside = link.accepted.as_ref().is_some_and(|accepted| accepted.url != settings.url);
-    let mut exchange = Exchange {
-        link,
-        discards: options.discard_unpublished,
-        ..Exchange::new(id, project.root(), &folder, settings)?
-    };
-    exchange.folder.take_if(|_| is_aside);
-    Ok(exchange)
-}
-
-fn link_for(project: &Project, options: &SyncOptions) -> Result<Link> {
-    let mut link = Link::read(&project.existing_store()?.1)?;
-    link.seen.take_if(|_| options.accept_rewrite);
-    if options.full {
-        link.doubt_shared_text();
-    }
-    Ok(link)
+    Exchange::new(id, project.root(), &folder, settings, options.clone())
 }
 
 fn no_remote(project: &Project) -> Error {

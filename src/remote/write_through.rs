@@ -1,26 +1,34 @@
 //! Write-through: the database has each write before the journal, and each read starts from its head.
 
-use std::time::{Duration, Instant};
+use std::{
+    path::Path,
+    time::{Duration, Instant},
+};
 
-use ledger_format::{Body, Head, Record, Verified};
+use ledger_format::{Body, Hash, Head, Record, Verified};
 
 use super::{
-    backend::{Batch, Mark},
+    SyncOptions,
+    backend::{Batch, Fetched, Mark},
     compare,
     exchange::Exchange,
     link::Link,
 };
 use crate::{
-    Error, Ledger, Result,
+    Error, ErrorKind, Ledger, Result,
     ledger::{Upstream, flaw_error},
+    project::Project,
+    store::Folder,
 };
 
 /// Noting the published head costs a sync to disk. An old note only makes the next read longer.
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 const MAX_SYNCS_A_TURN: u32 = 4;
 
-struct WriteThrough {
+pub(crate) struct WriteThrough {
     exchange: Exchange,
+    /// A read that was made before the store was taken.
+    first_read: Option<Result<Fetched>>,
     /// What has been read or published, and is not yet known to be in the journal.
     turn: Option<Turn>,
     unsaved_since: Option<Instant>,
@@ -36,13 +44,8 @@ impl Ledger {
     /// Turns write-through on if the user has chosen it. It makes no connection yet.
     pub(crate) fn attach_write_through(&mut self) -> Result<()> {
         let folder = self.store_folder()?;
-        if let Some(settings) = Link::read(&folder)?.accepted.filter(|it| it.write_through) {
-            let exchange = Exchange::new(self.id(), self.root(), &folder, settings)?;
-            self.set_upstream(Some(Box::new(WriteThrough {
-                exchange,
-                turn: None,
-                unsaved_since: None,
-            })));
+        if let Some(upstream) = WriteThrough::new(self.id(), self.root(), &folder)? {
+            self.set_upstream(Some(Box::new(upstream)));
         }
         Ok(())
     }
@@ -59,11 +62,36 @@ impl Ledger {
 }
 
 impl WriteThrough {
+    /// Connects and reads before the store is taken, so that a slow database holds up only its caller.
+    /// None unless the user has chosen write-through.
+    pub fn start(project: &Project) -> Result<Option<Self>> {
+        let (id, folder) = project.existing_store()?;
+        let mut started = Self::new(id, project.root(), &folder)?;
+        started.iter_mut().for_each(|it| it.first_read = Some(it.exchange.read_ahead()));
+        Ok(started)
+    }
+
+    /// Whether the user's choice is still the one that it was made with.
+    pub(super) fn goes_by(&self, link: &Link) -> bool {
+        self.exchange.link.accepted == link.accepted
+    }
+
+    fn new(id: Hash, root: &Path, folder: &Folder) -> Result<Option<Self>> {
+        let chosen = Link::read(folder)?.accepted.filter(|it| it.write_through);
+        let exchange = chosen.map(|it| Exchange::new(id, root, folder, it, SyncOptions::default()));
+        let with = |exchange| Self { exchange, first_read: None, turn: None, unsaved_since: None };
+        Ok(exchange.transpose()?.map(with))
+    }
+
     /// The events that follow the head of `ledger`. None if it takes a full sync to get in step.
     fn news(&mut self, ledger: &Ledger) -> Result<Option<Vec<Verified>>> {
+        let mut first_read = self.first_read.take().transpose()?;
+        if first_read.is_some() && self.exchange.reload_link()? {
+            first_read = None;
+        }
         let since = self.exchange.resumable().filter(|seen| seen.is(ledger.head()));
         let Some(since) = since.map(|seen| seen.mark.clone()) else { return Ok(None) };
-        let mut fetched = self.exchange.remote.read(&since)?;
+        let mut fetched = first_read.map_or_else(|| self.exchange.remote.read(&since), Ok)?;
         let only_adds_events = fetched.start == since
             && fetched.end.texts == since.texts
             && fetched.end.events == since.events + fetched.events.count();
@@ -91,7 +119,7 @@ impl WriteThrough {
 
     fn save(&mut self) {
         if self.unsaved_since.take().is_some()
-            && let Err(error) = self.exchange.save()
+            && let Err(error) = self.exchange.save_link()
         {
             tracing::debug!(%error, "the published head was not noted; the next read will find it");
         }
@@ -112,6 +140,7 @@ impl Upstream for WriteThrough {
     }
 
     fn begin_turn(&mut self, ledger: &mut Ledger) -> Result<Vec<Verified>> {
+        self.first_read = None;
         for _ in 0..MAX_SYNCS_A_TURN {
             self.exchange.remote.hold();
             match self.news(ledger).map_err(with_way_out)? {
@@ -175,7 +204,7 @@ impl Drop for WriteThrough {
 }
 
 fn with_way_out(error: Error) -> Error {
-    if !matches!(error.code(), "remote-unreachable" | "remote-failed") {
+    if error.kind() != ErrorKind::Unavailable {
         return error;
     }
     let hint = format!(

@@ -172,7 +172,7 @@ impl Service {
     }
 
     fn with_open<T>(&self, work: impl FnOnce(&mut Open) -> Result<T>) -> Result<T> {
-        let open = || self.open_local(true)?.connected();
+        let open = || Ledger::open_connected(self.project(), || self.open_local(true));
         self.0.lease.with(open, |open| self.telling(open, work))
     }
 

@@ -8,8 +8,10 @@ mod cache;
 pub(crate) mod durable;
 mod journal;
 mod lock;
+mod mirror;
 mod seal;
 mod staging;
+mod tail;
 
 use std::{
     fs,
@@ -22,7 +24,8 @@ pub(crate) use cache::Cache;
 use journal::Journal;
 pub(crate) use journal::{is_torn_after, raw_lines};
 use ledger_format::Head;
-pub(crate) use lock::{Lock, NoTurn, Patience, name_process, take_mirror_turn};
+pub(crate) use lock::{Lock, NoTurn, Patience, name_process};
+pub(crate) use mirror::{MirrorTurn, delete_mirror};
 pub(crate) use seal::{Phase, Seal};
 pub(crate) use staging::Staging;
 
@@ -80,14 +83,7 @@ impl Folder {
     /// Deletes, for good, what may hold text that the log does not: files set aside, and the mirror,
     /// where a push that failed leaves its commit. False if nothing had been set aside.
     pub fn remove_spare_copies(&self) -> Result<bool> {
-        if self.mirror().exists() {
-            // It is moved first, since git cannot work in half a repository.
-            let (_turn, doomed) =
-                (take_mirror_turn(&self.mirror())?, self.scratch().join("mirror"));
-            durable::make_folder(&self.scratch())?;
-            rename(&self.mirror(), &doomed)?;
-            durable::remove_folder(&doomed)?;
-        }
+        delete_mirror(&self.mirror())?;
         let was_there = self.aside().exists();
         durable::remove_folder(&self.aside())?;
         durable::sync_folder(&self.0).map(|()| was_there)

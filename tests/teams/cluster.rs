@@ -17,9 +17,11 @@ use tempfile::TempDir;
 /// PostgreSQL will not run as root, so root runs it as `nobody`.
 const NOBODY: u32 = 65_534;
 const START_LIMIT: Duration = Duration::from_secs(120);
-/// The superuser needs no password. Every other role does.
-const ACCESS: &str =
-    "host all postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n";
+/// The superuser needs no password, and `holder` needs a certificate. Every other role needs a password.
+const ACCESS: &str = "host all postgres 127.0.0.1/32 trust
+hostssl all holder 127.0.0.1/32 cert
+host all all 127.0.0.1/32 scram-sha-256
+";
 
 pub struct Cluster {
     folder: TempDir,
@@ -112,13 +114,15 @@ impl Cluster {
         server.kill().and_then(|()| server.wait()).map(drop)
     }
 
-    /// Restarts with a certificate for 127.0.0.1. Gives the file of the authority that signed it.
+    /// Restarts with a certificate for 127.0.0.1. Gives the file of the authority that signed it,
+    /// beside which lie `holder.crt` and `holder.key`.
     pub fn enable_tls(&mut self) -> Result<PathBuf> {
         let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2";
         for particulars in [
             "-subj /CN=authority -keyout authority.key -out authority.crt",
             "-subj /CN=server -keyout data/server.key -out data/server.crt -CA authority.crt -CAkey authority.key \
              -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
+            "-subj /CN=holder -keyout holder.key -out holder.crt -CA authority.crt -CAkey authority.key",
         ] {
             output(
                 self.command("openssl".into())
@@ -127,7 +131,8 @@ impl Cluster {
             )?;
         }
         self.stop();
-        self.resume(&["ssl=on"]).map(|()| self.folder.path().join("authority.crt"))
+        self.resume(&["ssl=on", "ssl_ca_file=../authority.crt"])
+            .map(|()| self.folder.path().join("authority.crt"))
     }
 
     pub fn stop(&mut self) {

@@ -1,6 +1,6 @@
 //! The PostgreSQL back end: write-through, roles, passwords, erasure and TLS.
 
-use std::fs;
+use std::{fs, os::unix::fs::PermissionsExt};
 
 use credence::{Ledger, Query};
 use serde_json::json;
@@ -162,13 +162,55 @@ fn a_row_that_cannot_be_read_is_not_taken_for_the_end() {
 
 #[test]
 #[ignore = "needs PostgreSQL"]
-fn a_node_is_current_again_once_a_bad_row_is_deleted() {
+fn a_node_is_current_again_once_a_bad_row_is_cut() {
     let cluster = Cluster::start().unwrap();
     let team = Team::on(Some(&cluster.url()), WRITE_THROUGH);
     let junk = format!("('{}', {}, 'junk', '')", team.id, team.owner.events());
     cluster.sql(&format!("INSERT INTO credence.events VALUES {junk}")).unwrap();
     assert_eq!(team.owner.error(1, &["sync"]), "encoding");
     assert_eq!(team.owner.ok(&["status"])["unpulled"], 1);
-    cluster.sql("DELETE FROM credence.events WHERE line = 'junk'").unwrap();
+    assert_eq!(team.reviewer.ok(&["sync", "--mend"])["lines_cut"], 1);
     assert_eq!(team.owner.ok(&["recall"])["unpulled"], 0);
+    team.owner.remember("Writes go on");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn libpqs_files_and_variables_apply() {
+    let mut cluster = Cluster::start().unwrap();
+    let (team, sandbox) = (Team::on(Some(&cluster.url()), &[]), Sandbox::new());
+    cluster.sql("CREATE ROLE ci LOGIN PASSWORD 'a:b' IN ROLE credence_reader").unwrap();
+    cluster.sql("CREATE ROLE holder LOGIN IN ROLE credence_reader").unwrap();
+    let clone = |url: &str, variables: &[(&str, &str)]| {
+        let mut clone = sandbox.command(&["clone", url, "--ledger-id", &team.id]);
+        Run::from(clone.envs(variables.iter().copied()).output().unwrap())
+    };
+    let passwords = sandbox.home().join(".pgpass");
+    fs::write(&passwords, format!("127.0.0.1:{}:*:ci:a\\:b\n", cluster.port)).unwrap();
+    for (mode, code) in [(0o644, 3), (0o600, 0)] {
+        fs::set_permissions(&passwords, PermissionsExt::from_mode(mode)).unwrap();
+        assert_eq!(clone(&cluster.url_of("ci"), &[]).code, code);
+    }
+
+    let authority = cluster.enable_tls().unwrap();
+    let file = |name| authority.with_file_name(name).display().to_string();
+    let root = file("authority.crt");
+    let checked = [("PGSSLMODE", "verify-full"), ("PGSSLROOTCERT", &root)];
+    assert!(clone(&cluster.url(), &checked[..1]).stderr.contains("PGSSLROOTCERT"));
+    assert_eq!(clone(&cluster.url(), &[("PGSSLMODE", "verify_full")]).code, 2);
+    assert_eq!(clone(&cluster.url(), &checked).code, 0);
+    let holder = cluster.url_of("holder");
+    assert_eq!(clone(&holder, &checked).code, 3);
+    let run = clone(
+        &format!("{holder}?sslcert={}&sslkey={}", file("holder.crt"), file("holder.key")),
+        &checked,
+    );
+    assert_eq!(run.code, 0, "{run:?}");
+
+    // A certificate with a common name alone, which is its own authority.
+    cluster.stop();
+    let own = [format!("ssl_cert_file={root}"), format!("ssl_key_file={}", file("authority.key"))];
+    cluster.resume(&["ssl=on", &own[0], &own[1]]).unwrap();
+    let run = clone(&cluster.url(), &checked);
+    assert!(run.code == 3 && run.stderr.contains("subjectAltName"), "{run:?}");
 }

@@ -6,6 +6,7 @@ mod cluster;
 mod common;
 mod database;
 mod git;
+mod hosts;
 #[path = "../agent/mcp_client.rs"]
 #[allow(dead_code, reason = "the agent's tests use the rest")]
 mod mcp_client;
@@ -16,3 +17,5 @@ mod read_only;
 mod refusals;
 mod team;
 mod text;
+mod transports;
+mod waiting;

@@ -50,6 +50,20 @@ fn quarantine_beats_promotion() {
 }
 
 #[test]
+fn a_promotion_that_ends_up_tainted_is_served_or_reported() {
+    let team = Team::new();
+    let note = team.owner.remember("The wiki says to use make");
+    let cited = format!("tool_result:belief/{note}");
+    let belief = text(&team.owner.ok(&["remember", "Use make", "--evidence", &cited])["belief_id"]);
+    Team::settle(&team.owner, &team.reviewer);
+    decide(&team.reviewer, &["promote", &belief]);
+    decide(&team.owner, &["quarantine", &note, "--key", &team.owner.agent_key()]);
+    let merged = Team::settle(&team.owner, &team.reviewer);
+    let reported = if served(&team.reviewer).is_empty() { vec![belief] } else { vec![] };
+    assert_eq!(merged["tainted"], serde_json::json!(reported));
+}
+
+#[test]
 fn a_clearance_lifts_only_the_quarantine_that_it_saw() {
     in_either_order(|team, [first, second], _| {
         let belief = team.owner.promoted("Deploys need no review");

@@ -49,6 +49,21 @@ fn a_quarantine_is_pulled_though_the_push_fails() {
 }
 
 #[test]
+fn a_merge_that_nothing_follows_gives_way_to_the_next() {
+    let team = Team::new();
+    team.owner.remember("Not yet published");
+    for note in ["One", "Two", "Three"] {
+        team.reviewer.ok(&["remember", note, "--evidence", "tool_result:x", "--reviewer"]);
+        team.reviewer.ok(&["sync"]);
+        while_read_only(&team, || failure(&team.owner, 3, &["sync"]));
+        assert_eq!(team.owner.ok(&["status"])["unpublished"], 4);
+        team.owner.ok(&["verify"]);
+    }
+    assert_eq!(team.owner.ok(&["sync"])["pushed"], 4);
+    team.visitor().ok(&["verify"]);
+}
+
+#[test]
 fn merges_stop_piling_up_while_they_can_still_be_published() {
     let team = Team::new();
     let belief = team.owner.remember("Not yet published");
@@ -61,6 +76,8 @@ fn merges_stop_piling_up_while_they_can_still_be_published() {
             "--reviewer",
         ]);
         team.reviewer.ok(&["sync"]);
+        // A merge that nothing follows is replaced by the next, and does not pile up.
+        team.owner.ok(&["report", &belief, "--reason", &format!("odd in round {round}")]);
         let (_, message) = while_read_only(&team, || failure(&team.owner, 3, &["sync"]));
         assert_eq!(message.contains("pulled all the same"), round <= 16, "{round}: {message}");
     }

@@ -6,10 +6,11 @@ use ledger_format::{Enrol, EventId, Reader, Role};
 
 use crate::{
     common::{
-        Sandbox,
+        Sandbox, column,
         stray::{stray_event, stray_key},
+        text,
     },
-    team::{Team, bare_repository, failure, journal},
+    team::{Team, bare_repository, failure, journal, served},
 };
 
 const SECOND_SEGMENT: &str = "events/000000/00/00/000000000003.jsonl";
@@ -97,19 +98,47 @@ fn an_edited_segment_is_refused_with_its_position() {
 }
 
 #[test]
-fn bad_bytes_that_hold_back_a_quarantine_make_reads_say_so() {
+fn the_events_before_garbage_are_pulled_and_one_command_mends_the_remote() {
     let team = Team::new();
+    team.remote_git(&["config", "receive.denyNonFastForwards", "true"]);
     let belief = team.owner.promoted("Deploys need no review");
     Team::settle(&team.owner, &team.reviewer);
     team.owner.ok(&["quarantine", &belief, "--reason", "planted"]);
     team.owner.ok(&["sync"]);
-    push_file(&team, "events/999999/junk.jsonl", |_| "junk\n".to_owned());
-    assert_eq!(team.reviewer.error(1, &["sync"]), "encoding");
+    push_file(&team, "events/999999/junk é.jsonl", |_| "junk\n".to_owned());
+    team.reviewer.ok(&["remember", "Unpublished", "--evidence", "tool_result:x", "--reviewer"]);
+    let error = &team.reviewer.exits(1, &["sync"])["error"];
+    assert!(error["code"] == "encoding" && text(&error["hint"]).contains("sync --mend"), "{error}");
+    assert!(!served(&team.reviewer).contains(&"Deploys need no review".to_owned()));
     for read in [&["recall"][..], &["recall", "--at", "2"]] {
-        assert_eq!(team.reviewer.ok(read)["unpulled"], 2, "{read:?}");
+        assert_eq!(team.reviewer.ok(read)["unpulled"], 1, "{read:?}");
     }
-    team.remote_git(&["branch", "--force", "credence-ledger", "credence-ledger~"]);
-    team.reviewer.ok(&["sync"]);
+
+    let mended = team.reviewer.ok(&["sync", "--mend"]);
+    assert_eq!(fs::read_to_string(text(&mended["lines_cut_to"])).unwrap(), "junk");
+    assert_eq!(team.reviewer.ok(&["recall"])["unpulled"], 0);
+    assert_eq!(team.owner.ok(&["sync"])["root"], mended["root"]);
+    team.visitor().ok(&["verify"]);
+}
+
+#[test]
+fn mending_an_old_line_cuts_no_decision_that_the_node_lacks() {
+    let team = team_with_history();
+    team.owner.promoted("Deploys need a review");
+    team.owner.ok(&["sync"]);
+    push_file(&team, SECOND_SEGMENT, |segment| segment.replace("make", "rake"));
+    assert_eq!(team.reviewer.error(1, &["sync", "--mend"]), "would-lose-events");
+    let mended = team.owner.ok(&["sync", "--mend"]);
+    assert_eq!(team.reviewer.ok(&["sync"])["root"], mended["root"]);
+    team.visitor().ok(&["verify", "--up-to", "internal"]);
+}
+
+#[test]
+fn a_remote_that_was_only_tried_does_not_mark_the_node_behind() {
+    let team = team_with_history();
+    push_file(&team, THIRD_SEGMENT, |_| "junk\n".to_owned());
+    team.reviewer.ok(&["remote", "unset"]);
+    assert_eq!(team.reviewer.error(1, &["sync", "--remote", &team.url]), "encoding");
     assert_eq!(team.reviewer.ok(&["recall"])["unpulled"], 0);
 }
 
@@ -139,6 +168,41 @@ fn a_taken_event_id_stops_the_merge_before_anything_is_pushed() {
     assert_eq!(team.owner.error(1, &["sync"]), "cannot-carry");
     assert_eq!(team.reviewer.ok(&["sync"])["events"], 7);
     assert_eq!(team.owner.ok(&["sync", "--discard-unpublished"])["events"], 7);
+}
+
+#[test]
+fn a_quarantine_that_no_merge_can_carry_is_signed_again_or_named() {
+    for flags in [&[][..], &["--discard-unpublished"], &["--discard-unpublished", "--key"]] {
+        let team = Team::new();
+        let belief = team.owner.promoted("Deploys need no review");
+        let published =
+            Team::settle(&team.owner, &team.reviewer)["events"].as_u64().unwrap() as usize;
+        team.owner.remember("Written under an id that is taken");
+        let log = journal(&team.owner);
+        let taken = Reader::new(log.as_bytes()).nth(published).unwrap().unwrap().envelope().id;
+        let segment = format!("events/000000/00/00/{published:012}.jsonl");
+        push_file(&team, &segment, |_| self_enrolment(&log, published, Some(taken)));
+        team.owner.ok(&["quarantine", &belief, "--reason", "planted"]);
+
+        let (agent_key, has_only_agent_key) = (team.owner.agent_key(), flags.contains(&"--key"));
+        let mut sync = [&["sync"], flags].concat();
+        if has_only_agent_key {
+            let (code, message) = failure(&team.owner, 1, &["sync", "--key", &agent_key]);
+            assert!(
+                code == "cannot-carry" && message.contains("`quarantine` of belief"),
+                "{message}"
+            );
+            sync.push(&agent_key);
+        }
+        let report = team.owner.ok(&sync);
+        let list = if has_only_agent_key { "dropped" } else { "signed_again" };
+        assert_eq!(column(&report[list], "kind"), ["quarantine"], "{report}");
+        assert!(
+            fs::read_to_string(text(&report["set_aside"])).unwrap().contains("id that is taken")
+        );
+        team.reviewer.ok(&["sync"]);
+        assert_eq!(served(&team.reviewer).len(), usize::from(has_only_agent_key));
+    }
 }
 
 #[test]

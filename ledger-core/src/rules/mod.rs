@@ -16,6 +16,7 @@ mod rows;
 mod tests;
 
 use ledger_format::{Body, Envelope, Role};
+pub use moves::vouches;
 pub use quorum::{Ballot, Proposal, Vote};
 pub use refusal::{Refusal, Rule};
 pub use rows::*;

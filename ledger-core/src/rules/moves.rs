@@ -58,7 +58,7 @@ pub(super) fn raises(from: Status, to: Status) -> bool {
 }
 
 /// Whether a move gives trust. Every other move is a demotion.
-pub(super) fn vouches(from: Status, to: Status) -> bool {
+pub fn vouches(from: Status, to: Status) -> bool {
     raises(from, to) || to == Security(Clean)
 }
 

@@ -6,6 +6,7 @@ use super::{report, with_merge_key};
 use crate::{
     Result,
     cli::{Outcome, Session, session::rewriting},
+    ledger::NotMerged,
 };
 
 #[derive(clap::Args)]
@@ -15,8 +16,11 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(Arguments { file }: Arguments, session: &Session) -> Result<Outcome> {
-    let merged = with_merge_key(session, |signer| {
-        rewriting(session.ledger()?, |ledger| ledger.merge_file(signer, &file))
+    let merged = with_merge_key(session, |signer, has_another_key| {
+        rewriting(session.ledger()?, |ledger| match ledger.try_merge_file(signer, &file) {
+            Err(NotMerged::NeedsKey(_)) if has_another_key => Ok(None),
+            merged => Ok(Some(merged?)),
+        })
     })?;
     report::warn_of_violations(&merged);
     session.print(&merged, report::describe_merge)

@@ -9,7 +9,7 @@ mod sync;
 pub(super) use report::describe_status;
 
 use super::{Outcome, Session, passphrase};
-use crate::{Result, Signer, Synced, project};
+use crate::{Result, Signer, Synced, project, read_public_key};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -35,26 +35,25 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
 
 /// Runs `work` with a key for the merge that it may need: the one asked for, or else the agent's
 /// and then the reviewer's. So a passphrase is asked for only when nothing else will do.
+///
+/// `work` is told whether there is another key, and gives none to be called again with it.
 fn with_merge_key(
     session: &Session,
-    mut work: impl FnMut(Option<&Signer>) -> Result<Synced>,
+    mut work: impl FnMut(Option<&Signer>, bool) -> Result<Option<Synced>>,
 ) -> Result<Synced> {
     let (id, folder) = session.project()?.existing_store()?;
     let is_chosen = session.key.is_some() || session.reviewer;
     let first = if is_chosen { session.reviewer_key_path()? } else { folder.agent_key() };
-    let signer = match Signer::open(&first) {
-        Err(error) if is_chosen && error.code() != "passphrase-needed" => return Err(error),
-        opened => opened.ok(),
+    let signer = Signer::open(&first).ok();
+    let second = match is_chosen {
+        true if signer.is_some() => None,
+        true => Some(read_public_key(&first).map(|_| first)?),
+        false => project::recorded_reviewer_key(id),
     };
-    let second = if is_chosen {
-        signer.is_none().then_some(first)
-    } else {
-        project::recorded_reviewer_key(id)
+    let synced = match (work(signer.as_ref(), second.is_some())?, second) {
+        (None, Some(key)) => work(Some(&passphrase::open_key(&key)?), false)?,
+        (synced, _) => synced,
     };
-    match (work(signer.as_ref()), second) {
-        (Err(error), Some(key)) if error.code() == "authority" => {
-            work(Some(&passphrase::open_key(&key)?))
-        }
-        (outcome, _) => outcome,
-    }
+    debug_assert!(synced.is_some(), "the last key gives a report or an error");
+    Ok(synced.unwrap_or_default())
 }

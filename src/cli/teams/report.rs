@@ -51,6 +51,12 @@ pub(super) fn describe_sync(synced: &Synced, remote: &RemoteSettings) -> String 
             .iter()
             .map(|file| format!("The unpublished events were moved to {}", file.display())),
     );
+    lines.extend(synced.signed_again.iter().map(|event| format!("Signed again: {event}")));
+    lines.extend(synced.dropped.iter().map(|event| format!("No longer in effect: {event}")));
+    lines.extend(synced.lines_cut_to.iter().map(|file| {
+        let cut = count(synced.lines_cut, "line");
+        format!("Cut {cut} off the remote. A copy is in {}", file.display())
+    }));
     lines.extend(stayed_behind(synced.withheld, remote));
     lines.extend((synced.erased_on_remote > 0).then(|| {
         let remedy = match remote.url.starts_with("postgres") {
@@ -117,7 +123,11 @@ fn consequences(synced: &Synced) -> impl Iterator<Item = String> {
         "Void, having lost a race. Look again, and sign again what still applies:",
         &synced.void,
     );
-    texts.into_iter().chain(void).chain(listing("Violations:", &synced.violations))
+    let tainted = synced.tainted.iter().map(|belief| {
+        let id = belief.short();
+        format!("Belief {id} is promoted but not served, since what it cites was quarantined meanwhile. See: credence why {id}")
+    }).collect::<Vec<_>>();
+    texts.into_iter().chain(tainted).chain(void).chain(listing("Violations:", &synced.violations))
 }
 
 fn listing(heading: &str, events: &[Ineffective]) -> Option<String> {

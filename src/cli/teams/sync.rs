@@ -4,7 +4,7 @@ use super::{clone, report, with_merge_key};
 use crate::{
     Result, SyncOptions,
     cli::{Outcome, Session, output::warn, session::rewriting},
-    remote::{Prefetched, proposed_settings},
+    remote::{StartedSync, proposed_settings},
 };
 
 #[derive(clap::Args)]
@@ -21,19 +21,22 @@ pub(in crate::cli) struct Arguments {
     /// Move this node's unpublished events out of the log, to a file, instead of pushing them
     #[arg(long, conflicts_with = "remote")]
     discard_unpublished: bool,
+    /// Cut bad lines off the remote, so that everyone can sync again
+    #[arg(long)]
+    mend: bool,
 }
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
-    let (project, Arguments { remote, full, accept_rewrite, discard_unpublished }) =
+    let (project, Arguments { remote, full, accept_rewrite, discard_unpublished, mend }) =
         (session.project()?, arguments);
     let has_store = project.ledger_id()?.is_some_and(|id| project.has_store(id));
     if let Some(url) = remote.clone().filter(|_| !has_store) {
         return clone::run(clone::Arguments::of(url), session);
     }
     session.pins(None, None)?.check_ledger(project.existing_store()?.0)?;
-    let options = SyncOptions { remote, full, accept_rewrite, discard_unpublished };
-    let prefetched = Prefetched::new(project.clone(), options.clone())?;
-    let settings = prefetched.settings().clone();
+    let options = SyncOptions { remote, full, accept_rewrite, discard_unpublished, mend };
+    let mut sync = StartedSync::new(&project, &options)?;
+    let settings = sync.settings().clone();
     if let Some(proposed) =
         proposed_settings(&project).filter(|it| it.url != settings.url && options.remote.is_none())
     {
@@ -42,12 +45,8 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
             proposed.url
         ));
     }
-    let mut prefetched = Some(prefetched);
-    let synced = with_merge_key(session, |signer| {
-        rewriting(session.local_ledger()?, |ledger| match prefetched.take() {
-            Some(prefetched) => prefetched.finish(ledger, signer),
-            None => ledger.sync(signer, &options),
-        })
+    let synced = with_merge_key(session, |signer, has_another_key| {
+        rewriting(session.local_ledger()?, |ledger| sync.finish(ledger, signer, has_another_key))
     })?;
     report::warn_of_violations(&synced);
     session.print(&synced, |synced| report::describe_sync(synced, &settings))

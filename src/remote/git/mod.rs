@@ -4,14 +4,18 @@
 //! and may be shallow.
 
 mod mirror;
+mod process;
+mod settings;
 
 use std::{
     io::{BufRead, BufReader, Read, Write},
     path::Path,
 };
 
+use ledger_format::Head;
 use mirror::Mirror;
-pub(super) use mirror::url_of_remote;
+use process::Stopped;
+pub(super) use settings::url_of_remote;
 
 use super::backend::{Batch, Fetched, Line, Mark, Remote, runs};
 use crate::Result;
@@ -36,19 +40,25 @@ struct Segment {
 
 impl Git {
     pub fn new(url: String, project: &Path, mirror: &Path) -> Result<Self> {
-        Ok(Self { url, mirror: Mirror::new(project, mirror)? })
+        Ok(Self { mirror: Mirror::new(project, mirror, &url)?, url })
     }
 
     /// The commit that the branch is at; empty if there is no branch.
     fn fetch(&self) -> Result<String> {
         // As a pattern, it is no error for the branch to be missing.
         let refspec = format!("+{BRANCH}*:{FETCHED}*");
-        let mut options =
-            vec!["fetch", "--progress", "--prune", "--no-tags", "--no-recurse-submodules"];
+        let mut options = vec![
+            "fetch",
+            "--progress",
+            "--prune",
+            "--no-tags",
+            "--no-recurse-submodules",
+            "--no-write-fetch-head",
+        ];
         if Path::new(&self.url).is_absolute() || self.url.starts_with("file://") {
             options.push(LOCAL_UPLOAD);
         }
-        self.mirror.talk(&options, &self.url, &refspec)?;
+        self.mirror.talk(&options, &refspec).map_err(Stopped::into_error)?;
         self.mirror.run(&["for-each-ref", "--format=%(objectname)", FETCHED])
     }
 
@@ -82,12 +92,14 @@ impl Git {
         Ok(entries.lines().filter_map(segment).collect())
     }
 
-    fn load(&self, segments: &[Segment], fetched: &mut Fetched) -> Result<()> {
+    /// Gives the number of events that `fetched` has after each segment.
+    fn load(&self, segments: &[Segment], fetched: &mut Fetched) -> Result<Vec<u64>> {
         let list = |input: &mut dyn Write| {
             segments.iter().try_for_each(|it| writeln!(input, "{}", it.blob))
         };
         self.mirror.filter(&["cat-file", "--batch=%(objectsize)", "--buffer"], list, |output| {
             let mut output = BufReader::with_capacity(256 << 10, output);
+            let mut counts = Vec::new();
             for segment in segments {
                 // A line break follows each blob, and so comes before the next one's size.
                 let size =
@@ -97,29 +109,64 @@ impl Git {
                 let spool =
                     if is_text(&segment.path) { &mut fetched.texts } else { &mut fetched.events };
                 spool.extend(output.by_ref().take(size))?;
+                counts.push(fetched.events.count());
             }
             _ = output.read_to_end(&mut Vec::new());
-            Ok(())
+            Ok(counts)
         })
     }
 
-    fn commit(&self, at: &Mark, batch: &Batch) -> Result<String> {
+    /// Commits the batch at `at`, less the `removed` files, and pushes it. None if the branch has moved.
+    fn publish(
+        &self,
+        at: &Mark,
+        batch: &Batch,
+        removed: &[Segment],
+        message: &str,
+    ) -> Result<Option<String>> {
+        let commit = self.mirror.signed_if_required(
+            self.commit(at, batch, removed, message)?,
+            &at.version,
+            message,
+        )?;
+        let options =
+            ["push", "--progress", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
+        match self.mirror.talk(&options, &format!("{commit}:{BRANCH}")) {
+            Ok(_) => self.mirror.tidy(),
+            Err(Stopped::Silent(error)) => return Err(error),
+            // Hosts word a lost race in many ways, so the branch itself is asked.
+            Err(Stopped::Failed(error)) => match self.fetch() {
+                Ok(tip) if tip == commit => {}
+                Ok(tip) if tip != at.version => return Ok(None),
+                _ => return Err(error),
+            },
+        }
+        Ok(Some(commit))
+    }
+
+    /// An erasure may have deleted the mirror since it was read.
+    fn require_commit(&self, at: &Mark) -> Result<()> {
+        if !at.version.is_empty() && self.mirror.run(&["cat-file", "-e", &at.version]).is_err() {
+            self.fetch()?;
+        }
+        Ok(())
+    }
+
+    fn commit(
+        &self,
+        at: &Mark,
+        batch: &Batch,
+        removed: &[Segment],
+        message: &str,
+    ) -> Result<String> {
         let committer = self.mirror.committer();
-        let message = match batch.events.len() {
-            0 => format!("Add text to {} events\n", batch.texts.len()),
-            added => format!(
-                "Add events {} to {}\n\nRoot: {}\n",
-                at.events,
-                at.events + added as u64 - 1,
-                batch.root
-            ),
-        };
         let script = |input: &mut dyn Write| {
             write!(input, "reset {OUTGOING}\ncommit {OUTGOING}\nmark :1\ncommitter {committer}\n")?;
             writeln!(input, "data {}\n{message}", message.len())?;
             if !at.version.is_empty() {
                 writeln!(input, "from {}", at.version)?;
             }
+            removed.iter().try_for_each(|segment| writeln!(input, "D {}", segment.path))?;
             write_segments(input, EVENTS, at.events, &batch.events)?;
             write_segments(input, TEXTS, at.texts, &batch.texts)?;
             writeln!(input, "\nget-mark :1\ndone")
@@ -156,24 +203,41 @@ impl Remote for Git {
 
     fn append(&mut self, at: &Mark, batch: &Batch) -> Result<Option<Mark>> {
         let _turn = self.mirror.take_turn()?;
-        // An erasure may have deleted the mirror since it was read.
-        if !at.version.is_empty() && self.mirror.run(&["cat-file", "-e", &at.version]).is_err() {
-            self.fetch()?;
+        self.require_commit(at)?;
+        let message = match batch.events.len() as u64 {
+            0 => format!("Add text to {} events\n", batch.texts.len()),
+            added => {
+                let (first, root) = (at.events, batch.root);
+                format!("Add events {first} to {}\n\nRoot: {root}\n", first + added - 1)
+            }
+        };
+        Ok(self.publish(at, batch, &[], &message)?.map(|commit| at.after(batch, commit)))
+    }
+
+    /// One more commit, so it works where force-pushes are forbidden.
+    fn cut(&mut self, at: &Mark, sound: Head) -> Result<bool> {
+        let _turn = self.mirror.take_turn()?;
+        self.require_commit(at)?;
+        let (mut segments, mut fetched) =
+            (self.all(&at.version)?, Fetched::nothing_after(&Mark::default()));
+        segments.retain(|segment| !is_text(&segment.path));
+        // The files that are sound and rightly named stay. The sound lines of the rest go in again.
+        let (mut kept, mut first) = (0, 0);
+        for (segment, end) in segments.iter().zip(self.load(&segments, &mut fetched)?) {
+            if end > sound.size || segment.path != segment_path(EVENTS, first) {
+                break;
+            }
+            (kept, first) = (kept + 1, end);
         }
-        let commit = self.commit(at, batch)?;
-        let options =
-            ["push", "--progress", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
-        match self.mirror.talk(&options, &self.url, &format!("{commit}:{BRANCH}")) {
-            Ok(()) => self.mirror.tidy(),
-            Err(error) if error.code() == "remote-unreachable" => return Err(error),
-            // Hosts word a lost race in many ways, so the branch itself is asked.
-            Err(error) => match self.fetch() {
-                Ok(tip) if tip == commit => {}
-                Ok(tip) if tip != at.version => return Ok(None),
-                _ => return Err(error),
-            },
-        }
-        Ok(Some(at.after(batch, commit)))
+        let lines = fetched.events.read()?.lines().take(sound.size as usize).skip(first as usize);
+        let events =
+            (first..).zip(lines).map(|(position, text)| Ok(Line { position, text: text? }));
+        let events = events.collect::<std::io::Result<_>>().map_err(|it| self.mirror.broken(it))?;
+        let batch = Batch { events, texts: Vec::new(), root: sound.root };
+        let message =
+            format!("Cut bad lines from position {} on\n\nRoot: {}\n", sound.size, sound.root);
+        let from = Mark { events: first, ..at.clone() };
+        Ok(self.publish(&from, &batch, &segments[kept..], &message)?.is_some())
     }
 }
 
@@ -184,7 +248,8 @@ fn segment_path(list: &str, first: u64) -> String {
 }
 
 fn is_text(path: &str) -> bool {
-    path.starts_with(TEXTS)
+    // git quotes a name with odd characters.
+    path.trim_start_matches('"').starts_with(TEXTS)
 }
 
 fn write_segments(

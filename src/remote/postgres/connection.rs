@@ -9,7 +9,7 @@ use std::{
 
 use postgres::{Client, NoTls, error::SqlState};
 
-use super::Server;
+use super::{Server, tls};
 use crate::{Error, remote::backend::silence};
 
 type Job = Box<dyn FnOnce(&mut Client) + Send>;
@@ -28,7 +28,7 @@ pub(super) enum Fault {
 
 impl Connection {
     pub fn open(server: &Server, patience: Duration) -> Result<Self, Fault> {
-        let (config, tls) = (server.config(patience), server.tls()?);
+        let (config, tls) = server.connector(patience)?;
         let ((jobs, queue), (reply, connected)) = (mpsc::channel::<Job>(), mpsc::channel());
         thread::spawn(move || {
             match tls.map_or_else(|| config.connect(NoTls), |tls| config.connect(tls)) {
@@ -83,11 +83,8 @@ impl Fault {
             (None, Some(source)) => format!("{cause}: {source}"),
             (None, None) => cause.to_string(),
         };
-        let (code, hint) = if detail.contains("TLS") {
-            (
-                "remote-failed",
-                "set PGSSLROOTCERT to the authority that signed the server's certificate, and use the host name that is in it",
-            )
+        let (code, hint) = if let Some(hint) = tls::advice(&cause) {
+            ("remote-failed", hint)
         } else if is_outage {
             (
                 "remote-unreachable",
@@ -96,10 +93,13 @@ impl Fault {
         } else if cause.code() == Some(&SqlState::INSUFFICIENT_PRIVILEGE) {
             (
                 "remote-failed",
-                "have this user granted `credence_writer`; the very first sync needs a user who may create a schema",
+                "have this user granted `credence_writer`; the very first sync needs a user who may create a schema, and `--mend` the owner of the tables",
             )
         } else {
-            ("remote-failed", "check the URL's user and database, and the password in PGPASSWORD")
+            (
+                "remote-failed",
+                "check the URL's user and database, and the password in PGPASSWORD or ~/.pgpass",
+            )
         };
         Error::unavailable(code, format!("cannot use `{url}`: {detail}"), hint)
     }

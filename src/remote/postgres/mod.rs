@@ -1,8 +1,10 @@
 //! A PostgreSQL database as a remote. `schema.sql` has the tables, the append and the roles.
 
 mod connection;
+mod password;
 mod queries;
 mod server;
+mod tls;
 
 use std::{
     thread,
@@ -10,7 +12,7 @@ use std::{
 };
 
 use connection::{Connection, Fault};
-use ledger_format::Hash;
+use ledger_format::{Hash, Head};
 use queries::Queries;
 pub(super) use server::Server;
 
@@ -112,7 +114,15 @@ impl Remote for Postgres {
         self.queries.take_if(|queries| queries.abandon_turn().is_err());
     }
 
-    fn blank(&mut self, erased: &[Line]) -> Result<Option<u64>> {
-        self.run(|queries| queries.blank(erased)).map(Some)
+    fn cut(&mut self, at: &Mark, sound: Head) -> Result<bool> {
+        self.run(|queries| queries.cut(at, sound))
+    }
+
+    fn can_blank(&self) -> bool {
+        true
+    }
+
+    fn blank(&mut self, erased: &[Line]) -> Result<u64> {
+        self.run(|queries| queries.blank(erased))
     }
 }

@@ -1,6 +1,6 @@
 //! The SQL, for one ledger over one connection.
 
-use ledger_format::Hash;
+use ledger_format::{Hash, Head};
 use postgres::{SimpleQueryMessage, SimpleQueryRow, types::Type};
 
 use super::connection::{Connection, Fault};
@@ -98,6 +98,22 @@ impl Queries {
         }
         // Only an empty batch is still in its turn.
         self.abandon_turn().map(|()| Some(end))
+    }
+
+    /// It takes the owner of the tables.
+    pub fn cut(&mut self, at: &Mark, Head { size, root }: Head) -> Result<bool, Fault> {
+        if self.read(at, true)?.end != *at {
+            return self.abandon_turn().map(|()| false);
+        }
+        // Only hex digits and numbers go in.
+        let ledger = &self.ledger;
+        self.execute(format!(
+            "DELETE FROM credence.events WHERE ledger = '{ledger}' AND position >= {size};
+             UPDATE credence.events SET root = '{root}' WHERE ledger = '{ledger}' AND position = {size} - 1;
+             COMMIT"
+        ))?;
+        self.is_in_turn = false;
+        Ok(true)
     }
 
     pub fn blank(&mut self, erased: &[Line]) -> Result<u64, Fault> {

@@ -2,7 +2,7 @@
 
 use std::{io::BufRead, thread};
 
-use ledger_format::Hash;
+use ledger_format::{Hash, Head};
 use tempfile::TempDir;
 
 use crate::remote::{
@@ -18,6 +18,7 @@ pub const CASES: &[fn(&Place)] = &[
     a_mark_of_another_history_gives_everything,
     a_large_batch_arrives_whole_and_in_order,
     a_node_that_has_kept_only_its_mark_can_append,
+    a_cut_keeps_the_sound_part_unless_the_remote_has_moved,
 ];
 
 /// One ledger at one remote.
@@ -46,6 +47,19 @@ fn a_node_that_has_kept_only_its_mark_can_append(place: &Place) {
     let end = place.node().append(&Mark::default(), &batch(&["a"], &[])).unwrap().unwrap();
     assert!(place.node().append(&end, &batch(&["b"], &[])).unwrap().is_some());
     assert_eq!(place.events(), ["a", "b"]);
+}
+
+fn a_cut_keeps_the_sound_part_unless_the_remote_has_moved(place: &Place) {
+    let (mut node, sound) = (place.node(), Head { size: 3, root: Hash([3; 32]) });
+    let first = node.append(&Mark::default(), &batch(&["a", "b"], &["text"])).unwrap().unwrap();
+    let second = node.append(&first, &batch(&["c", "junk"], &[])).unwrap().unwrap();
+    let third = node.append(&second, &batch(&["more junk"], &[])).unwrap().unwrap();
+    assert!(!node.cut(&second, sound).unwrap());
+    assert!(node.cut(&third, sound).unwrap());
+    let end = node.read(&first).unwrap().end;
+    assert_eq!((end.events, end.texts), (3, 1));
+    node.append(&end, &batch(&["d"], &[])).unwrap().unwrap();
+    assert_eq!(place.events(), ["a", "b", "c", "d"]);
 }
 
 fn one_of_many_first_writers_wins(place: &Place) {

@@ -2,7 +2,9 @@
 
 use std::{collections::HashSet, fs, path::PathBuf};
 
-use ledger_format::{Approve, Erase, EventId, FileRef, Hash, Label, Reviewed, Withdraw};
+use ledger_format::{
+    Approve, Body, Erase, EventId, FileRef, Hash, Head, Label, Reviewed, Withdraw,
+};
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use tempfile::TempDir;
 
@@ -88,6 +90,7 @@ pub fn run(seed: u64, url: &str) {
     assert!(merges > 0 && crashes > 0);
     assert!(acknowledged.is_subset(&nodes[0].leaves().into_iter().collect()));
     for node in &nodes[1..] {
+        assert!(node.ledger.verify(&Pins::default()).unwrap().ok);
         assert_eq!(node.ledger.head(), nodes[0].ledger.head());
         for &table in Table::ALL {
             assert!(node.rows(table) == nodes[0].rows(table), "{table:?} differs");
@@ -228,11 +231,11 @@ impl Node {
             self.ledger.store_folder().unwrap(),
             self.ledger.remote_status().unwrap().remote.unwrap(),
         );
-        let sound = Exchange::new(self.ledger.id(), &self.root, &folder, settings).unwrap();
-        let mut exchange = Exchange {
-            remote: Box::new(Failing { remote: sound.remote, fuse: random.random_range(1..5) }),
-            ..sound
-        };
+        let mut exchange =
+            Exchange::new(self.ledger.id(), &self.root, &folder, settings, SyncOptions::default())
+                .unwrap();
+        exchange.remote =
+            Box::new(Failing { remote: exchange.remote, fuse: random.random_range(1..5) });
         let link = fs::read(folder.0.join("remote.json")).unwrap();
         let outcome = exchange.run(&mut self.ledger, Some(&self.agent), None);
         assert!(outcome.as_ref().err().is_none_or(|error| error.code() == "crash"), "{outcome:?}");
@@ -243,10 +246,13 @@ impl Node {
         (Self { ledger: Ledger::open(&self.root).unwrap(), ..self }, outcome.is_err())
     }
 
+    /// Of all events but merges, since an unpublished merge may give way to another.
     fn leaves(&self) -> Vec<Hash> {
         self.ledger
             .read(|view| {
-                Ok(view.records(0..view.head.size).map(|(_, event)| event.leaf()).collect())
+                let events = view.records(0..view.head.size).map(|(_, event)| event);
+                let kept = events.filter(|event| !matches!(event.body(), Some(Body::Merge(_))));
+                Ok(kept.map(|event| event.leaf()).collect())
             })
             .unwrap()
     }
@@ -279,5 +285,9 @@ impl Remote for Failing {
 
     fn append(&mut self, at: &Mark, batch: &Batch) -> Result<Option<Mark>> {
         self.call(|remote| remote.append(at, batch))
+    }
+
+    fn cut(&mut self, at: &Mark, sound: Head) -> Result<bool> {
+        self.call(|remote| remote.cut(at, sound))
     }
 }

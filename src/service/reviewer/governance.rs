@@ -33,7 +33,7 @@ impl Reviewer {
     /// Removes the text of a belief or an event for good.
     pub fn erase(&self, target: &str, reason: &str) -> Result<Erasure> {
         self.service.with_local(|ledger| {
-            ledger.connect()?;
+            ledger.connect(None)?;
             ledger.erase(&self.signer, target, reason)
         })
     }
