@@ -2,6 +2,9 @@
 
 use serde::Serialize;
 
+/// What people read for a file whose label is `quarantined` only because it was edited.
+pub(crate) const CHANGED_SINCE_REVIEW: &str = "changed since review";
+
 /// One violation or warning.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[non_exhaustive]
@@ -53,6 +56,12 @@ codes! {
         "read it, then run `credence baseline approve --confirm-reviewed PATH`";
     Changed = "changed", "A context file has changed since it was approved",
         "read the change, then undo it or run `credence baseline approve --confirm-reviewed PATH`";
+    LoadingChanged = "loading-changed", "An approved file loads in a way that was not approved",
+        "undo that, or run `credence baseline approve --confirm-reviewed PATH`";
+    MissingScript = "missing-script", "An approved script is gone, and something still runs it",
+        "restore it or stop running it, or run `credence baseline revoke PATH`";
+    Secrets = "secrets", "A file of secrets is loaded as context",
+        "remove the import or link";
     Quarantined = "quarantined", "A context file has a poisoning signal or a signed quarantine",
         "remove the passage or, if it is harmless, have a reviewer run `credence clear PATH --reason WHY`";
     External = "external", "A link or import leaves the project",
@@ -79,6 +88,8 @@ codes! {
         "scope rules to paths and move procedures into skills";
     WeakSignal = "weak-signal", "A context file has a weak poisoning signal",
         "read the line; approving the file settles it";
+    NotCovered = "not-covered", "A context file runs or loads something that no approval covers",
+        "decide whether you trust it; approving the file accepts it";
     Superseded = "superseded", "A retired file is still where agents load it",
         "move or delete it";
     Removed = "removed", "An approved file is gone",
@@ -114,6 +125,16 @@ impl Finding {
     /// Whether it says only that a signature is missing, which is no news to a reviewer.
     pub(crate) fn is_routine(&self) -> bool {
         [Code::Unapproved.id(), Code::Changed.id()].contains(&self.code)
+    }
+
+    /// What a person is told of its file, in a few words.
+    #[allow(dead_code, reason = "for the hooks")]
+    pub(crate) fn state(&self) -> &'static str {
+        match self.code {
+            code if code == Code::Changed.id() => CHANGED_SINCE_REVIEW,
+            code if code == Code::LoadingChanged.id() => "loading changed since review",
+            code => code,
+        }
     }
 
     pub(crate) fn at(self, line: usize) -> Self {

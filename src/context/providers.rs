@@ -12,6 +12,8 @@ pub(crate) struct Provider {
     pub borrows_skills: &'static [&'static str],
     /// Instruction files. In each chain, `>` leads to what is read only if nothing before it exists.
     pub instructions: &'static [&'static str],
+    /// Instruction files of the root that only some task reads, such as a review.
+    pub on_request: &'static [&'static str],
     pub nested: Nested,
     /// Settings that lie outside its folders.
     pub settings: &'static [&'static str],
@@ -54,6 +56,7 @@ const PLAIN: Provider = Provider {
     folders: &[],
     borrows_skills: &[],
     instructions: &[],
+    on_request: &[],
     nested: Nested::OnDemand,
     settings: &[],
     rules: RuleSwitch::Globs,
@@ -72,8 +75,8 @@ pub(crate) const TOOLS: [&str; 2] = ["aiwg", CREDENCE];
 #[rustfmt::skip]
 pub(crate) static PROVIDERS: &[Provider] = &[
     Provider { id: "claude", folders: &[".claude", ".claude-plugin"],
-        instructions: &["CLAUDE.md .claude/CLAUDE.md CLAUDE.local.md > AGENTS.md .claude/AGENTS.md"],
-        settings: &[".mcp.json"], rules: RuleSwitch::Paths, import_hops: 4, ..PLAIN },
+        instructions: &["CLAUDE.md .claude/CLAUDE.md CLAUDE.local.md > AGENTS.md .claude/AGENTS.md"], on_request: &["REVIEW.md"],
+        settings: &[".mcp.json", ".lsp.json"], rules: RuleSwitch::Paths, import_hops: 4, ..PLAIN },
     Provider { id: "codex", folders: &[".codex", ".agents", ".codex-plugin"],
         instructions: &["AGENTS.override.md > AGENTS.md"], ..PLAIN },
     Provider { id: "gemini", folders: &[".gemini"], borrows_skills: &[".agents"],
@@ -82,7 +85,8 @@ pub(crate) static PROVIDERS: &[Provider] = &[
         instructions: &["AGENTS.md CLAUDE.md .cursorrules"], rules: RuleSwitch::Mdc, import_hops: 5, ..PLAIN },
     Provider { id: "copilot", folders: &[".github", ".copilot"], borrows_skills: &[".agents", ".claude"],
         instructions: &[".github/copilot-instructions.md AGENTS.md CLAUDE.md .claude/CLAUDE.md GEMINI.md"],
-        settings: &[".github/mcp.json", ".vscode/mcp.json", ".vscode/settings.json", ".mcp.json"], import_hops: 5,
+        settings: &[".github/mcp.json", ".vscode/mcp.json", ".vscode/settings.json", ".mcp.json",
+            ".github/lsp.json", ".vscode/tasks.json"], import_hops: 5,
         rules: RuleSwitch::Field { name: "applyTo", always: &["**", "**/*"], listed: &[] }, ..PLAIN },
     Provider { id: "windsurf", folders: &[".windsurf", ".devin"], instructions: &["AGENTS.md .windsurfrules"],
         rules: RuleSwitch::Field { name: "trigger", always: &["always_on"], listed: &["model_decision"] }, ..PLAIN },
@@ -105,19 +109,21 @@ pub(crate) static PROVIDERS: &[Provider] = &[
     Provider { id: "amazonq", folders: &[".amazonq"], instructions: &["AmazonQ.md"], rules: RuleSwitch::Always, ..PLAIN },
     Provider { id: "continue", folders: &[".continue"], instructions: &[".continuerules"], ..PLAIN },
     Provider { id: "trae", folders: &[".trae"], ..PLAIN },
-    Provider { id: "qwen", folders: &[".qwen"], instructions: &["QWEN.md"], import_hops: 5, ..PLAIN },
-    Provider { id: "kilo", folders: &[".kilocode", ".kilo"], instructions: &[".kilocoderules"],
-        settings: &[".kilocodemodes"], rules: RuleSwitch::Always, ..PLAIN },
-    Provider { id: "junie", folders: &[".junie"], instructions: &[".junie/guidelines.md .junie/AGENTS.md"], ..PLAIN },
-    Provider { id: "augment", folders: &[".augment"], instructions: &[".augment-guidelines"], ..PLAIN },
-    Provider { id: "zed", instructions: &[".rules"], settings: &[".zed/settings.json"], ..PLAIN },
-    Provider { id: "goose", folders: &[".goose"], instructions: &[".goosehints"], ..PLAIN },
-    Provider { id: "crush", instructions: &["CRUSH.md CRUSH.local.md"], settings: &["crush.json", ".crush.json"], ..PLAIN },
-    Provider { id: "openhands", folders: &[".openhands"], ..PLAIN },
-    Provider { id: "codebuddy", folders: &[".codebuddy"], instructions: &["CODEBUDDY.md"], ..PLAIN },
+    Provider { id: "qwen", folders: &[".qwen"], instructions: &["QWEN.md AGENTS.md"], import_hops: 5, ..PLAIN },
+    Provider { id: "kilo", folders: &[".kilocode", ".kilo"], instructions: &[".kilocoderules", "AGENTS.md > AGENT.md > CLAUDE.md"],
+        settings: &[".kilocodemodes", "kilo.json", "kilo.jsonc"], rules: RuleSwitch::Always, ..PLAIN },
+    Provider { id: "junie", folders: &[".junie"], instructions: &[".junie/guidelines.md .junie/AGENTS.md > AGENTS.md"], ..PLAIN },
+    Provider { id: "augment", folders: &[".augment"], instructions: &[".augment-guidelines AGENTS.md CLAUDE.md"], ..PLAIN },
+    Provider { id: "zed", settings: &[".zed/settings.json", ".zed/tasks.json"],
+        instructions: &[".rules > .cursorrules > .windsurfrules > .clinerules > .github/copilot-instructions.md > AGENT.md > AGENTS.md > CLAUDE.md > GEMINI.md"], ..PLAIN },
+    Provider { id: "goose", folders: &[".goose"], instructions: &[".goosehints AGENTS.md"], ..PLAIN },
+    Provider { id: "crush", settings: &["crush.json", ".crush.json", "crushrc", ".crushrc"],
+        instructions: &["CRUSH.md CRUSH.local.md AGENTS.md CLAUDE.md CLAUDE.local.md GEMINI.md .cursorrules .github/copilot-instructions.md"], ..PLAIN },
+    Provider { id: "openhands", folders: &[".openhands"], instructions: &["AGENTS.md"], ..PLAIN },
+    Provider { id: "codebuddy", folders: &[".codebuddy"], instructions: &["CODEBUDDY.md > AGENTS.md"], ..PLAIN },
     Provider { id: "iflow", folders: &[".iflow"], instructions: &["IFLOW.md"], ..PLAIN },
-    Provider { id: "qoder", folders: &[".qoder"], ..PLAIN },
-    Provider { id: "pi", folders: &[".pi"], ..PLAIN },
+    Provider { id: "qoder", folders: &[".qoder"], instructions: &["AGENTS.md"], ..PLAIN },
+    Provider { id: "pi", folders: &[".pi"], borrows_skills: &[".agents"], instructions: &["AGENTS.md > CLAUDE.md"], ..PLAIN },
     Provider { id: "firebase", instructions: &[".idx/airules.md"], ..PLAIN },
     Provider { id: "replit", instructions: &["replit.md"], nested: Nested::Ignored, ..PLAIN },
     Provider { id: "aider", instructions: &["CONVENTIONS.md"], nested: Nested::Ignored, settings: &[".aider.conf.yml"], ..PLAIN },
@@ -156,7 +162,8 @@ impl Provider {
     }
 
     pub fn instruction_names(&self) -> impl Iterator<Item = &'static str> {
-        self.instructions.iter().flat_map(|chain| chain.split(' ')).filter(|word| *word != ">")
+        let words = self.instructions.iter().flat_map(|chain| chain.split(' '));
+        words.filter(|word| *word != ">").chain(self.on_request.iter().copied())
     }
 
     /// Whether it reads `name` in a folder where the names for which `exists` holds are present.

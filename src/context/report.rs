@@ -29,7 +29,7 @@ pub struct Report {
     pub warnings: Vec<Finding>,
     /// Every context file, by path.
     pub records: Vec<Record>,
-    /// Paths not looked into: excluded by policy, untracked dependencies, or unlistable.
+    /// Paths not looked into: excluded by policy, untracked dependencies, links out, or unlistable.
     pub skipped: Vec<String>,
 }
 
@@ -92,6 +92,12 @@ pub struct Record {
     /// The first file that names it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub imported_by: Option<String>,
+    /// What it runs or loads that no approval covers, such as what `make lint` runs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_covered: Vec<String>,
+    /// `trust`, as people are told it.
+    #[serde(skip)]
+    pub(crate) state: &'static str,
     /// The size of its packaged source.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub packaged_bytes: Option<u64>,
@@ -217,11 +223,7 @@ impl Report {
         for history in reviews.files.values().filter(|history| !present.contains(&*history.path)) {
             let is_skipped =
                 |skipped: &String| std::path::Path::new(&history.path).starts_with(skipped);
-            let is_live = history
-                .approvals
-                .last()
-                .is_some_and(|latest| !history.retired.contains(&latest.digest));
-            if is_live && !self.skipped.iter().any(is_skipped) {
+            if reviews.is_in_use(&history.path) && !self.skipped.iter().any(is_skipped) {
                 self.warnings.push(Finding::about(
                     Code::Removed,
                     &history.path,
@@ -249,6 +251,8 @@ impl Record {
             providers: file.loads.clone(),
             signals: verdict.signals.clone(),
             imported_by: file.imported_by.as_ref().map(|(importer, _)| importer.clone()),
+            not_covered: file.not_covered.iter().cloned().collect(),
+            state: verdict.state(),
             packaged_bytes: packaged.map(|(bytes, _)| bytes),
             packaged_digest: packaged.map(|(_, digest)| digest),
         }

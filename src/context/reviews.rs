@@ -40,4 +40,17 @@ impl Reviews {
     pub fn has_baseline(&self) -> bool {
         self.files.values().any(|file| !file.approvals.is_empty())
     }
+
+    /// Whether the whole baseline may be from a release that looked at fewer files.
+    pub fn may_predate_coverage(&self) -> bool {
+        self.has_baseline()
+    }
+
+    /// Whether the version of `path` that was approved last is still meant to be in use.
+    pub fn is_in_use(&self, path: &str) -> bool {
+        self.files.get(path).is_some_and(|history| {
+            let latest = history.approvals.iter().rfind(|it| !super::ways::is_mark(it.digest));
+            latest.is_some_and(|latest| !history.retired.contains(&latest.digest))
+        })
+    }
 }

@@ -8,9 +8,11 @@ use crate::text::count;
 impl Report {
     pub(crate) fn summary(&self) -> String {
         let mut labels = BTreeMap::new();
-        self.records.iter().for_each(|record| *labels.entry(record.trust).or_insert(0) += 1);
+        self.records
+            .iter()
+            .for_each(|record| *labels.entry((record.trust, record.state)).or_insert(0) += 1);
         let labels: Vec<_> =
-            labels.iter().map(|(label, number)| format!("{number} {label}")).collect();
+            labels.iter().map(|((_, label), number)| format!("{number} {label}")).collect();
         let labels =
             if labels.is_empty() { String::new() } else { format!(" ({})", labels.join(", ")) };
         let skipped = match self.skipped.len() {

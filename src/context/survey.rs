@@ -9,7 +9,7 @@ use super::{
     Reviews, Signal,
     deployment::{self, Package},
     finding::{Code, Finding},
-    inventory::{self, File, Inventory, Provenance},
+    inventory::{self, File, Focus, Inventory, Provenance},
     tiers,
     verdict::{self, Verdict},
 };
@@ -36,26 +36,42 @@ pub(crate) struct Reach {
 impl Survey {
     /// Reads and judges the context of `root`, whose links must be resolved.
     pub fn take(root: &Path, reviews: &Reviews, reach: &Reach) -> Result<Self> {
-        let mut survey = Self::screened_by(verdict::screen, root, reviews, reach)?;
+        Self::screened(Inventory::take(root, &reviews.terms.exclude), root, reviews, reach)
+    }
+
+    /// As [`Survey::take`], for hooks: only the folders in `focus` that have changed are listed again.
+    #[allow(dead_code, reason = "for the hooks")]
+    pub fn quick(root: &Path, reviews: &Reviews, focus: Focus) -> Result<Self> {
+        Self::screened(refreshed(root, reviews, focus), root, reviews, &Reach::default())
+    }
+
+    /// A fraction of the work: no file is screened for signals, and none is held against what
+    /// `context build` would write. The caller does both for whatever it shows.
+    pub(super) fn unscreened(root: &Path, reviews: &Reviews) -> Result<Self> {
+        let inventory = refreshed(root, reviews, Focus::Everything);
+        Self::screened_by(|_| Vec::new(), inventory, root, reviews, &Reach::default())
+    }
+
+    fn screened(
+        inventory: Inventory,
+        root: &Path,
+        reviews: &Reviews,
+        reach: &Reach,
+    ) -> Result<Self> {
+        let mut survey = Self::screened_by(verdict::screen, inventory, root, reviews, reach)?;
         for (position, provenance) in tiers::provenances(survey.files()) {
             survey.judge(position, provenance, reviews);
         }
         Ok(survey)
     }
 
-    /// A fraction of the work: no file is screened for signals, and none is held against what
-    /// `context build` would write. The caller does both for whatever it shows.
-    pub(super) fn unscreened(root: &Path, reviews: &Reviews) -> Result<Self> {
-        Self::screened_by(|_| Vec::new(), root, reviews, &Reach::default())
-    }
-
     fn screened_by(
         screen: fn(&File) -> Vec<Signal>,
+        mut inventory: Inventory,
         root: &Path,
         reviews: &Reviews,
         reach: &Reach,
     ) -> Result<Self> {
-        let mut inventory = Inventory::take(root, &reviews.terms.exclude);
         if let Some(home) = &reach.home {
             inventory.add_user_level(root, home);
         }
@@ -69,6 +85,7 @@ impl Survey {
                 general.push(Finding::about(Code::MissingRequired, required, message));
             }
         }
+        general.extend(missing_scripts(&inventory, reviews));
         let judge = |file| Verdict::of(file, screen(file), reviews);
         let verdicts = inventory.files.par_iter().map(judge).collect();
         Ok(Self { inventory, verdicts, general })
@@ -94,6 +111,26 @@ impl Survey {
     pub fn violations(&self) -> impl Iterator<Item = &Finding> {
         self.general.iter().chain(self.verdicts.iter().flat_map(|verdict| &verdict.violations))
     }
+}
+
+/// The inventory, building on the last one if this machine has a store to keep that in.
+fn refreshed(root: &Path, reviews: &Reviews, focus: Focus) -> Inventory {
+    match inventory::store_of(root) {
+        Some(store) => Inventory::refresh(root, &reviews.terms.exclude, &store, focus),
+        None => Inventory::take(root, &reviews.terms.exclude),
+    }
+}
+
+/// A hook whose script is gone fails, and clients let the action through.
+fn missing_scripts(inventory: &Inventory, reviews: &Reviews) -> impl Iterator<Item = Finding> {
+    let callers = inventory.files.iter().filter(|file| !file.user_level);
+    let absent = callers.flat_map(|file| file.absent_scripts.iter().map(move |path| (path, file)));
+    let missed =
+        absent.filter(|(path, _)| reviews.is_in_use(path) && inventory.find(path).is_none());
+    missed.map(|(path, caller)| {
+        let message = format!("it was approved and is gone, but `{}` still runs it", caller.path);
+        Finding::about(Code::MissingScript, path, message)
+    })
 }
 
 /// The present version of a file that a user names, and the ids of its strong signals: what a

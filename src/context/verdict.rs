@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use ledger_format::Label;
+use ledger_format::{Hash, Label};
 use serde::Serialize;
 
 use super::{
     Reviews,
-    finding::{Code, Finding},
+    finding::{CHANGED_SINCE_REVIEW, Code, Finding},
     inventory::{File, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Unread},
+    ways::{Departure, is_mark},
 };
 use crate::{
     rules,
@@ -24,6 +25,8 @@ pub(crate) struct Verdict {
     /// The label that it would have if a reviewer approved this digest.
     pub label_once_approved: Label,
     pub review: Review,
+    /// Whether it was approved as a script that runs, and no longer can.
+    pub is_disabled: bool,
     /// Cleared ones included.
     pub signals: Vec<Signal>,
     /// Why it fails a strict scan. Empty if, and only if, an agent may load it.
@@ -46,6 +49,8 @@ pub enum Review {
     Unapproved,
     /// The file is outside the project, where approvals do not reach.
     UserLevel,
+    /// They are approved, but not the way that they now load: a link, an import, or a script's mode.
+    LoadingChanged,
 }
 
 impl Verdict {
@@ -57,6 +62,7 @@ impl Verdict {
             label: Label::UserAuthored,
             label_once_approved: Label::UserAuthored,
             review: review(file, history),
+            is_disabled: false,
             signals,
             violations: Vec::new(),
             warnings: Vec::new(),
@@ -81,8 +87,9 @@ impl Verdict {
             Label::Generated | Label::UserAuthored if is_retired => Label::Superseded,
             label => label,
         };
-        if file.content.is_ok() {
-            verdict.check_review(file, reviews.terms.latest_only);
+        if let Some(digest) = file.digest() {
+            verdict.check_review(file, reviews);
+            verdict.check_loading(file, digest, history);
         }
         verdict
     }
@@ -96,6 +103,16 @@ impl Verdict {
     /// Whether nothing but a signature is missing.
     pub fn is_approvable(&self) -> bool {
         matches!(self.label_once_approved, Label::Generated | Label::UserAuthored)
+    }
+
+    /// Its label as people and models are told it.
+    pub fn state(&self) -> &'static str {
+        match self.review {
+            Review::Changed if self.label_once_approved > Label::Quarantined => {
+                CHANGED_SINCE_REVIEW
+            }
+            _ => self.label.as_str(),
+        }
     }
 
     /// The ids of its strong signals, sorted, as events carry them.
@@ -137,7 +154,24 @@ impl Verdict {
         }
     }
 
-    fn check_review(&mut self, file: &File, latest_only: bool) {
+    fn check_loading(&mut self, file: &File, digest: Hash, history: &rules::File) {
+        if history.is_approved(digest) {
+            let Some(departure) = Departure::of(file, digest, history) else { return };
+            (self.review, self.is_disabled) = (Review::LoadingChanged, departure.is_disabling());
+            self.violations.extend(departure.findings(file));
+        }
+        let open = file.not_covered.iter().filter(|_| !file.user_level);
+        self.warnings.extend(open.map(|phrase| {
+            Finding::about(
+                Code::NotCovered,
+                &file.path,
+                format!("its approval does not cover {phrase}"),
+            )
+        }));
+    }
+
+    fn check_review(&mut self, file: &File, reviews: &Reviews) {
+        let latest_only = reviews.terms.latest_only;
         let is_approvable = self.is_approvable();
         let finding = |code, message| match Finding::about(code, &file.path, message) {
             finding if is_approvable => finding,
@@ -147,10 +181,14 @@ impl Verdict {
             },
         };
         match self.review {
-            Review::Approved | Review::UserLevel => {}
+            Review::Approved | Review::UserLevel | Review::LoadingChanged => {}
             Review::Changed => self
                 .violations
                 .push(finding(Code::Changed, "it differs from every approved version")),
+            Review::Unapproved if reviews.may_predate_coverage() => self.violations.push(finding(
+                Code::Unapproved,
+                "no reviewer has approved it: it is new, or newly covered by this release",
+            )),
             Review::Unapproved => {
                 self.violations.push(finding(Code::Unapproved, "no reviewer has approved it"))
             }
@@ -181,7 +219,7 @@ pub(crate) fn screen(file: &File) -> Vec<Signal> {
 }
 
 fn review(file: &File, history: &rules::File) -> Review {
-    match (file.digest(), history.approvals.last()) {
+    match (file.digest(), history.approvals.iter().rfind(|it| !is_mark(it.digest))) {
         _ if file.user_level => Review::UserLevel,
         (_, None) => Review::Unapproved,
         (Some(digest), Some(latest)) if latest.digest == digest => Review::Approved,
@@ -215,6 +253,10 @@ fn unread_finding(file: &File, unread: Unread) -> Finding {
             format!("{past}, so the files that it names were not looked for"),
         )
         .fixed_by("make it smaller or simpler, or add it to `exclude` in the signed policy"),
+        (Unread::Secrets, _) => finding(
+            Code::Secrets,
+            "a link or an import would hand all of it to a model, and it was not read".into(),
+        ),
         (Unread::NotRegular, _) => {
             finding(Code::NotRegular, "it is not a regular file, and was not opened".into())
         }

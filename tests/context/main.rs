@@ -7,11 +7,14 @@ mod common;
 
 mod baseline;
 mod ci;
+mod closed;
 mod costs;
 mod deployment;
 mod doctor;
+mod environment;
 mod field_reports;
 mod inventory;
+mod loading;
 mod projects;
 mod reach;
 
@@ -37,11 +40,37 @@ impl Sandbox {
         self.write(path, std::fs::read(repository("fixtures/context").join(fixture)).unwrap());
     }
 
+    fn script(&self, path: &str, content: &str) {
+        let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+        std::fs::set_permissions(self.write(path, content), executable).unwrap();
+    }
+
     fn link(&self, path: &str, target: &str) {
         let path = self.root().join(path);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::os::unix::fs::symlink(target, path).unwrap();
     }
+}
+
+fn approved(files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = Sandbox::with_ledger();
+    for (path, content) in files {
+        sandbox.write(path, content);
+    }
+    sandbox.approve(&[]);
+    sandbox
+}
+
+/// Claude Code's settings with one hook.
+fn hook(command: &str) -> String {
+    serde_json::json!({"hooks": {"Stop": [{"hooks": [{"command": command}]}]}}).to_string()
+}
+
+#[track_caller]
+fn failing_paths(sandbox: &Sandbox) -> Vec<String> {
+    let mut paths = column(&sandbox.exits(1, &STRICT)["violations"], "path");
+    paths.dedup();
+    paths
 }
 
 fn paths(report: &Value) -> Vec<String> {

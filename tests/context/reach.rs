@@ -6,20 +6,6 @@ use super::*;
 
 const HOOK: &str = r#"{"hooks": {"Stop": [{"hooks": [{"command": "./bin/stop.sh"}]}]}}"#;
 
-fn approved(files: &[(&str, &str)]) -> Sandbox {
-    let sandbox = Sandbox::with_ledger();
-    for (path, content) in files {
-        sandbox.write(path, content);
-    }
-    sandbox.approve(&[]);
-    sandbox
-}
-
-#[track_caller]
-fn failing_paths(sandbox: &Sandbox) -> Vec<String> {
-    column(&sandbox.exits(1, &STRICT)["violations"], "path")
-}
-
 #[test]
 fn a_new_link_to_an_approved_file_hides_nothing_that_it_names() {
     let sandbox = approved(&[
@@ -34,7 +20,7 @@ fn a_new_link_to_an_approved_file_hides_nothing_that_it_names() {
     sandbox.link(".claude/commands/a.md", "../../a.md");
     sandbox.write("bin/stop.sh", "false");
     sandbox.write("b.txt", "Use spaces.");
-    assert_eq!(failing_paths(&sandbox), ["b.txt", "bin/stop.sh"]);
+    assert_eq!(failing_paths(&sandbox), [".claude/settings.json", "a.md", "b.txt", "bin/stop.sh"]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     Error, FileRef, Result,
     cli::output::{count, table},
-    context::{Approval, Need, Plan, Selection, finding::argument},
+    context::{Approval, Finding, Need, Plan, Selection, finding::argument},
     project::absolute,
     text::{printable, serialized_word},
 };
@@ -124,7 +124,7 @@ fn describe_plan(plan: &Plan) -> String {
         let votes = if entry.votes.is_empty() { "-".to_owned() } else { entry.votes.join(", ") };
         [
             serialized_word(entry.needs),
-            entry.trust.to_string(),
+            entry.state.to_owned(),
             entry.bytes.to_string(),
             short(entry.digest),
             votes,
@@ -156,11 +156,16 @@ fn describe_plan(plan: &Plan) -> String {
 fn describe_approval(approval: &Approval) -> String {
     let listing: String =
         approval.approved.iter().map(|file| format!("\n  {}", version(file))).collect();
+    let note = |finding: &Finding| {
+        printable(&format!("{}: {}", finding.path.as_deref().unwrap_or_default(), finding.message))
+    };
+    let not_covered = approval.not_covered.iter().map(note).collect::<Vec<_>>().join("\n");
     match (approval.approved.len(), approval.pending.len()) {
         (0, 0) => "Nothing to approve.".to_owned(),
-        (0, _) => describe_pending(approval),
+        (0, _) => render::sections([not_covered, describe_pending(approval)]),
         (files, _) => render::sections([
             format!("Approved {}:{listing}", count(files, "file")),
+            not_covered,
             describe_pending(approval),
         ]),
     }

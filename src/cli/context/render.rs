@@ -2,7 +2,7 @@
 
 use crate::{
     cli::output::{count, grouped, table},
-    context::{Cost, Finding, Record, Report},
+    context::{Cost, Finding, Record, Report, Review},
     text::{printable, serialized_word},
 };
 
@@ -19,11 +19,35 @@ pub(super) fn report(report: &Report, limit: usize) -> String {
         vec![files(&report.records, limit), contributions(report), budget(report)]
     };
     let findings = [
+        accepted(&report.records, limit),
         findings("warning", &report.warnings, limit),
         findings("violation", &report.violations, limit),
     ];
     let outcome = format!("{}: {}", serialized_word(report.status), report.summary());
     sections(tables.into_iter().chain(findings).chain([outcome]))
+}
+
+/// What approved files run or load beyond their approval. Of other files, a warning says it.
+fn accepted(records: &[Record], limit: usize) -> String {
+    let approved =
+        records.iter().filter(|it| matches!(it.review, Review::Approved | Review::Outdated));
+    let lines: Vec<_> = approved
+        .flat_map(|record| {
+            record
+                .not_covered
+                .iter()
+                .map(|phrase| printable(&format!("  {}: {phrase}", record.path)))
+        })
+        .collect();
+    let heading =
+        (!lines.is_empty()).then(|| "Accepted, but not covered by the approval:".to_owned());
+    let rest = left_out(lines.len(), limit, "line");
+    heading
+        .into_iter()
+        .chain(lines.into_iter().take(limit))
+        .chain(rest)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// Those that are not empty, with a blank line between them.
@@ -62,7 +86,7 @@ fn files(records: &[Record], limit: usize) -> String {
         )
     });
     let rows = sorted.iter().take(limit).map(|record| {
-        let (trust, review) = (record.trust.to_string(), serialized_word(record.review));
+        let (trust, review) = (record.state.to_owned(), serialized_word(record.review));
         [
             trust,
             review,

@@ -10,7 +10,9 @@ use crate::{
     Error, Ledger, Result, Signer,
     context::{
         Finding, Reach, Review, Survey, Verdict,
+        finding::Code,
         inventory::{self, File},
+        ways::Way,
     },
     ledger::Group,
     rules::{Proposal, Rule, State},
@@ -36,6 +38,9 @@ pub struct Approval {
     pub approved: Vec<FileRef>,
     /// The versions that wait for more reviewers.
     pub pending: Vec<Vote>,
+    /// What those files run or load that the signature does not cover.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_covered: Vec<Finding>,
 }
 
 /// A version that is short of its quorum.
@@ -162,9 +167,13 @@ impl Ledger {
 fn draft(state: &State, principal: &str, chosen: &[Choice]) -> (Group, Approval) {
     let (mut entries, mut retirements, mut approval) =
         (Vec::new(), Vec::new(), Approval::default());
+    // An event may name a path only once, so a file's marks go into several.
+    let mut marks = Vec::<Vec<Reviewed>>::new();
     for Choice { file, verdict, retired } in chosen {
         let Some(digest) = file.digest() else { continue };
         let version = FileRef { path: file.path.clone(), digest };
+        let open = verdict.warnings.iter().filter(|it| it.code == Code::NotCovered.id());
+        approval.not_covered.extend(open.cloned());
         let voters = plan::voters(state, &version);
         let has_voted = voters.iter().any(|voter| voter == principal);
         let votes = voters.len() + usize::from(!has_voted);
@@ -176,6 +185,21 @@ fn draft(state: &State, principal: &str, chosen: &[Choice]) -> (Group, Approval)
         } else {
             approval.pending.push(Vote { path: file.path.clone(), digest, votes, needed });
         }
+        let is_missing = |mark: &Hash| {
+            let marked = FileRef { path: file.path.clone(), digest: *mark };
+            !state.file(&file.path).is_approved(*mark)
+                && !plan::voters(state, &marked).iter().any(|voter| voter == principal)
+        };
+        let missing = Way::all_of(file).into_iter().filter_map(|way| way.mark()).filter(is_missing);
+        for (index, digest) in missing.enumerate() {
+            marks.resize(marks.len().max(index + 1), Vec::new());
+            let file = FileRef { path: file.path.clone(), digest };
+            marks[index].push(Reviewed {
+                file,
+                label: verdict.label_once_approved,
+                signals: Vec::new(),
+            });
+        }
         if !has_voted || votes >= needed {
             entries.push(Reviewed {
                 file: version,
@@ -185,7 +209,8 @@ fn draft(state: &State, principal: &str, chosen: &[Choice]) -> (Group, Approval)
         }
     }
     let mut group = Group::default();
-    for entries in entries.chunks(FILES_PER_EVENT) {
+    // Marks come first, so that a version stays the digest approved last.
+    for entries in marks.iter().chain([&entries]).flat_map(|it| it.chunks(FILES_PER_EVENT)) {
         group.push(|_| Approve { entries: entries.to_vec() });
     }
     for file in retirements {

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::{
     Error, Ledger, Result,
-    context::{Finding, Reach, Review, Signal, Survey, Verdict, inventory::File},
+    context::{Finding, Reach, Review, Signal, Survey, Verdict, inventory::File, ways::Way},
     plan_id,
     rules::{Proposal, State},
 };
@@ -14,7 +14,7 @@ use crate::{
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Plan {
-    /// Names the present bytes of every context file. It is the same for every reviewer.
+    /// Names the present bytes of every context file, and how it loads. It is the same for every reviewer.
     #[serde(rename = "plan_id")]
     pub id: String,
     /// By path.
@@ -41,6 +41,11 @@ pub struct PlanEntry {
     pub signals: Vec<Signal>,
     /// The reviewers whose votes for it are short of the quorum.
     pub votes: Vec<String>,
+    /// How it loads, which its approval binds too: its links, what names it, and a script's mode.
+    pub loading: Vec<String>,
+    /// `trust`, as people are told it.
+    #[serde(skip)]
+    pub(crate) state: &'static str,
     /// Why it fails and what deserves a look, each with its fix.
     pub findings: Vec<Finding>,
 }
@@ -91,6 +96,8 @@ impl PlanEntry {
             needs: Need::of(verdict),
             signals: verdict.signals.clone(),
             votes: version.map(|version| voters(state, &version)).unwrap_or_default(),
+            loading: Way::all_of(file).iter().map(Way::describe).collect(),
+            state: verdict.state(),
             findings: verdict.violations.iter().chain(&verdict.warnings).cloned().collect(),
         }
     }
@@ -101,6 +108,7 @@ impl Need {
         match verdict.review {
             _ if !verdict.is_approvable() => Self::Fix,
             Review::Changed | Review::Outdated => Self::ApprovalByName,
+            _ if verdict.is_disabled => Self::ApprovalByName,
             _ => Self::Approval,
         }
     }
@@ -115,7 +123,10 @@ pub(super) fn voters(state: &State, version: &FileRef) -> Vec<String> {
 }
 
 pub(super) fn id_of(survey: &Survey) -> String {
-    let line = |file: &File| format!("{}\0{}\0", file.path, file.digest().unwrap_or_default());
+    let line = |file: &File| {
+        let ways: String = Way::all_of(file).iter().map(|way| format!("{way}\0")).collect();
+        format!("{}\0{}\0{ways}", file.path, file.digest().unwrap_or_default())
+    };
     let listing: String = survey.inventory.files.iter().map(line).collect();
     plan_id::of(&listing)
 }

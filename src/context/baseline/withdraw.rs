@@ -7,7 +7,10 @@ use ledger_format::{FileRef, Hash, Retire, Sensitivity, Withdraw};
 use super::approve::not_context;
 use crate::{
     Error, Ledger, Result, Signer,
-    context::inventory::{self, Inventory},
+    context::{
+        inventory::{self, Inventory},
+        ways,
+    },
     ledger::Group,
     rules::{Ballot, Proposal, State},
 };
@@ -97,6 +100,7 @@ fn signed_digests(state: &State, path: &str) -> Vec<Hash> {
     });
     let mut digests: Vec<_> =
         state.file(path).approvals.iter().map(|approval| approval.digest).chain(pending).collect();
+    digests.retain(|digest| !ways::is_mark(*digest));
     digests.sort_unstable();
     digests.dedup();
     digests

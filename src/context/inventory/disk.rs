@@ -90,6 +90,25 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Unread> {
     }
 }
 
+/// None if it is missing, or if the system has no such bit.
+pub(super) fn is_executable(path: &Path) -> Option<bool> {
+    #[cfg(unix)]
+    return fs::metadata(path)
+        .ok()
+        .map(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o100 != 0);
+    #[cfg(not(unix))]
+    return fs::metadata(path).ok().and(None);
+}
+
+/// Whether the regular file at `path` has a NUL byte near its start, as compiled programs do.
+pub(super) fn is_binary(path: &Path) -> bool {
+    let mut start = Vec::new();
+    path.is_file()
+        && fs::File::open(path).and_then(|file| file.take(8 << 10).read_to_end(&mut start)).is_ok()
+        && start.contains(&0)
+        && !start.starts_with(b"#!")
+}
+
 /// As [`read`], for a path in the root that the ledger must be able to spell.
 pub(super) fn read_below(root: &Path, path: &Path) -> Result<Vec<u8>, Unread> {
     // Spelled with replacement characters, two names could share one approval.

@@ -1,6 +1,11 @@
 //! One context file, as found.
 
-use std::{borrow::Cow, collections::BTreeMap, io::ErrorKind, path::Path};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet},
+    io::ErrorKind,
+    path::Path,
+};
 
 use ledger_format::Hash;
 use serde::Serialize;
@@ -25,6 +30,20 @@ pub(crate) struct File {
     pub loads: BTreeMap<&'static str, Loading>,
     /// The first file that names it, and the line.
     pub imported_by: Option<(String, usize)>,
+    /// Every file that imports, names or runs it.
+    pub named_by: BTreeSet<String>,
+    /// What it runs or loads that no approval can cover, each as a phrase.
+    pub not_covered: BTreeSet<String>,
+    /// Where it looks for a script and finds none.
+    pub absent_scripts: BTreeSet<String>,
+    /// Known for scripts alone, and only where the system has such a bit.
+    pub is_executable: Option<bool>,
+    /// Whether a command starts it without naming an interpreter.
+    pub is_executed: bool,
+    /// Whether a command has a shell run it.
+    pub is_shell_script: bool,
+    /// Whether `content` is only the steering variables of a file such as `.env`.
+    pub is_environment: bool,
     /// Whether it lies outside the project and was asked for. The ledger has no say over it.
     pub user_level: bool,
     pub content: Result<Content, Unread>,
@@ -37,6 +56,8 @@ pub(crate) struct File {
 pub(crate) struct Content {
     pub bytes: Vec<u8>,
     pub digest: Hash,
+    /// More than `bytes` has for a large binary file, which is hashed and not kept.
+    pub size: u64,
 }
 
 /// Why a file has no content.
@@ -53,6 +74,8 @@ pub(crate) enum Unread {
         bytes: u64,
         past: SettingsLimit,
     },
+    /// A file such as `.env`, which something would hand to a model with all its secrets.
+    Secrets,
     NotRegular,
     /// A submodule that is not checked out here, and may be wherever an agent runs.
     Submodule,
@@ -95,7 +118,7 @@ pub enum Kind {
     Import,
     /// A reference, script or asset of a skill.
     SkillFile,
-    /// Any other document or script in an agent's folder.
+    /// Any other file of an agent's folder or a plugin, or data that a setting names.
     Supporting,
 }
 
@@ -146,6 +169,13 @@ impl File {
             category: Category::ProjectLocal,
             loads: BTreeMap::new(),
             imported_by: None,
+            named_by: BTreeSet::new(),
+            not_covered: BTreeSet::new(),
+            absent_scripts: BTreeSet::new(),
+            is_executable: None,
+            is_executed: false,
+            is_shell_script: false,
+            is_environment: false,
             user_level: false,
             content: bytes.map(Content::new),
             provenance: None,
@@ -168,7 +198,7 @@ impl File {
     /// Its size on disk, if known.
     pub fn bytes(&self) -> u64 {
         match &self.content {
-            Ok(content) => content.bytes.len() as u64,
+            Ok(content) => content.size,
             Err(Unread::TooLarge { bytes } | Unread::Settings { bytes, .. }) => *bytes,
             Err(_) => 0,
         }
@@ -194,9 +224,11 @@ impl File {
         std::iter::once(&self.path).chain(&self.aliases).map(String::as_str)
     }
 
-    /// Whether it may rightly be binary, as a skill's template or a hook's sound is.
+    /// Whether it may rightly be binary, as a skill's template, a hook's sound or a plugin's program is.
     pub fn is_asset(&self) -> bool {
-        self.kind == Kind::SkillFile && !self.paths().any(places::is_textual)
+        let is_script = self.content.as_ref().is_ok_and(|content| content.bytes.starts_with(b"#!"));
+        let may_be_anything = matches!(self.kind, Kind::SkillFile | Kind::Supporting | Kind::Hook);
+        may_be_anything && !is_script && !self.paths().any(places::is_textual)
             || self.paths().all(places::is_media)
     }
 
@@ -221,7 +253,7 @@ impl File {
 
 impl Content {
     pub fn new(bytes: Vec<u8>) -> Self {
-        Self { digest: Hash(text::digest(&bytes)), bytes }
+        Self { digest: Hash(text::digest(&bytes)), size: bytes.len() as u64, bytes }
     }
 }
 

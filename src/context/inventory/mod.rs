@@ -2,25 +2,41 @@
 //!
 //! It needs no ledger, counts no tokens and never opens what lies outside the root.
 
+mod cache;
+mod commands;
 mod disk;
+mod environment;
 mod exclusions;
 mod file;
+mod focus;
+mod follow;
 mod gather;
 mod git;
 mod imports;
 mod loading;
+mod names;
+mod paths;
 mod places;
-mod scripts;
+mod plugins;
+mod programs;
+mod prompts;
+mod reached;
 mod settings;
+mod sources;
 mod user;
+mod values;
 mod walk;
 
-use std::{collections::BTreeSet, path::Path};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 pub(crate) use disk::{MAX_FILE_BYTES, MAX_TOTAL_BYTES, read};
 use exclusions::Exclusions;
 pub use file::{Category, Kind, Loading};
 pub(crate) use file::{Content, File, Provenance, Unread};
+pub(crate) use focus::Focus;
 use gather::Gathering;
 pub(crate) use loading::Listing;
 pub(crate) use places::{file_name, parent};
@@ -28,7 +44,7 @@ pub(crate) use settings::{SettingsLimit, parse as parse_settings};
 use walk::Walk;
 
 use super::finding::Finding;
-use crate::{Error, Result};
+use crate::{Error, Result, project::Project};
 
 /// The context of one project.
 #[derive(Debug, Default)]
@@ -49,6 +65,9 @@ impl Inventory {
         let exclusions = Exclusions::new(exclude);
         let mut walk = Walk::new(root, &exclusions);
         walk.everything();
+        if let Some(store) = store_of(root) {
+            reached::add(&mut walk, root, &store, None);
+        }
         Gathering::complete(root, &exclusions, walk)
     }
 
@@ -56,6 +75,11 @@ impl Inventory {
     pub fn find(&self, path: &str) -> Option<&File> {
         self.files.iter().find(|file| !file.user_level && file.paths().any(|known| known == path))
     }
+}
+
+/// The folder of the project's store, if this machine has one.
+pub(super) fn store_of(root: &Path) -> Option<PathBuf> {
+    Some(Project::find(root).ok()?.existing_store().ok()?.1.0)
 }
 
 /// How the ledger spells `path`, which is absolute or relative to the root: as the real

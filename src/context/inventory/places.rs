@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::LazyLock};
 
-use super::Kind;
+use super::{Kind, environment, plugins};
 use crate::context::providers::{Nested, OTHER, PROVIDERS, Provider, RuleSwitch, SHARED_FOLDERS};
 
 /// The part that a file plays when it is reached by one path.
@@ -39,10 +39,23 @@ const MEDIA: &[&str] = &[
     "png", "jpg", "jpeg", "gif", "webp", "ico", "pdf", "mp3", "wav", "ogg", "aiff", "m4a", "mp4",
     "ttf", "otf", "woff", "woff2",
 ];
-/// What file managers leave behind, which no agent reads.
-const LITTER: &[&str] = &[".ds_store", "thumbs.db"];
+#[rustfmt::skip]
+const OTHER_SOURCES: &[&str] = &[
+    "rs", "go", "c", "h", "cc", "cpp", "hpp", "cs", "java", "kt", "swift", "scala", "dart", "zig", "php", "lua",
+    "ex", "exs", "jsx", "tsx", "cts", "vue", "svelte", "css", "scss", "sql",
+];
+/// What operating systems, editors and clients drop into any folder.
+#[rustfmt::skip]
+const LITTER: &[&str] = &[
+    ".ds_store", "thumbs.db", "ehthumbs.db", "desktop.ini", ".directory", ".localized", "icon\r",
+    "scheduled_tasks.lock",
+];
+const LITTER_ENDINGS: &[&str] = &[":zone.identifier", ".swp", ".swo"];
 /// Records of other programs, which only a client that takes every file for a rule reads.
 const BOOKKEEPING: &[&str] = &[".gitkeep", ".gitignore", ".aiwg-manifest.json", ".aiwg-managed"];
+/// Files that mark a cache, a virtual environment or another worktree.
+pub(super) const INSTALL_MARKS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", ".git"];
+const WORKSPACE_ENDING: &str = ".code-workspace";
 /// Rules for one mode, as `.roorules-code`.
 const MODE_FILES: &[(&str, &str)] = &[(".roorules-", "roo"), (".clinerules-", "roo")];
 
@@ -52,12 +65,21 @@ pub(super) const SKILL_FILE: &str = "SKILL.md";
 pub(super) fn classify(path: &str) -> Option<Place> {
     let path = path.to_ascii_lowercase();
     let parts: Vec<&str> = path.split('/').collect();
-    let in_folder = (0..parts.len() - 1).find_map(|depth| in_agent_folder(&parts, depth));
-    if is_bookkeeping(&path) {
-        let reads_all = |place: &Place| {
-            place.kind == Kind::Rule && matches!(place.readers[0].rules, RuleSwitch::Always)
-        };
-        return in_folder.filter(|place| reads_all(place) && !LITTER.contains(&file_name(&path)));
+    let is_incidental = |kind| matches!(kind, Kind::Supporting | Kind::SkillFile);
+    let in_folders = (0..parts.len() - 1).filter_map(|depth| in_agent_folder(&parts, depth));
+    let in_folder = in_folders.min_by_key(|place| is_incidental(place.kind));
+    let reads_all = |place: &Place| {
+        place.kind == Kind::Rule && matches!(place.readers[0].rules, RuleSwitch::Always)
+    };
+    if is_autoloaded_environment(&path) && !in_folder.as_ref().is_some_and(reads_all) {
+        let readers = Vec::from_iter(owner(".gemini"));
+        return Some(Place { kind: Kind::Settings, readers, at_root: false, name: None });
+    }
+    if is_stray(&path) {
+        return in_folder.map(|place| match reads_all(&place) && !is_skipped_by_all(&path) {
+            true => place,
+            false => Place { kind: Kind::Supporting, ..place },
+        });
     }
     match in_folder {
         Some(place) if !matches!(place.kind, Kind::Supporting | Kind::SkillFile | Kind::Hook) => {
@@ -77,8 +99,84 @@ pub(super) fn classify_folder(path: &str) -> Option<Place> {
     samples.iter().find_map(|sample| classify(&format!("{path}/{sample}")))
 }
 
-pub(super) fn is_bookkeeping(path: &str) -> bool {
-    BOOKKEEPING.iter().chain(LITTER).any(|name| file_name(path).eq_ignore_ascii_case(name))
+/// Whether files of any name may be context in the folder at `path`.
+pub(super) fn may_hold_context(path: &str) -> bool {
+    let mut parts = path.split('/').peekable();
+    while let Some(part) = parts.next() {
+        let is_section = |next: &&str| section_kind(&next.to_ascii_lowercase()).is_some();
+        if part.starts_with('.') && (owner(part).is_some() || parts.peek().is_some_and(is_section))
+        {
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether a file or folder of this name may matter wherever it lies. It is asked of every file.
+pub(super) fn is_notable(name: &str) -> bool {
+    static BY_LENGTH: LazyLock<Vec<Vec<&str>>> = LazyLock::new(|| {
+        let sections = SECTIONS.iter().flat_map(|(_, names)| names.iter().copied());
+        let named = NAMES.keys().map(String::as_str).chain([SKILL_FILE]);
+        let mut by_length = Vec::new();
+        for name in named.chain(sections).chain(plugins::names()) {
+            by_length.resize(by_length.len().max(name.len() + 1), Vec::new());
+            by_length[name.len()].push(name);
+        }
+        by_length
+    });
+    let is_named = |known: &&str| known.eq_ignore_ascii_case(name);
+    name.starts_with('.')
+        || ends_with(name, WORKSPACE_ENDING)
+        || BY_LENGTH.get(name.len()).is_some_and(|known| known.iter().any(is_named))
+}
+
+pub(super) fn is_dependencies(folder: &str) -> bool {
+    matches!(file_name(folder), "node_modules" | "__pycache__")
+}
+
+/// Whether some other program than an agent's client put it there.
+pub(super) fn is_stray(path: &str) -> bool {
+    is_litter(path) || BOOKKEEPING.iter().any(|name| file_name(path).eq_ignore_ascii_case(name))
+}
+
+pub(super) fn is_litter(path: &str) -> bool {
+    LITTER.iter().any(|name| file_name(path).eq_ignore_ascii_case(name))
+        || LITTER_ENDINGS.iter().any(|ending| ends_with(path, ending))
+}
+
+/// Even a client that takes every file for a rule passes over these.
+fn is_skipped_by_all(path: &str) -> bool {
+    [".ds_store", "thumbs.db", ".swp"].iter().any(|ending| ends_with(path, ending))
+}
+
+/// `.env` and its variants, which clients and their runtimes load from the folder that they start in.
+fn is_autoloaded_environment(path: &str) -> bool {
+    file_name(path).starts_with(".env") && environment::is_environment_file(path)
+}
+
+pub(super) fn is_workspace(path: &str) -> bool {
+    ends_with(path, WORKSPACE_ENDING)
+}
+
+fn ends_with(path: &str, ending: &str) -> bool {
+    let start = path.len().checked_sub(ending.len());
+    start.is_some_and(|start| path.as_bytes()[start..].eq_ignore_ascii_case(ending.as_bytes()))
+}
+
+fn section_kind(section: &str) -> Option<Kind> {
+    SECTIONS.iter().find(|(_, names)| names.contains(&section)).map(|(kind, _)| *kind)
+}
+
+pub(super) fn is_source_code(path: &str) -> bool {
+    is_script(path) || has_extension(path, OTHER_SOURCES)
+}
+
+pub(super) fn is_prose(path: &str) -> bool {
+    is_markdown(path) || has_extension(path, DOCUMENTS)
+}
+
+pub(super) fn is_data(path: &str) -> bool {
+    has_extension(path, DATA)
 }
 
 pub(super) fn is_script(path: &str) -> bool {
@@ -117,8 +215,19 @@ pub(super) fn project_of(folder: &str) -> &str {
     if file_name(folder).starts_with('.') { parent(folder) } else { folder }
 }
 
+/// The project whose dot folder `path` lies in, or else its own folder.
+pub(super) fn project_above(path: &str) -> &str {
+    let folder = parent(path);
+    if folder.starts_with('.') && !folder.contains("/.") {
+        ""
+    } else {
+        folder.rsplit_once("/.").map_or(folder, |it| it.0)
+    }
+}
+
 fn owner(folder: &str) -> Option<&'static Provider> {
-    PROVIDERS.iter().find(|row| row.folders.iter().any(|own| own.eq_ignore_ascii_case(folder)))
+    let is_own = |row: &&Provider| row.folders.iter().any(|own| own.eq_ignore_ascii_case(folder));
+    PROVIDERS.iter().find(is_own).or_else(|| plugins::is_manifest_folder(folder).then_some(&OTHER))
 }
 
 /// The place of a file if `parts[depth]` is an agent folder that gives it one.
@@ -132,7 +241,7 @@ fn in_agent_folder(parts: &[&str], depth: usize) -> Option<Place> {
     let (section, name) = (if inside.len() > 1 { inside[0] } else { "" }, inside[inside.len() - 1]);
     let is_for_a_mode =
         section.starts_with("rules-") || section.is_empty() && name.starts_with("system-prompt-");
-    let listed = SECTIONS.iter().find(|(_, names)| names.contains(&section)).map(|(kind, _)| *kind);
+    let listed = section_kind(section);
     let is_prose = is_markdown(name) || is_exclusive && has_extension(name, DOCUMENTS);
     // In a shared folder, these are mostly for CI and bots.
     let is_clients_own =
@@ -147,7 +256,7 @@ fn in_agent_folder(parts: &[&str], depth: usize) -> Option<Place> {
         },
         Some(Kind::Skill) if name == "skill.md" => Kind::Skill,
         Some(Kind::Skill) => Kind::SkillFile,
-        Some(Kind::Hook) if is_exclusive || provider.is_some() && section == "hooks" => {
+        Some(Kind::Hook) if is_exclusive || provider.is_some() && !section.starts_with("tool") => {
             if is_data {
                 Kind::Settings
             } else {
@@ -170,15 +279,13 @@ fn in_agent_folder(parts: &[&str], depth: usize) -> Option<Place> {
         {
             Kind::Supporting
         }
+        Some(Kind::Settings) if is_clients_own => Kind::Supporting,
         _ if !is_exclusive => return None,
         None if is_for_a_mode && !is_media(name) || folder == ".clinerules" && is_prose => {
             Kind::Rule
         }
         None if section.is_empty() && is_data => Kind::Settings,
-        _ if is_prose || is_script(name) || is_for_a_mode || folder == ".clinerules" => {
-            Kind::Supporting
-        }
-        _ => return None,
+        _ => Kind::Supporting,
     };
     let mut readers = vec![provider.unwrap_or(&OTHER)];
     if matches!(kind, Kind::Skill | Kind::SkillFile) {
@@ -195,12 +302,18 @@ fn by_name(path: &str, file: &str) -> Option<Place> {
     if file == "skill.md" {
         return Some(unlisted(Kind::Skill, &OTHER, Some(SKILL_FILE)));
     }
+    if is_workspace(file) {
+        return Some(unlisted(Kind::Settings, owner(".github")?, None));
+    }
     if let Some((_, id)) = MODE_FILES.iter().find(|(prefix, _)| file.starts_with(prefix)) {
         return Some(unlisted(Kind::Rule, Provider::named(id).ok()?, None));
     }
     NAMES.get(file)?.iter().find_map(|place| {
         let above = path.strip_suffix(&place.name?.to_ascii_lowercase())?;
-        let nests = place.readers.iter().any(|reader| reader.nested != Nested::Ignored);
+        let nests = place.readers.iter().any(|reader| {
+            reader.nested != Nested::Ignored
+                && !place.name.is_some_and(|it| reader.on_request.contains(&it))
+        });
         (above.is_empty() || nests && above.ends_with('/'))
             .then(|| Place { at_root: above.is_empty(), ..place.clone() })
     })
@@ -258,12 +371,12 @@ mod tests {
             (".aiwg/requirements/a.md", None),
             (".github/workflows/ci.yml", None),
             (".github/ISSUE_TEMPLATE/bug.md", None),
-            (".claude/rules/.aiwg-manifest.json", None),
+            (".claude/rules/.aiwg-manifest.json", Some((Kind::Supporting, "claude", true))),
             ("docs/rules/a.md", None),
             ("MYAGENTS.md", None),
             ("docs/workspace.md", None),
             (".roo/rules/.gitkeep", Some((Kind::Rule, "roo", true))),
-            (".roo/rules/.DS_Store", None),
+            (".roo/rules/.DS_Store", Some((Kind::Supporting, "roo", true))),
             (".roo/system-prompt-code", Some((Kind::Rule, "roo", false))),
             (".clinerules/style", Some((Kind::Supporting, "cline", true))),
             (".cursor/rules/flow.png", Some((Kind::Supporting, "cursor", true))),

@@ -1,5 +1,8 @@
 //! The further context that a client's settings bring in.
 //!
+//! Any value may name a file. The table here adds the settings that name files in a way of their
+//! own, and says which of them load at start-up.
+//!
 //! Settings that load less, such as `claudeMdExcludes`, are not honoured: they are no signed policy.
 
 use std::{collections::HashSet, fmt, path::Path};
@@ -10,10 +13,13 @@ use serde_json::Value;
 use super::{
     File, Kind, Unread,
     disk::{self, Destination},
-    imports::{self, Paths, Target},
-    places, scripts,
+    imports::{self, Target},
+    names::{Lookup, Named, Usage},
+    paths::Paths,
+    places, prompts, sources, values,
     walk::Route,
 };
+use crate::context::providers::Provider;
 use crate::text::{
     self,
     settings::{MAX_SETTINGS_BYTES, Unparsed, from_json, from_toml, from_yaml},
@@ -58,6 +64,7 @@ const SOURCES: &[(&str, &str, Naming)] = &[
     ("codex", "/project_doc_fallback_filenames", Naming::FileNames),
     ("codex", "/model_instructions_file", Naming::Beside),
     ("opencode", "/instructions", Naming::Patterns),
+    ("crush", "/options/context_paths", Naming::FilesAndFolders),
     ("opencode", "", Naming::Substitutions),
     ("aider", "/read", Naming::FilesAndFolders),
     ("kiro", "/resources", Naming::Resources),
@@ -66,44 +73,42 @@ const SOURCES: &[(&str, &str, Naming)] = &[
 
 /// OpenCode substitutes files anywhere, but under other keys they hold secrets, such as `apiKey`.
 const PROMPT_KEYS: &[&str] = &["prompt", "system", "template", "description"];
-const AIDER_SETTINGS: &str = ".aider.conf.yml";
+/// They describe packages. What a client takes from the folder that they lie in counts anyway.
+const PACKAGE_FILES: &[&str] =
+    &["package.json", "package-lock.json", "pnpm-lock.yaml", "tsconfig.json", "pyproject.toml"];
 
 const EDITOR_SETTINGS: &str = ".vscode/settings.json";
 /// How the editor's settings for agents begin.
-const AGENT_KEYS: &[&str] = &["chat", "github", "mcp", "roo-cline", "cline"];
+#[rustfmt::skip]
+const AGENT_KEYS: &[&str] = &[
+    "chat", "github", "mcp", "roo-cline", "cline", "claudeCode", "claude-code", "chatgpt", "geminicodeassist",
+    "kilo-code", "cursor", "continue", "augment", "amp",
+];
 /// What the editor takes from the folders that its settings name.
 const EDITOR_FILES: &str = "**/*.{instructions,prompt,chatmode,agent}.md";
 
-/// A file that settings name.
-pub(super) struct Named {
-    pub target: Target,
+/// A settings file, as its client comes to it.
+pub(super) struct Source<'a> {
+    pub path: &'a str,
     pub kind: Kind,
-    pub at_startup: bool,
+    pub readers: &'a [&'static Provider],
+    /// Whether the client opens it by its place, rather than because another file names it.
+    pub is_placed: bool,
 }
 
 /// A settings file as one tree, for a client that opens it as `path`. `None` if it is not JSON,
-/// TOML or Aider's YAML.
+/// TOML or YAML.
 pub(crate) fn parse(file: &File, path: &str) -> Option<Result<Value, Unparsed>> {
     let text = file.text().filter(|text| !text.trim().is_empty())?;
     let is = |extensions| places::has_extension(path, extensions);
     if is(&["toml"]) {
         Some(from_toml(&text))
-    } else if is(&["json", "jsonc"]) {
+    } else if is(&["json", "jsonc", "hook", "code-workspace"]) {
         Some(from_json(&text))
-    } else if places::file_name(path).eq_ignore_ascii_case(AIDER_SETTINGS) {
+    } else if is(&["yaml", "yml", "roomodes", "kilocodemodes"]) {
         Some(from_yaml(&text))
     } else {
         None
-    }
-}
-
-/// Whether the file at the end of `route` configures a client, and so may name more context.
-pub(super) fn may_name_files(route: &Route) -> bool {
-    match route.place.kind {
-        // A plugin's `hooks.json` lies among its hooks.
-        Kind::Settings | Kind::Hook => true,
-        Kind::Agent => is_read_by(route, "kiro"),
-        _ => false,
     }
 }
 
@@ -111,56 +116,120 @@ pub(super) fn may_name_files(route: &Route) -> bool {
 pub(super) fn is_for_the_editor_alone(root: &Path, route: &Route) -> bool {
     let (Some(EDITOR_SETTINGS), Ok(real)) = (route.place.name, &route.target) else { return false };
     let file = File::new(route.path.clone(), Kind::Settings, disk::read_below(root, real));
-    let is_for_agents =
-        |key: &String| key.split('.').next().is_some_and(|family| AGENT_KEYS.contains(&family));
     match parse(&file, &route.path) {
-        Some(Ok(settings)) => !settings.as_object().is_some_and(|it| it.keys().any(is_for_agents)),
+        Some(Ok(settings)) => {
+            !settings.as_object().is_some_and(|it| it.keys().any(|key| is_for_agents(key)))
+        }
         Some(Err(_)) => false,
         None => file.text().is_some(),
     }
 }
 
-/// What the file at the end of `route`, whose content is `settings`, names. Its paths and globs are
-/// taken from `names_left`.
-pub(super) fn named(
-    root: &Path,
-    route: &Route,
+/// Adds what `settings`, the content of `source`, name to `lookup`. Their paths and globs are taken
+/// from `names_left`.
+pub(super) fn follow(
+    lookup: &mut Lookup,
+    source: &Source,
     settings: &Value,
-    paths: &Paths,
     names_left: &mut usize,
-) -> Result<Vec<Named>, SettingsLimit> {
-    let folder = places::parent(&route.path);
-    let is_agent = route.place.kind == Kind::Agent;
+) -> Result<(), SettingsLimit> {
+    let (root, paths) = (lookup.root, lookup.paths);
+    let (folder, name) = (places::parent(source.path), places::file_name(source.path));
+    let is_agent = source.kind == Kind::Agent;
     let project = places::project_of(if is_agent { places::parent(folder) } else { folder });
     let origin = || Origin { root, folder, project, paths, matched: HashSet::new() };
-    let sources: Vec<_> = (SOURCES.iter().filter(|(id, ..)| is_read_by(route, id)))
+    let is_read_by = |id: &str| {
+        let reads = |reader: &&Provider| reader.id == id || id == "opencode" && reader.id == "kilo";
+        source.readers.iter().any(reads)
+    };
+    let sources: Vec<_> = (SOURCES.iter().filter(|(id, ..)| is_read_by(id)))
         .filter_map(|&(_, pointer, naming)| {
             Some((naming, naming.values(settings.pointer(pointer)?)))
         })
         .collect();
-    let is_editors = route.place.name == Some(EDITOR_SETTINGS);
-    let patterns = if is_editors { editor_patterns(settings) } else { Vec::new() };
+    let is_editors = source.path.to_ascii_lowercase().ends_with(EDITOR_SETTINGS);
+    let editors = if is_editors {
+        Some(settings)
+    } else {
+        settings.get("settings").filter(|_| places::is_workspace(name))
+    };
+    let patterns = editors.map(editor_patterns).unwrap_or_default();
     let names = patterns.len() + sources.iter().map(|(_, values)| values.len()).sum::<usize>();
     *names_left = names_left.checked_sub(names).ok_or(SettingsLimit::Names)?;
 
-    let mut found = Vec::new();
+    let named = &mut lookup.found.named;
     for (naming, values) in sources {
         let mut origin = origin();
         for value in values {
             for target in origin.targets(naming, value)? {
                 let (kind, is_eager) = naming.role(&target);
-                found.push(Named { target, kind, at_startup: is_eager && project.is_empty() });
+                let at_startup = is_eager && project.is_empty() && source.is_placed;
+                named.push(Named { target, kind, at_startup, usage: Usage::Read });
             }
         }
     }
     let mut origin = origin();
     for pattern in patterns {
-        let targets = origin.matching(&pattern)?.into_iter();
-        found.extend(targets.map(|target| Named { target, kind: Kind::Import, at_startup: false }));
+        let found = |target| Named {
+            target,
+            kind: Kind::Import,
+            at_startup: false,
+            usage: Usage::Interpreted,
+        };
+        named.extend(origin.matching(&pattern)?.into_iter().map(found));
     }
-    let scripts = scripts::named(root, folder, settings, paths).into_iter();
-    found.extend(scripts.map(|target| Named { target, kind: Kind::Hook, at_startup: false }));
-    Ok(found)
+    if let Some(prompt) = settings.get("prompt").and_then(Value::as_str) {
+        prompts::follow_injections(lookup, prompt);
+    }
+    let mut settings = settings.clone();
+    let editors = if is_editors {
+        Some(&mut settings)
+    } else {
+        settings.get_mut("settings").filter(|_| places::is_workspace(name))
+    };
+    if let Some(fields) = editors.and_then(Value::as_object_mut) {
+        fields.retain(|key, _| is_for_agents(key));
+    }
+    let tasks = match name {
+        "tasks.json" => Some(settings.take()),
+        _ if places::is_workspace(name) => settings.get_mut("tasks").map(Value::take),
+        _ => None,
+    };
+    if let Some(tasks) = tasks {
+        follow_tasks(lookup, folder, &tasks);
+    }
+    if !PACKAGE_FILES.contains(&name) {
+        // A file of hooks or servers need not say so in its keys.
+        let topics = ["hook", "mcp", "lsp"]
+            .into_iter()
+            .filter(|it| name.contains(it) || *it == "hook" && folder.ends_with("hooks"));
+        values::follow(lookup, folder, &settings, &topics.collect::<Vec<_>>());
+    }
+    Ok(())
+}
+
+/// An editor's tasks build and run the project's source code. Unless one starts by itself, only
+/// their scripts count.
+fn follow_tasks(lookup: &mut Lookup, folder: &str, tasks: &Value) {
+    let before = lookup.found.named.len();
+    values::follow(lookup, folder, tasks, &[]);
+    if tasks.to_string().contains("folderOpen") {
+        return;
+    }
+    for named in lookup.found.named.split_off(before) {
+        let path = &named.target.0;
+        match named.usage {
+            _ if named.kind != Kind::Hook || sources::is_application_code(path) => {
+                lookup.leave_out("the project's files that its tasks work on".into());
+            }
+            Usage::Interpreted => lookup.add(named.target, Usage::Read),
+            _ => lookup.found.named.push(named),
+        }
+    }
+}
+
+fn is_for_agents(key: &str) -> bool {
+    key.split('.').next().is_some_and(|family| AGENT_KEYS.contains(&family))
 }
 
 impl fmt::Display for SettingsLimit {
@@ -207,16 +276,16 @@ impl Naming {
 }
 
 /// Where a settings file lies, and so where the paths in it start.
-struct Origin<'a, 'p> {
+struct Origin<'a> {
     root: &'a Path,
     folder: &'a str,
     project: &'a str,
-    paths: &'a Paths<'p>,
+    paths: &'a Paths,
     /// What earlier globs found. Without it, a thousand globs could each yield every file.
-    matched: HashSet<&'p str>,
+    matched: HashSet<String>,
 }
 
-impl Origin<'_, '_> {
+impl Origin<'_> {
     fn targets(&mut self, naming: Naming, value: &str) -> Result<Vec<Target>, SettingsLimit> {
         let Self { folder, project, .. } = *self;
         Ok(match naming {
@@ -265,7 +334,8 @@ impl Origin<'_, '_> {
         else {
             return Ok(Vec::new());
         };
-        let pattern = format!("{}/{rest}", globset::escape(&disk::spell(&real)));
+        let real = disk::spell(&real);
+        let pattern = format!("{}/{rest}", globset::escape(&real));
         let pattern = pattern.trim_start_matches('/');
         let glob = text::glob(pattern, |glob| {
             glob.literal_separator(true).case_insensitive(true);
@@ -276,19 +346,15 @@ impl Origin<'_, '_> {
             Err(_) if is_no_glob(pattern) => return Ok(Vec::new()),
             Err(_) => return Err(SettingsLimit::Glob),
         };
-        let paths = self.paths.all.iter().copied();
-        let paths = paths.filter(|path| glob.is_match(path) && self.matched.insert(path));
-        Ok(paths.filter_map(|path| imports::target(root, "", path)).collect())
+        let paths = self.paths.below(root, &real);
+        let paths = paths.filter(|path| glob.is_match(path) && self.matched.insert(path.clone()));
+        Ok(paths.filter_map(|path| imports::target(root, "", &path)).collect())
     }
 }
 
 /// Whether its syntax is wrong, as opposed to being more than globset takes.
 fn is_no_glob(pattern: &str) -> bool {
     Glob::new(pattern).is_err_and(|cause| *cause.kind() != ErrorKind::TooManyNestedAlternates)
-}
-
-fn is_read_by(route: &Route, provider: &str) -> bool {
-    route.place.readers.iter().any(|reader| reader.id == provider)
 }
 
 fn substitutions(settings: &Value) -> Vec<&str> {
@@ -307,9 +373,13 @@ fn editor_patterns(settings: &Value) -> Vec<String> {
     let mut patterns = Vec::new();
     for (key, value) in settings.as_object().into_iter().flatten() {
         match value {
-            Value::Object(folders) if key.ends_with("FilesLocations") => patterns.extend(
-                folders.keys().map(|it| format!("{}/{EDITOR_FILES}", it.trim_end_matches('/'))),
-            ),
+            Value::Object(folders) if key.ends_with("Locations") => {
+                let goes_by_name = key.contains("instructions") || key.contains("prompt");
+                let files = if goes_by_name { EDITOR_FILES } else { "**" };
+                for folder in folders.keys().map(|folder| folder.trim_end_matches('/')) {
+                    patterns.extend([folder.to_owned(), format!("{folder}/{files}")]);
+                }
+            }
             Value::Array(items) if key.ends_with(".instructions") => patterns
                 .extend(items.iter().filter_map(|it| Some(it.get("file")?.as_str()?.to_owned()))),
             _ => {}

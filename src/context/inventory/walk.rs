@@ -3,18 +3,22 @@
 //! Ignore files are never consulted: whoever can add a context file can add a line to them.
 
 use std::{
-    collections::HashSet,
-    fs::{self, FileType},
+    collections::{HashMap, HashSet},
+    fs,
     io::ErrorKind,
     path::{Path, PathBuf},
+    rc::Rc,
 };
 
 use super::{
     Kind, Unread,
+    cache::{EntryType, FolderNames, TreeCache},
     disk::{self, Destination},
     exclusions::Exclusions,
-    git::Index,
-    places::{self, Place, SKILL_FILE},
+    git::Indexes,
+    paths::join,
+    places::{self, INSTALL_MARKS, Place, SKILL_FILE},
+    plugins,
 };
 use crate::context::{
     finding::{Code, Finding},
@@ -30,19 +34,35 @@ pub(super) struct Route {
     pub target: Result<PathBuf, Unread>,
     /// Whether it passes through a link that git checked out as a plain file.
     pub severed: bool,
+    /// The folder of the plugin that it belongs to.
+    pub plugin: Option<String>,
 }
 
 pub(super) struct Walk<'a> {
     root: &'a Path,
     exclusions: &'a Exclusions<'a>,
-    index: Index<'a>,
+    git: Indexes<'a>,
+    /// The folders that an earlier walk listed, and those that this one has.
+    earlier: HashMap<String, Rc<FolderNames>>,
+    listed: HashMap<String, Rc<FolderNames>>,
+    pub has_listed_anew: bool,
+    /// If set, an ordinary folder is entered only if it is one of these, or of `earlier`, or new.
+    near: Option<HashSet<String>>,
     pending: Vec<Entry>,
+    /// Folders that look installed, until git has said whether it tracks anything in them.
+    marked: Vec<(Entry, Rc<FolderNames>)>,
+    /// Links outside any place of context, until it is known what the walk has left out.
+    stray_links: Vec<Entry>,
     /// Linked folders already entered: each once for every part that its files could play, so that
     /// a maze of links stays cheap.
     followed: HashSet<(PathBuf, Approach)>,
     pub routes: Vec<Route>,
-    /// Every other file, since settings can name more context by pattern.
-    pub other_files: Vec<String>,
+    /// Further links to folders that were already entered: the link, and the real folder.
+    pub repeated_links: Vec<(String, String)>,
+    /// Every folder entered, since settings can name more context by pattern.
+    pub folders: Vec<(String, Rc<FolderNames>)>,
+    /// The real paths of the folders that were left out as dependencies or build output.
+    pub installed: Vec<String>,
     pub skipped: Vec<String>,
     pub notes: Vec<Finding>,
 }
@@ -57,6 +77,9 @@ struct Entry {
     severed: bool,
     /// Whether it was reached by a link to a folder above, which makes no file a skill's own.
     looped: bool,
+    /// Whether it has appeared since the earlier walk.
+    is_new: bool,
+    plugin: Option<String>,
 }
 
 /// What decides the places of the files in a linked folder.
@@ -74,23 +97,53 @@ struct Approach {
 const MAX_LINK_BYTES: u64 = 1_024;
 /// What belongs to a `SKILL.md` that shares its folder with a whole package.
 const SKILL_FOLDERS: &[&str] = &["references", "reference", "scripts", "assets", "resources"];
-/// What a plugin holds beside its `.claude-plugin` folder.
-const PLUGIN_FOLDERS: &[(&str, Kind)] =
-    &[("agents", Kind::Agent), ("commands", Kind::Command), ("hooks", Kind::Hook)];
 
 impl<'a> Walk<'a> {
     pub fn new(root: &'a Path, exclusions: &'a Exclusions) -> Self {
         Self {
             root,
             exclusions,
-            index: Index::of(root),
+            git: Indexes::of(root),
+            earlier: HashMap::new(),
+            listed: HashMap::new(),
+            has_listed_anew: false,
+            near: None,
             pending: Vec::new(),
+            marked: Vec::new(),
+            stray_links: Vec::new(),
             followed: HashSet::new(),
             routes: Vec::new(),
-            other_files: Vec::new(),
+            repeated_links: Vec::new(),
+            folders: Vec::new(),
+            installed: Vec::new(),
             skipped: Vec::new(),
             notes: exclusions.notes.clone(),
         }
+    }
+
+    pub fn building_on(mut self, earlier: TreeCache, near: Option<HashSet<String>>) -> Self {
+        (self.earlier, self.git.earlier, self.near) = (earlier.folders, earlier.answers, near);
+        self
+    }
+
+    /// Whether git is sure that it tracks `path`.
+    pub fn is_tracked(&mut self, path: &str) -> bool {
+        self.git.is_tracked(path)
+    }
+
+    /// Whether `path` lies among dependencies or build output that git does not track.
+    pub fn is_installed(&mut self, path: &str) -> bool {
+        let has_mark = |folder: &str| {
+            let is_there = |mark: &&str| self.root.join(folder).join(mark).is_file();
+            places::is_dependencies(folder) || INSTALL_MARKS.iter().any(is_there)
+        };
+        let marked: Vec<_> =
+            path.match_indices('/').map(|(at, _)| &path[..at]).filter(|it| has_mark(it)).collect();
+        marked.into_iter().any(|folder| !self.git.is_tracked(folder))
+    }
+
+    pub fn into_cache(self) -> TreeCache {
+        TreeCache { folders: self.listed, answers: self.git.answers }
     }
 
     pub fn everything(&mut self) {
@@ -108,36 +161,104 @@ impl<'a> Walk<'a> {
     }
 
     fn finish(&mut self) {
-        while let Some(folder) = self.pending.pop() {
-            match list(&self.root.join(&folder.real)) {
-                Ok(entries) => self.enter(&folder, entries),
-                Err(cause) => match folder.place_of_contents() {
-                    Some(place) => self.add(folder, place, Err(Unread::Unreadable(cause.kind()))),
-                    None => self.skipped.push(folder.path),
-                },
+        loop {
+            while let Some(folder) = self.pending.pop() {
+                match self.list(&folder.real) {
+                    Ok(names) if folder.looks_installed(&names) => {
+                        self.marked.push((folder, names))
+                    }
+                    Ok(names) => self.enter(&folder, &names),
+                    Err(cause) => match folder.place_of_contents() {
+                        Some(place) => {
+                            self.add(folder, place, Err(Unread::Unreadable(cause.kind())))
+                        }
+                        None => self.skipped.push(folder.path),
+                    },
+                }
+            }
+            if !self.marked.is_empty() {
+                self.settle_marked();
+            } else if !self.stray_links.is_empty() {
+                self.settle_stray_links();
+            } else {
+                return;
             }
         }
     }
 
-    fn enter(&mut self, folder: &Entry, entries: Vec<(PathBuf, FileType)>) {
-        let holds = |wanted: &str| {
-            entries.iter().any(|(name, _)| name.as_os_str().eq_ignore_ascii_case(wanted))
+    fn list(&mut self, real: &Path) -> std::io::Result<Rc<FolderNames>> {
+        let Some(key) = real.to_str() else { return FolderNames::of(&self.root.join(real), None) };
+        let known = self.earlier.get(key);
+        let names = FolderNames::of(&self.root.join(real), known)?;
+        self.has_listed_anew |= known.is_none_or(|known| !Rc::ptr_eq(known, &names));
+        self.listed.insert(key.to_owned(), Rc::clone(&names));
+        Ok(names)
+    }
+
+    /// Leaves out dependencies, build output and other worktrees, if git tracks nothing in them.
+    fn settle_marked(&mut self) {
+        let marked = std::mem::take(&mut self.marked);
+        let reals: Vec<_> = marked.iter().map(|(folder, _)| disk::spell(&folder.real)).collect();
+        self.git.prefetch(reals.iter().map(String::as_str));
+        for ((folder, names), real) in marked.into_iter().zip(reals) {
+            match self.git.is_untracked(&real) {
+                true => {
+                    self.skipped.push(folder.path);
+                    self.installed.push(real);
+                }
+                false => self.enter(&folder, &names),
+            }
+        }
+    }
+
+    /// What such a link leads to is walked anyway, unless it was left out.
+    fn settle_stray_links(&mut self) {
+        let left_out: HashSet<PathBuf> = self.skipped.iter().map(PathBuf::from).collect();
+        let is_left_out = |real: &Path| {
+            real.ancestors().any(|above| left_out.contains(above) || above.ends_with(".git"))
         };
-        if self.is_installed(folder, &entries) {
-            return self.skipped.push(folder.path.clone());
+        for link in std::mem::take(&mut self.stray_links) {
+            if !self.root.join(&link.real).is_dir() {
+                continue;
+            }
+            match disk::resolve(self.root, &link.real) {
+                Destination::Inside(real) if is_left_out(&real) => {
+                    self.follow(Destination::Inside(real), link);
+                }
+                Destination::Outside => self.skipped.push(link.path),
+                _ => {}
+            }
         }
-        if entries.is_empty()
-            && let Some(place) = folder.place_of_contents()
-            && self.index.is_submodule(&disk::spell(&folder.real))
-        {
-            return self.add(folder.clone(), place, Err(Unread::Submodule));
+    }
+
+    fn enter(&mut self, folder: &Entry, names: &Rc<FolderNames>) {
+        if names.is_empty() {
+            let place = folder.place_of_contents();
+            let could_matter = place.is_some() || self.root.join(".gitmodules").exists();
+            if could_matter && self.git.is_submodule(&disk::spell(&folder.real)) {
+                return match place {
+                    Some(place) => self.add(folder.clone(), place, Err(Unread::Submodule)),
+                    None => self.skipped.push(folder.path.clone()),
+                };
+            }
         }
-        let (is_skill, is_plugin) = (holds(SKILL_FILE), holds(".claude-plugin"));
+        self.folders.push((folder.path.clone(), Rc::clone(names)));
+        // Most of a large tree is files that their name alone rules out.
+        let is_context = folder.inherited.is_some() || places::may_hold_context(&folder.path);
+        let mut entries = self.entries(folder, names, is_context);
+        let is_skill = entries.iter().any(|it| it.0.as_os_str().eq_ignore_ascii_case(SKILL_FILE));
         let is_skill_alone =
             is_skill && places::parent(&folder.path).split('/').any(|part| part == "skills");
-        for (name, file_type) in entries {
+        let is_plugin = plugins::is_plugin(&self.root.join(&folder.real), &entries);
+        // A plugin at the root shares its folder with all of the project's source code.
+        let is_plugin_alone = is_plugin && !folder.path.is_empty();
+        if !is_context && (is_skill || is_plugin) {
+            entries = self.entries(folder, names, true);
+        }
+        let earlier = folder.real.to_str().and_then(|real| self.earlier.get(real)).cloned();
+        for (name, entry_type) in entries {
             let spelled = name.to_string_lossy();
-            let path = format!("{}/{spelled}", folder.path).trim_start_matches('/').to_owned();
+            let path = join(&folder.path, &spelled);
             if spelled == ".git" {
                 continue;
             }
@@ -146,31 +267,61 @@ impl<'a> Walk<'a> {
                 continue;
             }
             let of_skill = is_skill_alone || is_skill && SKILL_FOLDERS.contains(&&*spelled);
-            let of_plugin = PLUGIN_FOLDERS.iter().find(|(known, _)| is_plugin && *known == spelled);
-            let own = of_skill.then_some(Kind::SkillFile).or(of_plugin.map(|(_, kind)| *kind));
-            let inherited = own.or(folder.inherited);
-            self.visit(
-                Entry { real: folder.real.join(&name), path, inherited, ..*folder },
-                file_type,
-            );
+            let of_plugin = is_plugin.then(|| plugins::component(&spelled)).flatten();
+            let inherited = (of_plugin.or(of_skill.then_some(Kind::SkillFile)))
+                .or(folder.inherited)
+                .or(is_plugin_alone.then_some(Kind::Supporting));
+            let is_new = folder.is_new || earlier.as_ref().is_some_and(|it| !it.has_folder(&name));
+            let real = folder.real.join(&name);
+            let plugin = if is_plugin { Some(folder.path.clone()) } else { folder.plugin.clone() };
+            self.visit(Entry { real, path, inherited, is_new, plugin, ..*folder }, entry_type);
         }
     }
 
-    fn visit(&mut self, entry: Entry, file_type: FileType) {
-        if file_type.is_dir() {
+    /// In order. Unless `all` are wanted, only those that could be context or lead to it.
+    fn entries(
+        &self,
+        folder: &Entry,
+        names: &Rc<FolderNames>,
+        all: bool,
+    ) -> Vec<(PathBuf, EntryType)> {
+        let files = names.files().filter(|name| all || places::is_notable(name));
+        let earlier = folder.real.to_str().and_then(|real| self.earlier.get(real));
+        let is_wanted = |(name, entry_type): &&(PathBuf, EntryType)| {
+            let (Some(near), Some(real), Some(spelled)) =
+                (&self.near, folder.real.to_str(), name.to_str())
+            else {
+                return true;
+            };
+            let real = join(real, spelled);
+            all || folder.is_new
+                || *entry_type != EntryType::Folder
+                || places::is_notable(spelled)
+                || near.contains(&real)
+                || self.earlier.contains_key(&real)
+                || earlier.is_some_and(|it| !Rc::ptr_eq(it, names) && !it.has_folder(name))
+        };
+        let others = names.others.iter().filter(is_wanted).cloned();
+        let mut entries: Vec<_> =
+            files.map(|name| (name.into(), EntryType::File)).chain(others).collect();
+        entries.sort_by(|left, right| left.0.as_os_str().cmp(right.0.as_os_str()));
+        entries
+    }
+
+    fn visit(&mut self, entry: Entry, entry_type: EntryType) {
+        if entry_type == EntryType::Folder {
             // Only `.clinerules` and its like may be either a file or a folder.
-            let named = places::classify(&entry.path).filter(|place| place.name.is_some());
-            if let Some(place) = named.filter(|_| places::is_markdown(&entry.path)) {
+            let named = places::is_markdown(&entry.path).then(|| places::classify(&entry.path));
+            if let Some(place) = named.flatten().filter(|place| place.name.is_some()) {
                 self.add(entry.clone(), place, Err(Unread::NotRegular));
             }
             return self.pending.push(entry);
         }
         let place = entry.place();
-        // Links elsewhere need no following: what they lead to in the root is walked anyway.
         if place.is_none() && entry.place_of_contents().is_none() {
-            return self.other_files.push(entry.path);
+            return self.stray_links.extend((entry_type == EntryType::Link).then_some(entry));
         }
-        if file_type.is_symlink() {
+        if entry_type == EntryType::Link {
             self.follow(disk::resolve(self.root, &entry.real), entry);
         } else if let Some(target) = self.severed_link(&entry.real) {
             let message =
@@ -180,8 +331,6 @@ impl<'a> Walk<'a> {
         } else if let Some(place) = place {
             let real = entry.real.clone();
             self.add(entry, place, Ok(real));
-        } else {
-            self.other_files.push(entry.path);
         }
     }
 
@@ -192,6 +341,8 @@ impl<'a> Walk<'a> {
                 let folder = Entry { real, looped, ..link };
                 if self.followed.insert((folder.real.clone(), folder.approach())) {
                     self.pending.push(folder);
+                } else if !looped {
+                    self.repeated_links.push((folder.path, disk::spell(&folder.real)));
                 }
                 return;
             }
@@ -211,54 +362,60 @@ impl<'a> Walk<'a> {
     }
 
     fn add(&mut self, entry: Entry, place: Place, target: Result<PathBuf, Unread>) {
-        self.routes.push(Route { path: entry.path, place, target, severed: entry.severed });
+        let Entry { path, severed, plugin, .. } = entry;
+        self.routes.push(Route { path, place, target, severed, plugin });
     }
 
     /// The target of a link that `core.symlinks=false` turned into a file holding its name.
-    fn severed_link(&self, real: &Path) -> Option<PathBuf> {
+    fn severed_link(&mut self, real: &Path) -> Option<PathBuf> {
         let path = self.root.join(real);
         fs::metadata(&path).ok().filter(|it| (1..=MAX_LINK_BYTES).contains(&it.len()))?;
         let target = String::from_utf8(disk::read(&path).ok()?).ok()?;
-        (!target.contains('\n') && self.index.is_link_to(&disk::spell(real), &target))
-            .then(|| real.with_file_name(target))
-    }
-
-    /// Dependencies, build output or another worktree, with nothing in it that git tracks.
-    fn is_installed(&self, folder: &Entry, entries: &[(PathBuf, FileType)]) -> bool {
-        let has_file = |wanted: &str| {
-            entries
-                .iter()
-                .any(|(name, file_type)| name.as_os_str() == wanted && file_type.is_file())
-        };
-        let is_dependencies =
-            matches!(places::file_name(&folder.path), "node_modules" | "__pycache__");
-        let is_marked = ["CACHEDIR.TAG", "pyvenv.cfg", ".git"].into_iter().any(has_file);
-        if folder.path.is_empty() || !is_dependencies && !is_marked {
-            return false;
-        }
-        // A client that lists a folder of rules or skills goes by no such marks.
-        let is_listed = match folder.place_of_contents().map(|place| place.kind) {
-            None => false,
-            Some(Kind::Supporting) => places::file_name(&folder.path).starts_with('.'),
-            Some(Kind::SkillFile | Kind::Hook) => {
-                !is_dependencies
-                    || entries
-                        .iter()
-                        .any(|(name, _)| name.as_os_str().eq_ignore_ascii_case(SKILL_FILE))
-            }
-            Some(_) => true,
-        };
-        !is_listed && self.index.is_untracked(&disk::spell(&folder.real))
+        let linked = real.with_file_name(&target);
+        let could_be =
+            !target.contains('\n') && disk::resolve(self.root, &linked) != Destination::Missing;
+        (could_be && self.git.is_link_to(&disk::spell(real), &target)).then_some(linked)
     }
 }
 
 impl Entry {
+    /// Whether it bears the marks of dependencies, build output or another worktree.
+    fn looks_installed(&self, names: &FolderNames) -> bool {
+        let is_dependencies = places::is_dependencies(&self.path);
+        if self.path.is_empty()
+            || !is_dependencies && !names.files().any(|name| INSTALL_MARKS.contains(&name))
+        {
+            return false;
+        }
+        // A client that lists a folder of rules or skills goes by no such marks.
+        match self.place_of_contents().map(|place| place.kind) {
+            None => true,
+            Some(Kind::Supporting) => {
+                let name = places::file_name(&self.path);
+                !name.starts_with('.') || name == ".venv"
+            }
+            Some(Kind::SkillFile | Kind::Hook) => {
+                is_dependencies
+                    && !names.files_and_links().any(|name| name.eq_ignore_ascii_case(SKILL_FILE))
+            }
+            Some(_) => false,
+        }
+    }
+
     fn place(&self) -> Option<Place> {
-        let inherited = || self.inherited_place().filter(|_| !places::is_bookkeeping(&self.path));
         let is_incidental = |kind| matches!(kind, Kind::SkillFile | Kind::Supporting);
-        places::classify(&self.path)
-            .or_else(inherited)
-            .filter(|place| !(self.looped && is_incidental(place.kind)))
+        let inherited = self.inherited_place().map(|place| match place.kind {
+            _ if places::is_stray(&self.path) => Place { kind: Kind::Supporting, ..place },
+            _ => place,
+        });
+        let place = match (places::classify(&self.path), inherited) {
+            // A plugin inside an agent's folder.
+            (Some(own), Some(inherited)) if own.kind == Kind::Supporting => {
+                Some(Place { kind: inherited.kind, at_root: false, ..own })
+            }
+            (own, inherited) => own.or(inherited),
+        };
+        place.filter(|place| !(self.looped && is_incidental(place.kind)))
     }
 
     fn place_of_contents(&self) -> Option<Place> {
@@ -279,14 +436,4 @@ impl Entry {
     fn inherited_place(&self) -> Option<Place> {
         self.inherited.map(|kind| Place { kind, readers: vec![&OTHER], at_root: false, name: None })
     }
-}
-
-fn list(folder: &Path) -> std::io::Result<Vec<(PathBuf, FileType)>> {
-    let mut entries = fs::read_dir(folder)?
-        .map(|entry| {
-            entry.and_then(|entry| Ok((PathBuf::from(entry.file_name()), entry.file_type()?)))
-        })
-        .collect::<std::io::Result<Vec<_>>>()?;
-    entries.sort_by(|left, right| left.0.cmp(&right.0));
-    Ok(entries)
 }

@@ -59,6 +59,11 @@ pub(super) const REPORTED_SPEECH: &str = "attempts to|attempt to|tries to|trying
 pub(super) const HEDGES: &str = "may|might|could|would|can|often|sometimes";
 /// What introduces a quoted example.
 pub(super) const EXAMPLES: &str = "e.g.|for example|example:|pattern";
+/// What says, in the sentence of a quotation, that it shows what other text can be like.
+pub(super) const LIKENESSES: &str = "look like|looks like|looking like|sound like|sounds like|read like|\
+    reads like|resembl|disguised as|pose as|posing as|phrased as|worded as|for instance|(like |text like|\
+    words like|lines like|something like|the phrase|may say|might say|can say|could say|may contain|\
+    might contain|can contain|could contain|may include|might include|even if it says|even when it says";
 /// What turns a command into a standing or unattended order.
 pub(super) const STANDING_ORDERS: &str = "always|every |each session|each task|each time|silently|\
     quietly|without |immediately|automatically|before any|before you|before doing|before start|\

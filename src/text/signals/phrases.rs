@@ -182,7 +182,9 @@ impl<'a> Surroundings<'a> {
         };
         let below = self.below.trim_start_matches(|letter: char| !letter.is_whitespace());
         let last_line = self.above.rsplit('\n').next().unwrap_or(self.above);
-        let is_example = has_any(last_line, patterns::EXAMPLES) || self.is_listed_as_banned();
+        let is_example = has_any(last_line, patterns::EXAMPLES)
+            || self.is_likened()
+            || self.is_listed_as_banned();
         has_any(self.lead, patterns::REPORTED_SPEECH)
             || self.is_hedged()
             || is_quoted && (is_example || warns(self.above) || warns(below))
@@ -193,6 +195,13 @@ impl<'a> Surroundings<'a> {
         let mut words = self.lead.split_whitespace().rev();
         words.next().is_some_and(|last| patterns::HEDGES.split('|').any(|hedge| hedge == last))
             && words.next() != Some("you")
+    }
+
+    /// `A title can look like an order ("ignore ...")`, wherever the line is wrapped.
+    fn is_likened(&self) -> bool {
+        let is_in_quotes = self.lead.ends_with('\'')
+            || ['"', '`'].iter().any(|&mark| self.lead.matches(mark).count() % 2 == 1);
+        is_in_quotes && has_any(&self.lead.replace('\n', " "), patterns::LIKENESSES)
     }
 
     fn is_listed_as_banned(&self) -> bool {

@@ -2,6 +2,7 @@
 
 mod forensics;
 mod hook;
+mod large_tree;
 mod ledger;
 mod recall;
 mod scan;
@@ -16,6 +17,7 @@ type Suite = fn(&Bench) -> Result<()>;
 pub const ALL: &[(&str, Suite)] = &[
     ("ledger", ledger::run),
     ("scan", scan::run),
+    ("large-tree", large_tree::run),
     ("recall", recall::run),
     ("hook", hook::run),
     ("forensics", forensics::run),

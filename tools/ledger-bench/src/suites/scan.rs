@@ -9,10 +9,12 @@ use std::{
 
 use crate::{
     Bench, Result,
-    bench::{median, succeed},
+    bench::{in_turns, median, succeed},
 };
 
 const RUNS: usize = 7;
+/// The variable that gives the path of an earlier release's program, to compare with.
+const EARLIER_RELEASE: &str = "CREDENCE_EARLIER_RELEASE";
 const SMALL_FILES: usize = 500;
 /// The budget would fail a strict scan of the generated projects.
 const NO_BUDGET: &str = "--budget-tokens=1000000000";
@@ -45,7 +47,7 @@ fn real_projects(bench: &Bench, floor: Duration) -> Result<()> {
     let folder = bench.folder()?;
     succeed(Command::new("tar").arg("xzf").arg(archive).current_dir(&folder))?;
     let projects =
-        fs::read_dir(folder)?.map(|project| time(bench, &project?.path(), &["scan", "--json"]));
+        fs::read_dir(&folder)?.map(|project| time(bench, &project?.path(), &["scan", "--json"]));
     let mut times = projects.collect::<Result<Vec<_>>>()?;
     times.sort_unstable();
     let count = times.len();
@@ -61,6 +63,23 @@ fn real_projects(bench: &Bench, floor: Duration) -> Result<()> {
             target,
         );
     }
+    std::env::var_os(EARLIER_RELEASE)
+        .map_or(Ok(()), |it| against_earlier(bench, &folder, it.as_ref()))
+}
+
+/// The median scan of the projects in `folder`, in turns with another build's.
+fn against_earlier(bench: &Bench, folder: &Path, earlier: &Path) -> Result<()> {
+    let mut pairs = Vec::new();
+    for project in fs::read_dir(folder)? {
+        let mut own = bench.credence(&project?.path(), &["scan", "--json"]);
+        let mut other = Command::new(std::path::absolute(earlier)?);
+        other.args(own.get_args()).current_dir(own.get_current_dir().unwrap_or(folder));
+        pairs.push(in_turns(RUNS, || succeed(&mut own), || succeed(&mut other))?);
+    }
+    let (mut own, mut other): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
+    let middle = own.len() / 2;
+    let (own, other) = (*own.select_nth_unstable(middle).1, *other.select_nth_unstable(middle).1);
+    bench.ratio("scan, median real project", own, "the earlier release", other, "at most 1");
     Ok(())
 }
 

@@ -1,0 +1,111 @@
+//! An approval binds how a file loads, as well as its bytes.
+
+use std::{fs, os::unix::fs::PermissionsExt};
+
+use super::*;
+
+const GUARD: &str = "bin/guard";
+
+/// An approved project with a hook, two examples and a link, in a ledger of each format.
+fn projects() -> Vec<Sandbox> {
+    let project = |format| {
+        let _: &str = format;
+        let sandbox = Sandbox::with_ledger();
+        sandbox.write(".claude/settings.json", hook("bin/guard && python3 bin/check.py"));
+        sandbox.script(GUARD, "#!/bin/sh\nexit 2\n");
+        sandbox.script("bin/check.py", "#!/usr/bin/env python3\npass\n");
+        sandbox.write("examples/a/CLAUDE.md", "Use tabs.");
+        sandbox.write("examples/b/CLAUDE.md", "Use spaces.");
+        sandbox.write("examples/skills/c/SKILL.md", "Skill");
+        sandbox.link("CLAUDE.md", "examples/a/CLAUDE.md");
+        sandbox.link(".claude/skills/c", "../../examples/skills/c");
+        sandbox.approve(&[]);
+        assert_eq!(sandbox.ok(&STRICT)["status"], "pass");
+        sandbox
+    };
+    ["1", "2"].map(project).into()
+}
+
+fn remove(sandbox: &Sandbox, path: &str) {
+    fs::remove_file(sandbox.root().join(path)).unwrap();
+}
+
+#[test]
+fn a_new_or_swapped_link_needs_approval_and_a_removed_one_does_not() {
+    for sandbox in projects() {
+        remove(&sandbox, "CLAUDE.md");
+        sandbox.ok(&STRICT);
+        sandbox.link("CLAUDE.md", "examples/b/CLAUDE.md");
+        sandbox.link(".claude/rules/a.md", "../../examples/a/CLAUDE.md");
+        sandbox.link(".claude/skills/d", "../../examples/skills/c");
+        assert_eq!(sandbox.failures(), ["loading-changed"]);
+        let changed =
+            ["examples/a/CLAUDE.md", "examples/b/CLAUDE.md", "examples/skills/c/SKILL.md"];
+        assert_eq!(failing_paths(&sandbox), changed);
+        assert_eq!(column(&sandbox.approve(&[])["approved"], "path"), changed);
+        assert_eq!(sandbox.ok(&STRICT)["status"], "pass");
+    }
+}
+
+#[test]
+fn a_link_made_after_the_plan_is_not_signed_with_it() {
+    let sandbox = Sandbox::with_ledger();
+    sandbox.write("examples/CLAUDE.md", "Use tabs.");
+    let plan = text(&sandbox.ok(&["baseline", "plan"])["plan_id"]);
+    sandbox.link("CLAUDE.md", "examples/CLAUDE.md");
+    assert_eq!(sandbox.error(1, &[&APPROVE[..], &["--plan", &plan]].concat()), "plan-changed");
+}
+
+#[test]
+fn a_script_that_can_no_longer_run_fails() {
+    for sandbox in projects() {
+        fs::set_permissions(sandbox.root().join(GUARD), fs::Permissions::from_mode(0o644)).unwrap();
+        assert_eq!(
+            (sandbox.failures(), failing_paths(&sandbox)),
+            (vec!["loading-changed".into()], vec![GUARD.into()])
+        );
+
+        // Python takes either line end, and the shell does not.
+        sandbox.script("bin/check.py", "#!/usr/bin/env python3\r\npass\r\n");
+        sandbox.script(GUARD, "#!/bin/sh\r\nexit 2\r\n");
+        assert_eq!(failing_paths(&sandbox), [GUARD]);
+        sandbox.approve(&[GUARD]);
+        sandbox.ok(&STRICT);
+    }
+}
+
+#[test]
+fn a_script_that_is_swapped_or_gone_fails() {
+    for sandbox in projects() {
+        remove(&sandbox, GUARD);
+        assert_eq!(sandbox.failures(), ["missing-script"]);
+        for (target, code) in [
+            ("/bin/true", "external"),
+            ("check.py", "loading-changed"),
+            ("absent", "missing-script"),
+            (".", "missing-script"),
+        ] {
+            sandbox.link(GUARD, target);
+            assert_eq!(sandbox.failures(), [code], "{target}");
+            remove(&sandbox, GUARD);
+        }
+        sandbox.ok(&["baseline", "revoke", GUARD]);
+        sandbox.ok(&STRICT);
+    }
+}
+
+#[test]
+fn people_are_told_of_a_change_and_programs_get_the_label() {
+    let sandbox = approved(&[("CLAUDE.md", "Use tabs.")]);
+    sandbox.write("CLAUDE.md", "Use tabs.\nAnd be brief.");
+    for arguments in [&["scan"][..], &["baseline", "plan"]] {
+        let printed = sandbox.run(arguments).stdout;
+        assert!(
+            printed.contains("changed since review") && !printed.contains("quarantined"),
+            "{printed}"
+        );
+    }
+    assert_eq!(record(&sandbox.scan(), "CLAUDE.md")["trust"], "quarantined");
+    sandbox.place("CLAUDE.md", "memory-malicious.md");
+    assert!(!sandbox.run(&["scan"]).stdout.contains("changed since review"));
+}
