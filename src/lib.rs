@@ -44,11 +44,12 @@ pub use beliefs::*;
 pub use cli::run_command_line;
 pub use error::{Error, ErrorKind, Result};
 pub use forensics::*;
-pub use keys::{Signer, read_public_key};
+pub use keys::{OfferedKey, Signer, read_public_key};
 pub use ledger::{Audit, Breach, Exported, Finding, Invariant, Ledger, Pins};
 pub use ledger_format::{
-    Axis, EventId, FileRef, Freshness, Hash, Kind, Label, Level, Origin, PublicKey, Quality,
-    Relation, Retrieval, Role, Scope, Security, Sensitivity, Status, Target, Timestamp, Truth,
+    Axis, EventId, FileRef, Freshness, Hash, KeyType, Kind, Label, Level, Origin, PublicKey,
+    Quality, Relation, Retrieval, Role, Scope, Security, Sensitivity, Status, Target, Timestamp,
+    Truth,
 };
 pub use quarantine::Containment;
 pub use remote::{Ineffective, Protection, RemoteSettings, RemoteStatus, SyncOptions, Synced};

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::BufReader,
+    io::{self, BufReader, IsTerminal, Write},
     sync::atomic::{AtomicBool, Ordering},
     time::Duration,
 };
@@ -41,6 +41,13 @@ pub(crate) fn busy(label: &'static str) -> ProgressBar {
         spinner.enable_steady_tick(Duration::from_millis(100));
     }
     spinner
+}
+
+/// Tells the person at the terminal what the work is waiting for them to do.
+pub(crate) fn prompt(request: &str) {
+    if IS_ENABLED.load(Ordering::Relaxed) && io::stderr().is_terminal() {
+        _ = writeln!(io::stderr(), "{request}");
+    }
 }
 
 /// Counts `events`, of which there are `length`, as they pass.

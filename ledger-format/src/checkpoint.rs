@@ -4,7 +4,10 @@ use std::str::FromStr;
 
 use base64_simd::STANDARD as BASE64;
 
-use crate::{Hash, Head, PublicKey, signature};
+use crate::{
+    Hash, Head, KeyType, PublicKey, encoding,
+    signature::{self, CHECKPOINT_NAMESPACE, Signature},
+};
 
 const ORIGIN_PREFIX: &str = "credence/";
 const SIGNATURE_PREFIX: &str = "\u{2014} ";
@@ -29,7 +32,7 @@ pub struct SignedCheckpoint {
 }
 
 impl Checkpoint {
-    /// The text that a key signs with plain Ed25519.
+    /// What is signed: with plain Ed25519 by an Ed25519 key, and as an SSHSIG by any other.
     pub fn text(&self) -> String {
         format!(
             "{}\n{}\n{}\n",
@@ -39,10 +42,15 @@ impl Checkpoint {
         )
     }
 
-    /// The whole note, given `key`'s signature of [`Checkpoint::text`].
+    /// The whole note, given `key`'s plain Ed25519 signature of [`Checkpoint::text`].
     pub fn note(&self, key: &PublicKey, signature: &[u8]) -> String {
         let field = BASE64.encode_to_string([&self.key_id(key), signature].concat());
         format!("{}\n{SIGNATURE_PREFIX}{} {field}\n", self.text(), self.origin())
+    }
+
+    /// The whole note, given `key`'s SSHSIG of [`Checkpoint::text`] in [`CHECKPOINT_NAMESPACE`].
+    pub fn note_with_sshsig(&self, key: &PublicKey, signature: &Signature) -> String {
+        self.note(key, &encoding::encode(signature))
     }
 
     fn origin(&self) -> String {
@@ -50,8 +58,12 @@ impl Checkpoint {
     }
 
     fn key_id(&self, key: &PublicKey) -> [u8; 4] {
-        let Hash([a, b, c, d, ..]) =
-            Hash::of(&[self.origin().as_bytes(), b"\n\x01", key.as_bytes()]);
+        let named = match key {
+            PublicKey::Ed25519(point) => [&[1], &point[..]].concat(),
+            // C2SP leaves the type 0xff, followed by a longer name, to schemes of one's own.
+            _ => [&[0xff], CHECKPOINT_NAMESPACE.as_bytes(), &encoding::encode(key)].concat(),
+        };
+        let Hash([a, b, c, d, ..]) = Hash::of(&[self.origin().as_bytes(), b"\n", &named]);
         [a, b, c, d]
     }
 }
@@ -68,13 +80,21 @@ impl SignedCheckpoint {
         for key in known {
             let id = self.checkpoint.key_id(&key);
             for signature in self.signatures.iter().filter_map(|field| field.strip_prefix(&id)) {
-                if !signature::holds(&key, self.text.as_bytes(), signature) {
+                if !self.holds(&key, signature) {
                     return None;
                 }
                 signer.get_or_insert(key);
             }
         }
         signer
+    }
+
+    fn holds(&self, key: &PublicKey, field: &[u8]) -> bool {
+        if key.key_type() == KeyType::Ed25519 {
+            return signature::holds(key, self.text.as_bytes(), field);
+        }
+        let message = signature::message(CHECKPOINT_NAMESPACE, self.text.as_bytes());
+        encoding::decode(field).is_ok_and(|signature: Signature| signature.holds(key, &message))
     }
 }
 

@@ -1,14 +1,13 @@
-//! Ids, digests, keys and times, each with a type of its own.
+//! Ids, digests and times, each with a type of its own.
 
 use std::{fmt, str::FromStr};
 
-use base64_simd::STANDARD_NO_PAD;
 use bincode::{Decode, Encode};
 use serde::{Serialize, Serializer};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
-use crate::signature::ssh_strings;
+use crate::PublicKey;
 
 /// A SHA-256 digest, shown in hex.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
@@ -65,43 +64,6 @@ impl FromStr for EventId {
         Uuid::try_parse(text.trim())
             .map(|uuid| Self(uuid.into_bytes()))
             .map_err(|_| "expected a whole UUID")
-    }
-}
-
-/// A signer's key, shown as its OpenSSH fingerprint.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
-#[non_exhaustive]
-pub enum PublicKey {
-    /// An Ed25519 point.
-    Ed25519([u8; 32]),
-}
-
-impl PublicKey {
-    /// The key material.
-    pub fn as_bytes(&self) -> &[u8] {
-        let Self::Ed25519(point) = self;
-        point
-    }
-
-    /// The key in the SSH wire encoding.
-    pub fn ssh_blob(&self) -> Vec<u8> {
-        ssh_strings(b"", &[b"ssh-ed25519", self.as_bytes()])
-    }
-
-    /// Whether it is no point at all, or one of small order, for which anyone can sign.
-    pub fn is_weak(&self) -> bool {
-        let Self::Ed25519(point) = self;
-        ed25519_dalek::VerifyingKey::from_bytes(point).map_or(true, |key| key.is_weak())
-    }
-}
-
-impl fmt::Display for PublicKey {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            formatter,
-            "SHA256:{}",
-            STANDARD_NO_PAD.encode_to_string(Hash::of(&[&self.ssh_blob()]).0)
-        )
     }
 }
 

@@ -1,8 +1,9 @@
 //! The RFC 6962 tree: a running root, and inclusion and consistency proofs.
 
+use std::ops::Range;
+
 use bincode::{Decode, Encode};
 use sha2::{Digest, Sha256};
-use tlog_tiles::tlog;
 
 use crate::{Hash, Head};
 
@@ -56,62 +57,73 @@ impl Extend<Hash> for Frontier {
 
 /// Proves that the leaf at `index` is in the tree of `leaves`.
 pub fn prove_inclusion(leaves: &[Hash], index: u64) -> Option<Vec<Hash>> {
-    tlog::prove_record(leaves.len() as u64, index, &Subtrees(leaves)).ok().map(from_tlog)
+    let size = leaves.len() as u64;
+    (index < size).then(|| roots(leaves, descend(size, index, |node| node.end - node.start == 1).1))
 }
 
 /// Proves that the tree of `leaves` extends the tree of its first `old_size`.
 pub fn prove_consistency(leaves: &[Hash], old_size: u64) -> Option<Vec<Hash>> {
-    tlog::prove_tree(leaves.len() as u64, old_size, &Subtrees(leaves)).ok().map(from_tlog)
+    let size = leaves.len() as u64;
+    (1..=size).contains(&old_size).then(|| {
+        let (last, siblings) = descend(size, old_size - 1, |node| node.end == old_size);
+        // A subtree that starts at 0 is the old tree, whose root the checker has.
+        roots(leaves, Some(last).filter(|last| last.start > 0).into_iter().chain(siblings))
+    })
 }
 
 /// Whether `proof` shows `leaf` at `index` in the tree with `head`.
 pub fn check_inclusion(head: Head, index: u64, leaf: Hash, proof: &[Hash]) -> bool {
-    head.size <= MAX_PROVEN_SIZE
-        && tlog::check_record(
-            &to_tlog(proof),
-            head.size,
-            tlog::Hash(head.root.0),
-            index,
-            tlog::Hash(leaf.0),
-        )
-        .is_ok()
+    if index >= head.size {
+        return false;
+    }
+    let (_, siblings) = descend(head.size, index, |node| node.end - node.start == 1);
+    let join = |hash, (sibling, root): (&Subtree, &Hash)| match sibling.start < index {
+        true => node_hash(root, &hash),
+        false => node_hash(&hash, root),
+    };
+    siblings.len() == proof.len() && siblings.iter().zip(proof).fold(leaf, join) == head.root
 }
 
 /// Whether `proof` shows that `new` extends `old`.
 pub fn check_consistency(old: Head, new: Head, proof: &[Hash]) -> bool {
-    new.size <= MAX_PROVEN_SIZE
-        && tlog::check_tree(
-            &to_tlog(proof),
-            new.size,
-            tlog::Hash(new.root.0),
-            old.size,
-            tlog::Hash(old.root.0),
-        )
-        .is_ok()
-}
-
-/// Past this the proof arithmetic would overflow.
-const MAX_PROVEN_SIZE: u64 = 1 << 62;
-
-struct Subtrees<'a>(&'a [Hash]);
-
-impl tlog::HashReader for Subtrees<'_> {
-    fn read_hashes(&self, indexes: &[u64]) -> Result<Vec<tlog::Hash>, tlog::Error> {
-        let root = |&index: &u64| {
-            let (level, number) = tlog::split_stored_hash_index(index);
-            let mut subtree = Frontier::default();
-            subtree
-                .extend(self.0.iter().skip((number << level) as usize).take(1 << level).copied());
-            tlog::Hash(subtree.head().root.0)
-        };
-        Ok(indexes.iter().map(root).collect())
+    if !(1..=new.size).contains(&old.size) {
+        return false;
     }
+    let (last, siblings) = descend(new.size, old.size - 1, |node| node.end == old.size);
+    let start = if last.start == 0 { Some((&old.root, proof)) } else { proof.split_first() };
+    let Some((start, proof)) = start else { return false };
+    let join = |(in_old, in_new), (sibling, root): (&Subtree, &Hash)| match sibling.start < old.size
+    {
+        true => (node_hash(root, &in_old), node_hash(root, &in_new)),
+        false => (in_old, node_hash(&in_new, root)),
+    };
+    siblings.len() == proof.len()
+        && siblings.iter().zip(proof).fold((*start, *start), join) == (old.root, new.root)
 }
 
-fn to_tlog(hashes: &[Hash]) -> Vec<tlog::Hash> {
-    hashes.iter().map(|hash| tlog::Hash(hash.0)).collect()
+/// The positions of the leaves under one node.
+type Subtree = Range<u64>;
+
+/// Walks from the root towards the leaf at `index`, which is below `size`, until `stop` holds.
+/// Gives the node reached, and the siblings on the way back up.
+fn descend(size: u64, index: u64, stop: impl Fn(&Subtree) -> bool) -> (Subtree, Vec<Subtree>) {
+    let (mut node, mut siblings) = (0..size, Vec::new());
+    while !stop(&node) {
+        let middle = node.start + (1 << (node.end - node.start - 1).ilog2());
+        let (left, right) = (node.start..middle, middle..node.end);
+        let (next, sibling) = if index < middle { (left, right) } else { (right, left) };
+        siblings.push(sibling);
+        node = next;
+    }
+    siblings.reverse();
+    (node, siblings)
 }
 
-fn from_tlog(hashes: Vec<tlog::Hash>) -> Vec<Hash> {
-    hashes.into_iter().map(|hash| Hash(hash.0)).collect()
+fn roots(leaves: &[Hash], subtrees: impl IntoIterator<Item = Subtree>) -> Vec<Hash> {
+    let root = |subtree: Subtree| {
+        let mut tree = Frontier::default();
+        tree.extend(leaves[subtree.start as usize..subtree.end as usize].iter().copied());
+        tree.head().root
+    };
+    subtrees.into_iter().map(root).collect()
 }

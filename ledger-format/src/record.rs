@@ -59,6 +59,21 @@ impl Record {
         &self.signature
     }
 
+    /// Whether a device reported a person's touch for this event, or for its cover. Like the rest of
+    /// a record, it is proven once the record has been [`Verified`](crate::Verified).
+    pub fn had_touch(&self) -> bool {
+        self.signature.had_touch()
+    }
+
+    /// The first format that has this event's types of key and signature.
+    pub fn signature_format(&self) -> u32 {
+        if matches!(self.signature, Signature::SshEd25519(_)) {
+            self.envelope.signer.first_format()
+        } else {
+            2
+        }
+    }
+
     /// The Merkle leaf hash, which covers the event and its signature but not its text.
     pub fn leaf(&self) -> Hash {
         self.leaf

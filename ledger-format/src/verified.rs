@@ -6,7 +6,7 @@ use ed25519_dalek::{Signer, SigningKey};
 use ed25519_zebra::batch;
 
 use crate::{
-    Content, ContentRef, Envelope, Flaw, Record,
+    Content, ContentRef, Envelope, Flaw, PublicKey, Record,
     signature::{self, Signature, preamble},
 };
 
@@ -17,29 +17,31 @@ pub struct Verified(Box<Record>);
 impl Verified {
     /// Checks one signature.
     pub fn check(record: Record) -> Result<Self, Flaw> {
-        let message = preamble(record.signed_bytes());
         let holds =
-            signature::holds(&record.envelope().signer, &message, record.signature().as_bytes());
+            record.signature().holds(&record.envelope().signer, &preamble(record.signed_bytes()));
         holds.then(|| Self(record.into())).ok_or(Flaw::Signature)
     }
 
     /// Checks many signatures at once, with the same result for each as [`Verified::check`].
     pub fn check_all(records: Vec<Record>) -> Vec<Result<Self, Flaw>> {
         let mut verifier = batch::Verifier::new();
-        let all_queued = records.iter().all(|record| {
+        let mut queue = |record: &Record| {
+            let (PublicKey::Ed25519(point), Signature::SshEd25519(bytes)) =
+                (&record.envelope().signer, record.signature())
+            else {
+                return false;
+            };
             let message = preamble(record.signed_bytes());
-            let item = signature::batch_item(
-                &record.envelope().signer,
-                &message,
-                record.signature().as_bytes(),
-            );
+            let item = signature::batch_item(*point, &message, bytes);
             item.map(|item| verifier.queue(item)).is_some()
-        });
-        if all_queued && verifier.verify(rand::rng()).is_ok() {
-            records.into_iter().map(|record| Ok(Self(record.into()))).collect()
-        } else {
-            records.into_iter().map(Self::check).collect()
-        }
+        };
+        let queued: Vec<bool> = records.iter().map(&mut queue).collect();
+        let batch_holds = verifier.verify(rand::rng()).is_ok();
+        let check = |(record, was_queued): (Record, bool)| match was_queued && batch_holds {
+            true => Ok(Self(record.into())),
+            false => Self::check(record),
+        };
+        records.into_iter().zip(queued).map(check).collect()
     }
 
     /// Signs `envelope`, whose signer must be `key`.

@@ -2,7 +2,7 @@
 
 use ledger_format::{Checkpoint, signature::NAMESPACE};
 
-use crate::{Ledger, Result, Signer, keys};
+use crate::{Error, Ledger, Result, Signer, keys};
 
 /// One event's signature in the three files that `ssh-keygen -Y verify` takes.
 #[derive(Debug, Clone)]
@@ -20,11 +20,23 @@ pub struct DetachedSignature {
 
 impl Ledger {
     /// The present head as a signed note. Kept outside the store, it shows a log that was cut or rewritten.
+    ///
+    /// The ledger stays open while the key signs. If that may take a while, use [`Ledger::into_checkpoint`].
     pub fn checkpoint(&self, signer: &Signer) -> Result<String> {
+        signer.sign_checkpoint(&self.checkpoint_for(signer)?)
+    }
+
+    /// As [`Ledger::checkpoint`], but it lets go of the store before the key signs.
+    pub fn into_checkpoint(self, signer: &Signer) -> Result<String> {
+        let checkpoint = self.checkpoint_for(signer)?;
+        drop(self);
+        signer.sign_checkpoint(&checkpoint)
+    }
+
+    fn checkpoint_for(&self, signer: &Signer) -> Result<Checkpoint> {
         self.require_undamaged()?;
         self.read(|view| view.active_key(&signer.public_key()))?;
-        let checkpoint = Checkpoint { ledger: self.id(), head: self.head() };
-        Ok(checkpoint.note(&signer.public_key(), &signer.sign(checkpoint.text().as_bytes())?))
+        Ok(Checkpoint { ledger: self.id(), head: self.head() })
     }
 
     /// The signature of the event at `position`.
@@ -37,7 +49,7 @@ impl Ledger {
                 .replace(|c: char| !c.is_alphanumeric() && !"@.-+".contains(c), "_");
             Ok(DetachedSignature {
                 event: record.signed_bytes().to_vec(),
-                signature: keys::armour(&record)?,
+                signature: keys::armour::write(&record).ok_or_else(damaged)?,
                 allowed_signers: format!(
                     "{identity} namespaces=\"{NAMESPACE}\" {}\n",
                     keys::openssh_line(&signer)
@@ -46,4 +58,8 @@ impl Ledger {
             })
         })
     }
+}
+
+fn damaged() -> Error {
+    Error::unavailable("signature", "the stored event has no signature", "run `credence verify`")
 }

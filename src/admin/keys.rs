@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ledger_format::{Enrol, PublicKey, Revoke, Role, Sensitivity, is_name};
+use ledger_format::{Enrol, KeyType, PublicKey, Revoke, Role, Sensitivity, is_name};
 use serde::Serialize;
 
 use super::Tally;
@@ -24,6 +24,9 @@ pub struct KeyInfo {
     pub name: String,
     /// As JSON, its OpenSSH fingerprint.
     pub fingerprint: PublicKey,
+    /// How it signs.
+    #[serde(rename = "type")]
+    pub key_type: KeyType,
     /// The key as a `.pub` file has it.
     pub public_key: String,
     /// What it may do.
@@ -141,6 +144,7 @@ impl KeyInfo {
         Self {
             name: principal,
             fingerprint: key,
+            key_type: key.key_type(),
             public_key: openssh_line(&key),
             roles,
             enrolled_at,

@@ -12,7 +12,9 @@ pub(super) fn open_key(path: &Path) -> Result<Signer> {
         return Signer::open(path);
     }
     let prompt = format!("Passphrase for {}", printable(&path.display().to_string()));
-    Signer::open_with(path, || Password::new().with_prompt(prompt).interact().map_err(unanswered))
+    Signer::open_with(path, || {
+        Password::new().with_prompt(prompt).interact().map_err(Error::no_passphrase)
+    })
 }
 
 /// Makes a key that can raise trust, behind a passphrase where there is someone to ask.
@@ -20,7 +22,10 @@ pub(super) fn make_key(path: &Path) -> Result<Signer> {
     let ask = || {
         let prompt =
             Password::new().with_prompt("Passphrase for the new key").allow_empty_password(true);
-        prompt.with_confirmation("The same again", "Those differ").interact().map_err(unanswered)
+        prompt
+            .with_confirmation("The same again", "Those differ")
+            .interact()
+            .map_err(Error::no_passphrase)
     };
     let passphrase =
         has_terminal().then(ask).transpose()?.filter(|passphrase| !passphrase.is_empty());
@@ -38,12 +43,4 @@ pub(super) fn warn_if_unprotected(signer: &Signer, path: &Path) {
 
 fn has_terminal() -> bool {
     std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
-}
-
-fn unanswered(cause: dialoguer::Error) -> Error {
-    Error::unavailable(
-        "passphrase-needed",
-        format!("no passphrase was read: {cause}"),
-        "run this in a terminal",
-    )
 }

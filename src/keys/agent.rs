@@ -1,44 +1,117 @@
 //! Signing through ssh-agent, so that the key itself is never in this process.
 
-use std::{fmt::Display, path::PathBuf};
+use std::{
+    fmt::Display,
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+};
 
-use ledger_format::PublicKey;
-use ssh_agent_client_rs::{Client, Identity};
+use ledger_format::{PublicKey, signature::Signature};
+use ssh_key::encoding::{Decode, Encode};
 
 use crate::{Error, Result};
 
-pub(super) struct AgentKey {
+const LIST_IDENTITIES: u8 = 11;
+const IDENTITIES: u8 = 12;
+const SIGN: u8 = 13;
+const SIGNATURE: u8 = 14;
+/// OpenSSH's own limit.
+const MAX_REPLY_BYTES: u32 = 256 << 10;
+
+/// The agent that `SSH_AUTH_SOCK` names.
+pub(super) struct SshAgent {
     socket: PathBuf,
-    identity: Box<Identity<'static>>,
 }
 
-impl AgentKey {
-    pub fn find(key: PublicKey) -> Result<Self> {
-        let socket = PathBuf::from(
-            std::env::var_os("SSH_AUTH_SOCK").ok_or_else(|| failed("SSH_AUTH_SOCK is not set"))?,
-        );
-        let identities = Client::connect(&socket)
-            .and_then(|mut client| client.list_all_identities())
-            .map_err(failed)?;
-        let is_ours = |identity: &Identity| matches!(identity, Identity::PublicKey(held) if held.to_bytes().is_ok_and(|blob| blob == key.ssh_blob()));
-        let identity = identities
-            .into_iter()
-            .find(is_ours)
-            .ok_or_else(|| failed(format!("it does not hold key {key}")))?;
-        Ok(Self { socket, identity: Box::new(identity) })
+impl SshAgent {
+    /// The agent, if it holds `key`.
+    pub fn holding(key: &PublicKey) -> Result<Self> {
+        let agent = Self::of_user()?;
+        match agent.keys()?.contains(key) {
+            true => Ok(agent),
+            false => Err(unavailable(format!("it does not hold key {key}"))),
+        }
     }
 
-    pub fn sign(&self, message: &[u8]) -> Result<Vec<u8>> {
-        let signed = Client::connect(&self.socket)
-            .and_then(|mut client| client.sign_with_ref(&self.identity, message));
-        signed.map(|signature| signature.as_bytes().to_vec()).map_err(failed)
+    pub fn of_user() -> Result<Self> {
+        let socket = std::env::var_os("SSH_AUTH_SOCK").filter(|socket| !socket.is_empty());
+        Ok(Self { socket: socket.ok_or_else(|| unavailable("SSH_AUTH_SOCK is not set"))?.into() })
+    }
+
+    /// The keys that it holds. Certificates and keys of other types are passed over.
+    pub fn keys(&self) -> Result<Vec<PublicKey>> {
+        let reply = self.ask(&[LIST_IDENTITIES]).map_err(unavailable)?;
+        keys_in(&reply).ok_or_else(|| unavailable("it would not list its keys"))
+    }
+
+    pub fn sign(&self, key: &PublicKey, message: &[u8]) -> Result<Signature> {
+        let mut request = vec![SIGN];
+        let fields =
+            [&key.ssh_blob()[..], message].iter().try_for_each(|it| it.encode(&mut request));
+        fields.and_then(|()| 0_u32.encode(&mut request)).map_err(unavailable)?;
+        let reply = self.ask(&request).map_err(unavailable)?;
+        signature_in(&reply, key).ok_or_else(|| declined(key))
+    }
+
+    fn ask(&self, request: &[u8]) -> io::Result<Vec<u8>> {
+        let (mut agent, mut length) = (connect(&self.socket)?, [0; 4]);
+        agent.write_all(&[&(request.len() as u32).to_be_bytes(), request].concat())?;
+        agent.read_exact(&mut length)?;
+        if u32::from_be_bytes(length) > MAX_REPLY_BYTES {
+            return Err(io::Error::other("its answer is too long"));
+        }
+        let mut reply = vec![0; u32::from_be_bytes(length) as usize];
+        agent.read_exact(&mut reply).map(|()| reply)
     }
 }
 
-pub(super) fn failed(cause: impl Display) -> Error {
+pub(super) fn keys_in(reply: &[u8]) -> Option<Vec<PublicKey>> {
+    let (mut rest, mut keys) = (reply.strip_prefix(&[IDENTITIES])?, Vec::new());
+    for _ in 0..u32::decode(&mut rest).ok()? {
+        let (blob, _comment) = (take_string(&mut rest)?, take_string(&mut rest)?);
+        keys.extend(PublicKey::from_ssh_blob(&blob));
+    }
+    Some(keys)
+}
+
+pub(super) fn signature_in(reply: &[u8], key: &PublicKey) -> Option<Signature> {
+    Signature::from_ssh_blob(key, &take_string(&mut reply.strip_prefix(&[SIGNATURE])?)?)
+}
+
+fn take_string(bytes: &mut &[u8]) -> Option<Vec<u8>> {
+    Vec::decode(bytes).ok()
+}
+
+#[cfg(unix)]
+fn connect(socket: &Path) -> io::Result<impl Read + Write + use<>> {
+    std::os::unix::net::UnixStream::connect(socket)
+}
+
+/// The agent listens on a named pipe.
+#[cfg(not(unix))]
+fn connect(pipe: &Path) -> io::Result<impl Read + Write + use<>> {
+    std::fs::File::options().read(true).write(true).open(pipe)
+}
+
+fn unavailable(cause: impl Display) -> Error {
     Error::unavailable(
         "ssh-agent",
         format!("cannot sign through ssh-agent: {cause}"),
-        "start ssh-agent and `ssh-add` the key, or pass the private key file instead of the `.pub`",
+        "start ssh-agent and `ssh-add -c` the key, or pass the private key file instead of the `.pub`",
     )
+}
+
+/// The protocol gives no reason for a refusal, so this names the likely ones.
+fn declined(key: &PublicKey) -> Error {
+    let (cause, hint) = match key.can_show_touch() {
+        true => (
+            "the security key is not plugged in, or the touch or confirmation did not come",
+            "plug in the security key, run the command again, and touch the key when it blinks",
+        ),
+        false => (
+            "the request was not confirmed, or the agent no longer holds the key",
+            "run the command again and confirm it; `ssh-add -l` lists what the agent holds",
+        ),
+    };
+    Error::unavailable("ssh-agent", format!("ssh-agent did not sign: {cause}"), hint)
 }

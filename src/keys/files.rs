@@ -1,4 +1,4 @@
-//! OpenSSH's file formats: private keys, public keys and armoured signatures.
+//! OpenSSH's key files, private and public.
 
 use std::{
     fmt::Display,
@@ -7,30 +7,28 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use ed25519_dalek::SigningKey;
-use ledger_format::{PublicKey, Record, signature::NAMESPACE};
+use ledger_format::{KeyError, PublicKey};
 use ssh_key::{
-    Algorithm, HashAlg, LineEnding, PrivateKey, SshSig,
+    LineEnding, PrivateKey,
     private::{Ed25519Keypair, Ed25519PrivateKey},
-    public::{Ed25519PublicKey, KeyData},
+    public::Ed25519PublicKey,
 };
 
+use super::{OfferedKey, Secret, openssh_line};
 use crate::{Error, Result, store::durable, text};
 
 const MAX_KEY_FILE_BYTES: u64 = 64 << 10;
 
-pub(super) enum KeyFile {
-    Public(PublicKey),
-    Private(Box<PrivateKey>),
+pub(super) struct KeyFile {
+    pub offered: OfferedKey,
+    /// None for a `.pub` file.
+    pub private: Option<PrivateKey>,
 }
 
 /// The key in an OpenSSH `.pub` file, or the public half of a private key file.
 pub fn read_public_key(path: impl AsRef<Path>) -> Result<PublicKey> {
-    match read(path.as_ref())? {
-        KeyFile::Public(key) => Ok(key),
-        KeyFile::Private(private) => ed25519(path.as_ref(), private.public_key().key_data()),
-    }
+    Ok(read(path.as_ref())?.offered.key())
 }
 
 /// Where a private key's public half is kept.
@@ -40,43 +38,34 @@ pub(crate) fn public_path(private: &Path) -> PathBuf {
     path.into()
 }
 
-/// The key as `.pub` and `allowed_signers` files spell it.
-pub(crate) fn openssh_line(key: &PublicKey) -> String {
-    format!("ssh-ed25519 {}", BASE64_STANDARD.encode(key.ssh_blob()))
-}
-
-/// An event's signature as `ssh-keygen -Y verify` reads it.
-pub(crate) fn armour(record: &Record) -> Result<String> {
-    let armoured = || {
-        let key = ssh_key::PublicKey::from_bytes(&record.envelope().signer.ssh_blob())?;
-        let signature = ssh_key::Signature::new(Algorithm::Ed25519, record.signature().as_bytes())?;
-        SshSig::new(key.key_data().clone(), NAMESPACE, HashAlg::Sha256, signature)?
-            .to_pem(LineEnding::LF)
-    };
-    armoured().map_err(|cause| {
-        Error::unavailable(
-            "signature",
-            format!("cannot armour the signature: {cause}"),
-            "run `credence verify`",
-        )
-    })
-}
-
 pub(super) fn read(path: &Path) -> Result<KeyFile> {
-    let text = text::read_text(path, MAX_KEY_FILE_BYTES)?;
+    parse(&text::read_text(path, MAX_KEY_FILE_BYTES)?, path)
+}
+
+pub(super) fn read_file_or_input(path: &Path) -> Result<KeyFile> {
+    if path != Path::new("-") {
+        return read(path);
+    }
+    parse(&text::read_standard_input(MAX_KEY_FILE_BYTES)?, Path::new("standard input"))
+}
+
+pub(super) fn parse(text: &str, path: &Path) -> Result<KeyFile> {
     let lines: Vec<&str> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
     match lines[..] {
         [] => Err(bad_key(path, "it is empty")),
         [line] => {
-            let public =
-                ssh_key::PublicKey::from_openssh(line).map_err(|cause| bad_key(path, cause))?;
-            ed25519(path, public.key_data()).map(KeyFile::Public)
+            let offered = OfferedKey::parse(line).map_err(|cause| unusable(path, &cause))?;
+            Ok(KeyFile { offered, private: None })
+        }
+        [first, ..] if first != "-----BEGIN OPENSSH PRIVATE KEY-----" => {
+            Err(bad_key(path, "it is neither one public key nor a private key in OpenSSH's format"))
         }
         _ => {
             let private =
                 PrivateKey::from_openssh(lines.join("\n")).map_err(|cause| bad_key(path, cause))?;
-            ed25519(path, private.public_key().key_data())
-                .map(|_| KeyFile::Private(Box::new(private)))
+            let blob = private.public_key().to_bytes().map_err(|cause| bad_key(path, cause))?;
+            let key = PublicKey::from_ssh_blob(&blob).map_err(|cause| unusable(path, &cause))?;
+            Ok(KeyFile { offered: key.into(), private: Some(private) })
         }
     }
 }
@@ -85,7 +74,7 @@ pub(super) fn unlock(
     path: &Path,
     mut private: PrivateKey,
     passphrase: impl FnOnce() -> Result<String>,
-) -> Result<SigningKey> {
+) -> Result<Secret> {
     if private.is_encrypted() {
         private = private.decrypt(passphrase()?).map_err(|_| {
             Error::input(
@@ -95,9 +84,26 @@ pub(super) fn unlock(
             )
         })?;
     }
-    let pair =
-        private.key_data().ed25519().ok_or_else(|| bad_key(path, "it holds no Ed25519 secret"))?;
-    Ok(SigningKey::from_bytes(pair.private.as_ref()))
+    if let Some(pair) = private.key_data().ed25519() {
+        return Ok(Secret::Ed25519(Box::new(SigningKey::from_bytes(pair.private.as_ref()))));
+    }
+    let scalar = private.key_data().ecdsa().map(|pair| pair.private_key_bytes());
+    let key = scalar.and_then(|scalar| p256::ecdsa::SigningKey::from_slice(scalar).ok());
+    key.map(|key| Secret::P256(Box::new(key))).ok_or_else(|| bad_key(path, "its secret is damaged"))
+}
+
+/// Makes the folder for a new key, and refuses a name that is taken.
+pub(super) fn make_room(path: &Path) -> Result<()> {
+    if let Some(taken) = [path.to_owned(), public_path(path)].iter().find(|path| path.exists()) {
+        return Err(Error::input(
+            "file-exists",
+            format!("`{}` already exists", taken.display()),
+            "choose another name for the key",
+        ));
+    }
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .map_or(Ok(()), durable::make_folder)
 }
 
 pub(super) fn write(path: &Path, key: &SigningKey, passphrase: Option<&str>) -> Result<()> {
@@ -113,16 +119,7 @@ pub(super) fn write(path: &Path, key: &SigningKey, passphrase: Option<&str>) -> 
         })
         .and_then(|private| private.to_openssh(LineEnding::LF))
         .map_err(|cause| Error::io("write", path, std::io::Error::other(cause)))?;
-    if let Some(taken) = [path.to_owned(), public_path(path)].iter().find(|path| path.exists()) {
-        return Err(Error::input(
-            "file-exists",
-            format!("`{}` already exists", taken.display()),
-            "choose another name for the key",
-        ));
-    }
-    path.parent()
-        .filter(|parent| !parent.as_os_str().is_empty())
-        .map_or(Ok(()), durable::make_folder)?;
+    make_room(path)?;
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -136,16 +133,20 @@ pub(super) fn write(path: &Path, key: &SigningKey, passphrase: Option<&str>) -> 
     )
 }
 
-fn ed25519(path: &Path, data: &KeyData) -> Result<PublicKey> {
-    data.ed25519()
-        .map(|key| PublicKey::Ed25519(key.0))
-        .ok_or_else(|| bad_key(path, format!("its type is {}", data.algorithm())))
+fn unusable(path: &Path, cause: &KeyError) -> Error {
+    let error = bad_key(path, cause);
+    let hint = match cause {
+        KeyError::Certificate => "use the key that it certifies: the same name without `-cert`",
+        KeyError::Origin => "give the whole line, which ends in `origin=` and the page's origin",
+        _ => return error,
+    };
+    error.reworded(str::to_owned, hint)
 }
 
 fn bad_key(path: &Path, cause: impl Display) -> Error {
     Error::input(
         "bad-key",
-        format!("`{}` is not an OpenSSH Ed25519 key: {cause}", path.display()),
-        "make one with `credence key new` or `ssh-keygen -t ed25519`",
+        format!("`{}` is not a key that Credence can use: {cause}", path.display()),
+        "make one with `credence key new`, or use an OpenSSH key of type ed25519, ed25519-sk, ecdsa-sk or ecdsa (256 bits)",
     )
 }

@@ -12,7 +12,7 @@ pub(in crate::cli) struct Arguments {}
 
 pub(super) fn run(Arguments {}: Arguments, session: &Session) -> Result<Outcome> {
     let (ledger, signer) = session.as_anyone()?;
-    let (note, head) = (ledger.checkpoint(&signer)?, ledger.head());
+    let (id, head) = (ledger.id(), ledger.head());
     if ledger.remote_status().is_ok_and(|status| {
         status.remote.is_some_and(|it| !it.write_through) && status.unpublished > 0
     }) {
@@ -20,5 +20,9 @@ pub(super) fn run(Arguments {}: Arguments, session: &Session) -> Result<Outcome>
             "this head holds unpublished events, and a merge would move them; run `credence sync` before making a checkpoint to pin",
         );
     }
-    session.print(&json!({"ledger_id": ledger.id(), "size": head.size, "root": head.root, "checkpoint": note}), |_| note.clone())
+    let note = ledger.into_checkpoint(&signer)?;
+    session.print(
+        &json!({"ledger_id": id, "size": head.size, "root": head.root, "checkpoint": note}),
+        |_| note.clone(),
+    )
 }

@@ -94,12 +94,13 @@ fn describe_keys(keys: &[KeyInfo]) -> String {
         [
             key.name.clone(),
             roles,
+            key.key_type.as_str().to_owned(),
             key.fingerprint.to_string(),
             key.enrolled_at.to_string(),
             standing,
         ]
     };
-    table(["NAME", "ROLES", "FINGERPRINT", "ENROLLED AT", "STANDING"], keys.iter().map(row))
+    table(["NAME", "ROLES", "TYPE", "FINGERPRINT", "ENROLLED AT", "STANDING"], keys.iter().map(row))
 }
 
 fn describe_revoked(Revoked { revoked, cancelled, policy_to_check }: &Revoked) -> String {
