@@ -45,11 +45,11 @@ pub use cli::run_command_line;
 pub use error::{Error, ErrorKind, Result};
 pub use forensics::*;
 pub use keys::{OfferedKey, Signer, read_public_key};
-pub use ledger::{Audit, Breach, Exported, Finding, Invariant, Ledger, Pins};
+pub use ledger::{Audit, Breach, Exported, Finding, Invariant, Ledger, Pins, Prepared, Signed};
 pub use ledger_format::{
     Axis, EventId, FileRef, Freshness, Hash, KeyType, Kind, Label, Level, Origin, PublicKey,
     Quality, Relation, Retrieval, Role, Scope, Security, Sensitivity, Status, Target, Timestamp,
-    Truth,
+    Truth, signature::Signature,
 };
 pub use quarantine::Containment;
 pub use remote::{Ineffective, Protection, RemoteSettings, RemoteStatus, SyncOptions, Synced};

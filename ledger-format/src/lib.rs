@@ -18,7 +18,7 @@ pub mod merkle;
 mod reader;
 mod record;
 pub mod signature;
-mod ssh_wire;
+pub mod ssh_wire;
 mod verified;
 mod words;
 

@@ -1,7 +1,7 @@
-//! The SSH wire encoding (RFC 4251), as far as keys and signatures need it.
+//! The SSH wire encoding (RFC 4251), as far as keys, signatures and ssh-agent need it.
 
 /// `prefix`, then each string behind its big-endian length.
-pub(crate) fn strings(prefix: &[u8], strings: &[&[u8]]) -> Vec<u8> {
+pub fn strings(prefix: &[u8], strings: &[&[u8]]) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(96);
     bytes.extend(prefix);
     for string in strings {
@@ -12,7 +12,7 @@ pub(crate) fn strings(prefix: &[u8], strings: &[&[u8]]) -> Vec<u8> {
 }
 
 /// Takes one string off the front of `bytes`.
-pub(crate) fn take_string<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+pub fn take_string<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     let (length, rest) = bytes.split_first_chunk()?;
     let (string, rest) = rest.split_at_checked(u32::from_be_bytes(*length) as usize)?;
     *bytes = rest;

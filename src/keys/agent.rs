@@ -6,8 +6,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use ledger_format::{PublicKey, signature::Signature};
-use ssh_key::encoding::{Decode, Encode};
+use ledger_format::{
+    PublicKey,
+    signature::Signature,
+    ssh_wire::{strings, take_string},
+};
 
 use crate::{Error, Result};
 
@@ -33,29 +36,27 @@ impl SshAgent {
         }
     }
 
-    pub fn of_user() -> Result<Self> {
+    fn of_user() -> Result<Self> {
         let socket = std::env::var_os("SSH_AUTH_SOCK").filter(|socket| !socket.is_empty());
         Ok(Self { socket: socket.ok_or_else(|| unavailable("SSH_AUTH_SOCK is not set"))?.into() })
     }
 
     /// The keys that it holds. Certificates and keys of other types are passed over.
-    pub fn keys(&self) -> Result<Vec<PublicKey>> {
+    fn keys(&self) -> Result<Vec<PublicKey>> {
         let reply = self.ask(&[LIST_IDENTITIES]).map_err(unavailable)?;
         keys_in(&reply).ok_or_else(|| unavailable("it would not list its keys"))
     }
 
     pub fn sign(&self, key: &PublicKey, message: &[u8]) -> Result<Signature> {
-        let mut request = vec![SIGN];
-        let fields =
-            [&key.ssh_blob()[..], message].iter().try_for_each(|it| it.encode(&mut request));
-        fields.and_then(|()| 0_u32.encode(&mut request)).map_err(unavailable)?;
+        let no_flags = vec![0; 4];
+        let request = [strings(&[SIGN], &[&key.ssh_blob(), message]), no_flags].concat();
         let reply = self.ask(&request).map_err(unavailable)?;
         signature_in(&reply, key).ok_or_else(|| declined(key))
     }
 
     fn ask(&self, request: &[u8]) -> io::Result<Vec<u8>> {
         let (mut agent, mut length) = (connect(&self.socket)?, [0; 4]);
-        agent.write_all(&[&(request.len() as u32).to_be_bytes(), request].concat())?;
+        agent.write_all(&strings(b"", &[request]))?;
         agent.read_exact(&mut length)?;
         if u32::from_be_bytes(length) > MAX_REPLY_BYTES {
             return Err(io::Error::other("its answer is too long"));
@@ -66,20 +67,17 @@ impl SshAgent {
 }
 
 pub(super) fn keys_in(reply: &[u8]) -> Option<Vec<PublicKey>> {
-    let (mut rest, mut keys) = (reply.strip_prefix(&[IDENTITIES])?, Vec::new());
-    for _ in 0..u32::decode(&mut rest).ok()? {
+    let (count, mut rest) = reply.strip_prefix(&[IDENTITIES])?.split_first_chunk()?;
+    let mut keys = Vec::new();
+    for _ in 0..u32::from_be_bytes(*count) {
         let (blob, _comment) = (take_string(&mut rest)?, take_string(&mut rest)?);
-        keys.extend(PublicKey::from_ssh_blob(&blob));
+        keys.extend(PublicKey::from_ssh_blob(blob));
     }
     Some(keys)
 }
 
 pub(super) fn signature_in(reply: &[u8], key: &PublicKey) -> Option<Signature> {
-    Signature::from_ssh_blob(key, &take_string(&mut reply.strip_prefix(&[SIGNATURE])?)?)
-}
-
-fn take_string(bytes: &mut &[u8]) -> Option<Vec<u8>> {
-    Vec::decode(bytes).ok()
+    Signature::from_ssh_blob(key, take_string(&mut reply.strip_prefix(&[SIGNATURE])?)?)
 }
 
 #[cfg(unix)]

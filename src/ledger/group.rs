@@ -1,5 +1,7 @@
 //! Drafts of events, and their rehearsal against the rules before anything is signed.
 
+use std::ops::Range;
+
 use ledger_format::{
     self as format, Body, Content, ContentRef, Envelope, EventId, Hash, MAX_CONTENT_BYTES,
     PublicKey, Role, Sensitivity, Slot, Timestamp,
@@ -22,6 +24,16 @@ pub(super) struct Draft {
     id: EventId,
     body: Body,
     texts: Texts,
+}
+
+/// The place in the log at which a group is tried.
+pub(super) struct Rehearsal {
+    /// The position of its first event.
+    pub first: u64,
+    /// The positions of events that came after the group was drafted.
+    pub unseen: Range<u64>,
+    /// Whether a group that passes stays in the state, for the next to build on.
+    pub keeps_effects: bool,
 }
 
 /// The text of one event.
@@ -101,30 +113,33 @@ impl Group {
         self.drafts.iter().enumerate().map(envelope).collect()
     }
 
-    /// Judges the group as replay will, and leaves the state as it was. A refusal comes with its event.
+    /// Judges the group as replay will. A refusal comes with its event, and leaves the state as it was.
     pub(super) fn rehearse(
         &self,
         state: &mut State,
         envelopes: &[Envelope],
-        first: u64,
+        Rehearsal { first, unseen, keeps_effects }: &Rehearsal,
     ) -> Result<(), (Refusal, &Body)> {
-        let judged = self.drafts.iter().zip(envelopes).zip(first..).try_for_each(
+        let judged = self.drafts.iter().zip(envelopes).zip(*first..).try_for_each(
             |((draft, envelope), position)| {
                 let placed = PlacedEvent {
                     envelope,
                     body: &draft.body,
                     position,
-                    fork: position,
-                    has_seen: &|_| true,
+                    fork: if unseen.is_empty() { position } else { unseen.start },
+                    has_seen: &|position| !unseen.contains(&position),
                 };
                 let permit =
                     rules::decide(state, &placed).map_err(|refusal| (refusal, &draft.body))?;
-                if envelope.following > 0 {
+                if envelope.following > 0 || *keeps_effects {
                     rules::apply(state, permit);
                 }
                 Ok(())
             },
         );
+        if judged.is_ok() && *keeps_effects {
+            state.keep();
+        }
         state.roll_back();
         judged
     }

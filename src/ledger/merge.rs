@@ -39,19 +39,6 @@ impl From<NotMerged> for Error {
 }
 
 impl Ledger {
-    /// Lets other processes have the store during `work`, and then opens it again. The log may
-    /// have changed in any way by then.
-    pub(crate) fn while_released<T>(&mut self, work: impl FnOnce() -> T) -> Result<T> {
-        if self.lock.is_none() {
-            return Ok(work());
-        }
-        self.close();
-        self.lock = None;
-        let outcome = work();
-        self.load()?;
-        self.require_undamaged().map(|()| outcome)
-    }
-
     /// The tree of the first `size` events, or of all of them if there are fewer.
     pub(crate) fn frontier_at(&self, size: u64) -> Frontier {
         if size >= self.size() {
@@ -155,7 +142,7 @@ impl Ledger {
             let sign = |group| match write::sign(replay, signer, group) {
                 Ok(signed) => Ok(Ok(signed)),
                 Err(Stopped::Refused(refusal, _)) => Ok(Err(refusal.message)),
-                Err(Stopped::Failed(error)) => Err(error),
+                Err(other) => Err(Error::from(other)),
             };
             groups.iter().map(sign).collect()
         })?
@@ -213,7 +200,7 @@ fn merge(
     let mut merged =
         write::sign(replay, signer, &Group::of(|_| view)).map_err(|stopped| match stopped {
             Stopped::Refused(refusal, _) => needs_key(&refusal.message),
-            Stopped::Failed(error) => NotMerged::Failed(error),
+            other => NotMerged::Failed(other.into()),
         })?;
     replay.take_all(carried.iter().cloned().map(Ok)).map_err(cannot_carry)?;
     merged.extend(carried);

@@ -3,10 +3,10 @@
 use ledger_format::{Head, Verified};
 
 use super::{
-    Group, Ledger,
-    write::{self, Stopped},
+    Ledger,
+    write::{self, NewEvents, Stopped},
 };
-use crate::{Error, Result, Signer};
+use crate::{Error, Result};
 
 /// A writer that waits for its turn loses only if the turn lapses, so a few attempts are plenty.
 const WRITE_ATTEMPTS: u32 = 8;
@@ -24,6 +24,9 @@ pub(crate) trait Upstream: Send + Sync {
 
     /// Called after every turn, whatever came of it.
     fn end_turn(&mut self, ledger: &mut Ledger);
+
+    /// What gives a ledger its upstream again, after it has let go of the store.
+    fn reattach(&self) -> fn(&mut Ledger) -> Result<()>;
 }
 
 impl Ledger {
@@ -39,19 +42,15 @@ impl Ledger {
         self.upstream = upstream;
     }
 
-    pub(super) fn append_through(
-        &mut self,
-        signer: &Signer,
-        groups: &[Group],
-    ) -> Result<(), Stopped> {
+    pub(super) fn append_through(&mut self, events: NewEvents) -> Result<(), Stopped> {
         self.with_upstream(|ledger, upstream| {
             for _ in 0..WRITE_ATTEMPTS {
                 let mut was_overtaken = false;
                 let written = upstream.begin_turn(ledger).map_err(Stopped::from).and_then(|news| {
                     ledger.transact(|replay, lines| {
                         write::take_all(replay, news.into_iter().map(Ok), lines)?;
-                        let mut signed = Vec::new();
-                        write::sign_all(replay, signer, groups, lines, |event| signed.push(event))?;
+                        let signed = events(replay)?;
+                        write::add_lines(&signed, lines)?;
                         // A decision that rests on a failed read must not leave this machine.
                         if replay.state.has_failed() {
                             return Ok(());

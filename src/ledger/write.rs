@@ -5,8 +5,8 @@ use ledger_format::{
 };
 
 use super::{
-    Group, Ledger, Topic,
-    group::too_large,
+    Group, Ledger, Topic, View,
+    group::{Rehearsal, too_large},
     projections::Projected,
     replay::{Replay, flaw_error},
 };
@@ -16,9 +16,20 @@ use crate::{
     time,
 };
 
+/// With no agent key to carry them, events are signed anew at most this often as the log grows.
+const SIGNING_ATTEMPTS: u32 = 3;
+
+/// A last look at the state that events would follow. An error stops the write.
+pub(crate) type Precondition<'a> = &'a dyn Fn(&View) -> Result<()>;
+
+/// Advances a replay over new events, and gives them. In write-through mode it may run again.
+pub(super) type NewEvents<'a> = &'a dyn Fn(&mut Replay) -> Result<Vec<Verified>, Stopped>;
+
 /// Why a write did not happen.
 pub(super) enum Stopped {
     Refused(Refusal, format::Refusal),
+    /// The log grew after the events were signed, and no key is at hand to sign their merge.
+    NoCarrier,
     Failed(Error),
 }
 
@@ -26,6 +37,11 @@ impl From<Stopped> for Error {
     fn from(stopped: Stopped) -> Self {
         match stopped {
             Stopped::Refused(refusal, _) => refused(refusal),
+            Stopped::NoCarrier => Error::unavailable(
+                "log-moved",
+                "others wrote while the key signed, and this copy has no enrolled agent key to merge the two; nothing was written",
+                "try again, or enrol the agent key that `credence status` names, with `credence key add`",
+            ),
             Stopped::Failed(error) => error,
         }
     }
@@ -45,13 +61,25 @@ impl Ledger {
 
     /// Writes all of the groups with one sync, or none of them.
     pub(crate) fn write_all(&mut self, signer: &Signer, groups: &[Group]) -> Result<()> {
-        match self.append(signer, groups) {
-            Ok(()) => Ok(()),
-            Err(Stopped::Failed(error)) => Err(error),
-            Err(Stopped::Refused(refusal, attempt)) => {
+        self.write_if(signer, groups, &|_| Ok(()))
+    }
+
+    /// As [`Ledger::write_all`], if `precondition` passes on the state that the groups would follow.
+    ///
+    /// While a key in ssh-agent or a device signs, the store is free, so others may write first.
+    pub(crate) fn write_if(
+        &mut self,
+        signer: &Signer,
+        groups: &[Group],
+        precondition: Precondition,
+    ) -> Result<()> {
+        match self.sign_and_append(signer, groups, precondition) {
+            // Nobody is asked for a touch in order to record a refusal.
+            Err(Stopped::Refused(refusal, attempt)) if !signer.public_key().can_show_touch() => {
                 self.log_refusal(signer, attempt)?;
                 Err(refused(refusal))
             }
+            written => Ok(written?),
         }
     }
 
@@ -63,11 +91,47 @@ impl Ledger {
         self.transact(|replay, lines| take_all(replay, records, lines))
     }
 
-    fn append(&mut self, signer: &Signer, groups: &[Group]) -> Result<(), Stopped> {
-        if self.upstream.is_some() && !groups.iter().all(Group::is_empty) {
-            return self.append_through(signer, groups);
+    fn sign_and_append(
+        &mut self,
+        signer: &Signer,
+        groups: &[Group],
+        precondition: Precondition,
+    ) -> Result<(), Stopped> {
+        if groups.iter().all(Group::is_empty) {
+            return Ok(self.require_writable()?);
+        } else if !signer.can_wait() {
+            return self.append(&|replay| {
+                precondition(&View::new(replay, &replay.state))?;
+                let mut events = Vec::new();
+                for group in groups {
+                    events.extend(sign(replay, signer, group)?);
+                }
+                Ok(events)
+            });
         }
-        self.transact(|replay, lines| sign_all(replay, signer, groups, lines, drop))
+        let seen = self.size();
+        for _ in 0..SIGNING_ATTEMPTS {
+            self.read(precondition)?;
+            let prepared = self.prepare_without(seen..self.size(), signer.public_key(), groups)?;
+            let signed = self.without_store(|| prepared.sign(signer))??;
+            match self.append_signed(&signed, precondition) {
+                Err(Stopped::NoCarrier) => self.catch_up()?,
+                appended => return appended,
+            }
+        }
+        Err(Stopped::NoCarrier)
+    }
+
+    pub(super) fn append(&mut self, events: NewEvents) -> Result<(), Stopped> {
+        if self.upstream.is_some() {
+            return self.append_through(events);
+        }
+        self.transact(|replay, lines| Ok(add_lines(&events(replay)?, lines)?))
+    }
+
+    pub(super) fn require_writable(&self) -> Result<()> {
+        self.require_undamaged()?;
+        self.is_writable().then_some(()).ok_or_else(super::generation::read_only)
     }
 
     /// Makes the events that `advance` replays, and whose lines it gives, durable; or undoes them.
@@ -75,10 +139,7 @@ impl Ledger {
         &mut self,
         advance: impl FnOnce(&mut Replay, &mut Vec<u8>) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.require_undamaged()?;
-        if self.store.is_none() {
-            return Err(super::generation::read_only().into());
-        }
+        self.require_writable()?;
         let mut lines = Vec::new();
         let advanced = advance(&mut self.replay, &mut lines);
         let committed = self
@@ -116,7 +177,8 @@ impl Ledger {
         let is_repeat = self.read(|view| {
             Ok(!view.mentions(Topic::Refusal(signer.public_key(), &attempt)).is_empty())
         })?;
-        match (!is_repeat).then(|| self.append(signer, &[Group::of(|_| attempt)])) {
+        let groups = [Group::of(|_| attempt)];
+        match (!is_repeat).then(|| self.sign_and_append(signer, &groups, &|_| Ok(()))) {
             Some(Err(Stopped::Failed(error))) => Err(error),
             // A key that is not enrolled cannot write even this.
             _ => Ok(()),
@@ -144,24 +206,12 @@ pub(super) fn take_all(
     })
 }
 
-/// Signs the groups, adds their lines, and hands each event to `also`.
-pub(super) fn sign_all(
-    replay: &mut Replay,
-    signer: &Signer,
-    groups: &[Group],
-    lines: &mut Vec<u8>,
-    mut also: impl FnMut(Verified),
-) -> Result<(), Stopped> {
-    for group in groups {
-        for record in sign(replay, signer, group)? {
-            let line = record.to_line();
-            if line.len() > MAX_LINE_BYTES {
-                let message = "the event's text is over the limit of 16 MiB";
-                return Err(too_large(message.to_owned()).into());
-            }
-            lines.extend(line);
-            also(record);
+pub(super) fn add_lines(events: &[Verified], lines: &mut Vec<u8>) -> Result<()> {
+    for line in events.iter().map(|event| event.to_line()) {
+        if line.len() > MAX_LINE_BYTES {
+            return Err(too_large("the event's text is over the limit of 16 MiB".to_owned()));
         }
+        lines.extend(line);
     }
     Ok(())
 }
@@ -172,10 +222,10 @@ pub(super) fn sign(
     signer: &Signer,
     group: &Group,
 ) -> Result<Vec<Verified>, Stopped> {
-    group.check_limits()?;
+    let rehearsal = Rehearsal { first: replay.size(), unseen: 0..0, keeps_effects: false };
     let mut signed = Vec::new();
     for (mut envelope, draft) in
-        decide(replay, signer.public_key(), group)?.into_iter().zip(&group.drafts)
+        decide(replay, signer.public_key(), group, &rehearsal)?.into_iter().zip(&group.drafts)
     {
         envelope.prior = replay.head();
         let record = signer.sign_event(&envelope, draft.content())?;
@@ -186,15 +236,21 @@ pub(super) fn sign(
 }
 
 /// The group's envelopes in the first role that the rules accept, or the most telling refusal.
-fn decide(replay: &mut Replay, signer: PublicKey, group: &Group) -> Result<Vec<Envelope>, Stopped> {
+pub(super) fn decide(
+    replay: &mut Replay,
+    signer: PublicKey,
+    group: &Group,
+    rehearsal: &Rehearsal,
+) -> Result<Vec<Envelope>, Stopped> {
+    group.check_limits()?;
     let held = || replay.state.key(&signer).map_or(vec![Role::Agent], |key| key.roles);
     let mut roles = group.role.map_or_else(held, |role| vec![role]);
     roles.sort_by_key(|role| *role == Role::Owner);
-    let (now, first) = (time::now(), replay.size());
+    let now = time::now();
     let mut refusals = Vec::new();
     for role in roles {
         let envelopes = group.envelopes(replay, signer, role, now);
-        match group.rehearse(&mut replay.state, &envelopes, first) {
+        match group.rehearse(&mut replay.state, &envelopes, rehearsal) {
             Ok(()) => return Ok(envelopes),
             Err(refusal) => refusals.push(refusal),
         }
@@ -226,6 +282,6 @@ fn target_of(body: &Body) -> Option<Target> {
     }
 }
 
-fn refused(refusal: Refusal) -> Error {
+pub(super) fn refused(refusal: Refusal) -> Error {
     Error::refused(refusal.rule.id(), refusal.message, refusal.rule.next_step())
 }

@@ -127,6 +127,10 @@ impl WriteThrough {
 }
 
 impl Upstream for WriteThrough {
+    fn reattach(&self) -> fn(&mut Ledger) -> Result<()> {
+        Ledger::attach_write_through
+    }
+
     fn catch_up(&mut self, ledger: &mut Ledger) -> Result<()> {
         let caught_up = self.news(ledger).and_then(|news| match news {
             None => self.sync(ledger),

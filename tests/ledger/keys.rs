@@ -1,44 +1,21 @@
-//! Real OpenSSH: key files, passphrases, ssh-agent and `ssh-keygen -Y verify`.
+//! Key files: passphrases, other kinds of key, and `ssh-keygen -Y verify`.
 
-use std::{
-    fs::{self, File},
-    io::{BufRead, BufReader},
-    process::{Child, Stdio},
+use std::fs;
+
+use credence::{Error, Signer};
+
+use crate::{
+    common::{Sandbox, succeeds, text},
+    openssh::ssh_keygen_accepts,
 };
-
-use credence::Signer;
-
-use crate::common::{Run, Sandbox, succeeds, text};
-
-fn ssh_keygen_accepts(sandbox: &Sandbox, position: &str, alter: bool) -> bool {
-    let identity = text(&sandbox.ok(&["signature", position, "sig"])["identity"]);
-    let event = sandbox.root().join("sig/event");
-    if alter {
-        fs::write(&event, [fs::read(&event).unwrap(), vec![0]].concat()).unwrap();
-    }
-    let mut verify = sandbox.program("ssh-keygen");
-    verify.args([
-        "-Y",
-        "verify",
-        "-f",
-        "sig/allowed_signers",
-        "-I",
-        &identity,
-        "-n",
-        "credence-event-v1",
-        "-s",
-        "sig/event.sig",
-    ]);
-    verify.stdin(File::open(event).unwrap()).output().unwrap().status.success()
-}
 
 #[test]
 fn ssh_keygen_verifies_an_event_and_reads_our_keys() {
     let sandbox = Sandbox::new();
     let made = sandbox.ok(&["init", "--name", "Zoë *, the \"owner\""]);
     sandbox.remember("signed by the agent");
-    assert!(ssh_keygen_accepts(&sandbox, "0", false) && ssh_keygen_accepts(&sandbox, "4", false));
-    assert!(!ssh_keygen_accepts(&sandbox, "4", true));
+    assert!(ssh_keygen_accepts(&sandbox, 0, false) && ssh_keygen_accepts(&sandbox, 4, false));
+    assert!(!ssh_keygen_accepts(&sandbox, 4, true));
     let listed =
         succeeds(sandbox.program("ssh-keygen").args(["-l", "-f", &text(&made["reviewer_key"])]));
     assert!(
@@ -96,44 +73,34 @@ fn a_key_file_as_windows_saves_it_still_signs() {
     assert_eq!(Signer::open(saved).unwrap().public_key(), Signer::open(key).unwrap().public_key());
 }
 
-struct Agent(Child);
-
-impl Drop for Agent {
-    fn drop(&mut self) {
-        _ = self.0.kill().and_then(|()| self.0.wait());
-    }
+#[test]
+fn a_callback_can_decline_to_give_the_passphrase() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.ssh_key("locked", &["-N", "open sesame", "-a", "2"]);
+    let error = Signer::open_with(path, || Err(Error::no_passphrase("cancelled"))).unwrap_err();
+    assert_eq!(error.message(), "no passphrase was read: cancelled");
 }
 
 #[test]
-fn a_real_ssh_agent_signs_events_and_checkpoints() {
-    let sandbox = Sandbox::new();
-    let (key, socket) = (sandbox.ssh_key("owner", &[]), sandbox.home().join("agent.socket"));
-    let public = format!("{key}.pub");
-    let mut agent = Agent(
-        sandbox
-            .program("ssh-agent")
-            .arg("-D")
-            .arg("-a")
-            .arg(&socket)
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap(),
-    );
-    // It prints its first line once it listens.
-    let mut announced = BufReader::new(agent.0.stdout.take().unwrap());
-    announced.read_line(&mut String::new()).unwrap();
-    let through_agent = |arguments: &[&str]| {
-        Run::from(sandbox.command(arguments).env("SSH_AUTH_SOCK", &socket).output().unwrap())
-    };
-    assert_eq!(through_agent(&["init", "--key", &public]).code, 3);
-
-    succeeds(sandbox.program("ssh-add").arg(&key).env("SSH_AUTH_SOCK", &socket));
-    fs::remove_file(&key).unwrap();
-    assert_eq!(through_agent(&["init", "--key", &public]).stderr, "");
-    let belief = sandbox.remember("a note");
-    assert_eq!(sandbox.error(3, &["promote", &belief, "--reason", "fine"]), "ssh-agent");
-    assert_eq!(through_agent(&["promote", &belief, "--reason", "fine"]).code, 0);
-    assert!(ssh_keygen_accepts(&sandbox, "6", false));
-    sandbox.write("pin", through_agent(&["checkpoint"]).stdout);
-    sandbox.ok(&["verify", "--checkpoint", "pin"]);
+fn a_key_of_another_kind_gets_its_cause_and_a_next_step() {
+    let sandbox = Sandbox::with_ledger();
+    let (rsa, events) = (sandbox.ssh_key("rsa", &["-t", "rsa", "-b", "1024"]), sandbox.events());
+    let (p384, key) =
+        (sandbox.ssh_key("p384", &["-t", "ecdsa", "-b", "384"]), sandbox.ssh_key("key", &[]));
+    succeeds(sandbox.program("ssh-keygen").args(["-s", &key, "-I", "id", &format!("{key}.pub")]));
+    let cases = [
+        (format!("{rsa}.pub"), "ssh-rsa", "credence key new"),
+        (rsa, "ssh-rsa", "credence key new"),
+        (p384, "nistp384", "credence key new"),
+        (format!("{key}-cert.pub"), "certificate", "without `-cert`"),
+    ];
+    for (file, cause, next_step) in cases {
+        let enrol = ["key", "add", &file, "--name", "bea", "--role", "reviewer"];
+        for arguments in [&enrol[..], &["checkpoint", "--key", &file]] {
+            let error = &sandbox.exits(2, arguments)["error"];
+            assert!(text(&error["message"]).contains(cause), "{error}");
+            assert!(text(&error["hint"]).contains(next_step), "{error}");
+        }
+    }
+    assert_eq!(sandbox.events(), events);
 }

@@ -6,6 +6,7 @@ mod checkpoint;
 mod golden;
 mod lines;
 mod merkle;
+mod signatures;
 
 use std::path::{Path, PathBuf};
 

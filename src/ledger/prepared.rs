@@ -1,0 +1,218 @@
+//! Writing in three steps, so that the store is free while a key signs: prepare, sign, submit.
+
+use std::{ops::Range, path::Path};
+
+use ledger_core::index::{self, Logged};
+use ledger_format::{
+    Content, Envelope, Flaw, Head, Merge, PublicKey, Record, Verified,
+    merkle::Frontier,
+    signature::{self, Signature},
+};
+
+use super::{
+    Group, Ledger, Outcome, View,
+    group::{Rehearsal, too_large},
+    projections::Projected,
+    replay::Replay,
+    write::{self, Precondition, Stopped},
+};
+use crate::{Error, Result, Signer};
+
+/// Events that the rules allowed when they were prepared. Signing them needs no store.
+#[derive(Debug, Clone)]
+pub struct Prepared {
+    key: PublicKey,
+    /// The log that they follow.
+    log: Frontier,
+    events: Vec<UnsignedEvent>,
+}
+
+/// Events that are signed, and not yet in any log. See [`Ledger::submit`].
+#[derive(Debug, Clone)]
+pub struct Signed {
+    events: Vec<Verified>,
+}
+
+/// An event but for its signature and its `prior`, which depends on the signatures before it.
+#[derive(Debug, Clone)]
+struct UnsignedEvent {
+    envelope: Envelope,
+    content: Vec<Option<Content>>,
+}
+
+impl Ledger {
+    /// Rehearses the groups as signed by `key`. It writes nothing, not even a refusal.
+    #[allow(dead_code, reason = "for callers that sign elsewhere")]
+    pub(crate) fn prepare(&mut self, key: PublicKey, groups: &[Group]) -> Result<Prepared> {
+        Ok(self.prepare_without(0..0, key, groups)?)
+    }
+
+    /// Appends events that were signed while the store was free. If others have written since they
+    /// were prepared, a merge by the project's agent key carries them in.
+    ///
+    /// Nothing is written if the rules would now leave any of them without effect. The error
+    /// `log-moved` means that they cannot be carried, and must be prepared and signed again.
+    pub fn submit(&mut self, signed: &Signed) -> Result<()> {
+        self.submit_if(signed, &|_| Ok(()))
+    }
+
+    /// As [`Ledger::submit`], if `precondition` passes on the state that the events would follow.
+    pub(crate) fn submit_if(&mut self, signed: &Signed, precondition: Precondition) -> Result<()> {
+        Ok(self.append_signed(signed, precondition)?)
+    }
+
+    /// As [`Ledger::prepare`], for a signer who has not seen the events at the positions `unseen`.
+    pub(super) fn prepare_without(
+        &mut self,
+        unseen: Range<u64>,
+        key: PublicKey,
+        groups: &[Group],
+    ) -> Result<Prepared, Stopped> {
+        self.require_writable()?;
+        let replay = &mut self.replay;
+        let mut prepared =
+            Prepared { key, log: replay.chain.frontier().clone(), events: Vec::new() };
+        let rehearsed = groups.iter().try_for_each(|group| {
+            let first = prepared.log.size() + prepared.events.len() as u64;
+            let rehearsal = Rehearsal { first, unseen: unseen.clone(), keeps_effects: true };
+            let envelopes = write::decide(replay, key, group, &rehearsal)?;
+            prepared.events.extend(
+                envelopes
+                    .into_iter()
+                    .zip(&group.drafts)
+                    .map(|(envelope, draft)| UnsignedEvent { envelope, content: draft.content() }),
+            );
+            Ok::<_, Stopped>(())
+        });
+        replay.abandon();
+        self.check_reads()?;
+        rehearsed.map(|()| prepared)
+    }
+
+    pub(super) fn append_signed(
+        &mut self,
+        signed: &Signed,
+        precondition: Precondition,
+    ) -> Result<(), Stopped> {
+        if signed.events.is_empty() {
+            return Ok(());
+        }
+        let agent_key = self.agent_key_path();
+        self.append(&|replay| {
+            precondition(&View::new(replay, &replay.state))?;
+            signed.replay_on(replay, agent_key.as_deref())
+        })
+    }
+}
+
+impl Prepared {
+    /// The key that must sign.
+    pub fn key(&self) -> PublicKey {
+        self.key
+    }
+
+    /// Signs with the key that they were prepared for. After a failure they can be signed again.
+    pub fn sign(&self, signer: &Signer) -> Result<Signed> {
+        if signer.public_key() != self.key {
+            return Err(self.not_signed());
+        }
+        let mut log = self.log.clone();
+        let sign = |event: &UnsignedEvent| {
+            let signed = signer.sign_event(&event.after(log.head()), event.content.clone())?;
+            log.push(signed.leaf());
+            Ok(signed)
+        };
+        Ok(Signed { events: self.events.iter().map(sign).collect::<Result<_>>()? })
+    }
+
+    /// The one message that a signer elsewhere must sign. For a passkey it is the challenge.
+    pub fn challenge(&self) -> Result<Vec<u8>> {
+        Ok(signature::preamble(&self.only_event()?.0))
+    }
+
+    /// Takes a signature of [`Prepared::challenge`], and checks it.
+    pub fn with_signature(&self, signature: Signature) -> Result<Signed> {
+        let (signed, content) = self.only_event()?;
+        let event = Record::new(signed, signature, content).and_then(Verified::check);
+        Ok(Signed { events: vec![event.map_err(|_| self.not_signed())?] })
+    }
+
+    fn only_event(&self) -> Result<(Vec<u8>, Vec<Option<Content>>)> {
+        let [event] = &self.events[..] else {
+            return Err(Error::refused(
+                "needs-upgrade",
+                "on a format-1 ledger each event needs a signature of its own",
+                "have the owners run `credence upgrade`",
+            ));
+        };
+        let signed = event.after(self.log.head()).to_bytes().map_err(over_limit)?;
+        Ok((signed, event.content.clone()))
+    }
+
+    fn not_signed(&self) -> Error {
+        Error::refused(
+            "signature",
+            format!("that is not a signature of these events by key {}", self.key),
+            "sign with that key; a passkey signs only on the site where it was enrolled",
+        )
+    }
+}
+
+impl Signed {
+    /// Advances `replay` over the events, behind a merge if it has grown. Gives all that it took.
+    fn replay_on(
+        &self,
+        replay: &mut Replay,
+        agent_key: Option<&Path>,
+    ) -> Result<Vec<Verified>, Stopped> {
+        let Some(first) = self.events.first().map(|event| event.envelope()) else {
+            return Ok(Vec::new());
+        };
+        if index::position_of(&replay.state, first.id).is_some() {
+            let message = "these events are already in the log";
+            return Err(Error::refused("duplicate", message, "`credence log` shows them").into());
+        }
+        let mut events = match first.prior == replay.head() {
+            true => Vec::new(),
+            false => self.merge_onto(replay, first.prior, agent_key)?,
+        };
+        let start = replay.size();
+        replay.take_all(self.events.iter().cloned().map(Ok)).map_err(Error::from)?;
+        let outcomes = replay.state.scan_from::<Outcome>(&start.to_be_bytes());
+        if let Some((_, Outcome { refusal, .. })) = { outcomes }.next() {
+            return Err(write::refused(refusal).into());
+        }
+        events.extend(self.events.iter().cloned());
+        Ok(events)
+    }
+
+    /// Signs, and replays, the merge that carries events which were signed over `prior`.
+    fn merge_onto(
+        &self,
+        replay: &mut Replay,
+        prior: Head,
+        agent_key: Option<&Path>,
+    ) -> Result<Vec<Verified>, Stopped> {
+        if replay.chain.head_at(prior.size, &Logged(&replay.state)) != Some(prior) {
+            let message = "a sync reordered the log while the key signed; nothing was written";
+            return Err(Error::unavailable("log-moved", message, "run the command again").into());
+        }
+        let carrier = agent_key.and_then(|path| Signer::open(path).ok());
+        let carrier = carrier.filter(|key| !key.can_wait()).ok_or(Stopped::NoCarrier)?;
+        let leaves = self.events.iter().map(|event| event.leaf()).collect();
+        match write::sign(replay, &carrier, &Group::of(|_| Merge { base: prior.size, leaves })) {
+            Err(Stopped::Refused(..)) => Err(Stopped::NoCarrier),
+            merged => merged,
+        }
+    }
+}
+
+impl UnsignedEvent {
+    fn after(&self, prior: Head) -> Envelope {
+        Envelope { prior, ..self.envelope.clone() }
+    }
+}
+
+fn over_limit(flaw: Flaw) -> Error {
+    too_large(flaw.to_string())
+}
