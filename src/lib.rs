@@ -38,14 +38,16 @@ mod text;
 mod time;
 mod web;
 
-pub use admin::{DetachedSignature, KeyInfo, LedgerStatus, Paths, Revoked, Tally};
+pub use admin::{DetachedSignature, KeyInfo, LedgerStatus, Paths, Revoked, Tally, Upgraded};
 pub use beliefs::*;
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use error::{Error, ErrorKind, Result};
 pub use forensics::*;
 pub use keys::{OfferedKey, Signer, read_public_key};
-pub use ledger::{Audit, Breach, Exported, Finding, Invariant, Ledger, Pins, Prepared, Signed};
+pub use ledger::{
+    Audit, Breach, CheckpointSigner, Exported, Finding, Invariant, Ledger, Pins, Prepared, Signed,
+};
 pub use ledger_format::{
     Axis, EventId, FileRef, Freshness, Hash, KeyType, Kind, Label, Level, Origin, PublicKey,
     Quality, Relation, Retrieval, Role, Scope, Security, Sensitivity, Status, Target, Timestamp,

@@ -1,13 +1,13 @@
 //! The audit of a stream of events: signatures, roots, rules and pins.
 
-use ledger_format::{EventId, Flaw, Hash, Kind, Sensitivity, Verified};
+use ledger_format::{EventId, Flaw, Hash, Kind, PublicKey, Role, Sensitivity, Verified};
 use serde::Serialize;
 
 use crate::{
     Rejection,
     pins::{self, Pinned},
     replay::Replay,
-    rules::Violation,
+    rules::{self, Violation},
 };
 
 const COMPACT_INTERVAL_EVENTS: u64 = 1 << 18;
@@ -34,6 +34,16 @@ pub struct Audit {
     pub ledger_id: Option<Hash>,
     /// The events read, up to the first flaw.
     pub events: u64,
+    /// The format in force at the end.
+    pub format: u32,
+    /// The version of the rules in force at the end.
+    pub rules: u32,
+    /// People's events that raise trust or change who is trusted, and had a touch.
+    pub touched: u64,
+    /// Those that had none.
+    pub untouched: u64,
+    /// Whose signature the pinned checkpoint passed by.
+    pub checkpoint_signer: Option<CheckpointSigner>,
     /// What fails the audit, in order of position.
     pub violations: Vec<Breach>,
     /// Violations that an owner has accepted as history.
@@ -46,6 +56,18 @@ pub struct Audit {
     pub invariants: Vec<Invariant>,
     /// What the pins given could not rule out.
     pub caveats: Vec<String>,
+}
+
+/// The key that signed a checkpoint.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct CheckpointSigner {
+    /// Whose key it is.
+    pub principal: String,
+    /// The key.
+    pub key: PublicKey,
+    /// Its roles.
+    pub roles: Vec<Role>,
 }
 
 /// A rule that was broken, and where.
@@ -123,13 +145,16 @@ pub fn run(
     match (flaw, pins.checkpoint, is_pinned_ledger) {
         (Some(flaw), ..) => audit.fail(audit.events, flaw.id(), flaw.to_string()),
         (None, Some(note), Some(Ok(()))) => {
-            if let Err((position, message)) = pins::check_checkpoint(replay, note) {
-                audit.fail(position, "checkpoint", message);
+            match pins::check_checkpoint(replay, note, pins.checkpoint_signers) {
+                Ok(rules::Key { principal, key, roles, .. }) => {
+                    audit.checkpoint_signer = Some(CheckpointSigner { principal, key, roles });
+                }
+                Err((position, message)) => audit.fail(position, "checkpoint", message),
             }
         }
         _ => {}
     }
-    audit.caveats = pins.caveats(audit.content_withheld);
+    audit.caveats = pins.caveats(&audit);
     Ok(audit)
 }
 
@@ -137,6 +162,8 @@ pub fn run(
 struct Tally {
     events: u64,
     kinds: Vec<u64>,
+    touched: u64,
+    untouched: u64,
     /// Each event that lacks text: its position and id, how many pieces, and the lowest sensitivity.
     lacking: Vec<(u64, EventId, u32, Sensitivity)>,
 }
@@ -150,6 +177,9 @@ impl Tally {
             self.lacking.push((self.events, record.envelope().id, missing.count() as u32, lowest));
         }
         record.body().into_iter().for_each(|body| self.kinds[body.kind() as usize] += 1);
+        if record.envelope().role.is_persons() && record.body().is_some_and(rules::raises_trust) {
+            *if record.had_touch() { &mut self.touched } else { &mut self.untouched } += 1;
+        }
         self.events += 1;
     }
 
@@ -174,6 +204,11 @@ impl Tally {
             ok: findings(false).next().is_none(),
             ledger_id: (self.events > 0).then(|| replay.ledger_id()),
             events: self.events,
+            format: replay.state.format(),
+            rules: replay.state.versions().rules,
+            touched: self.touched,
+            untouched: self.untouched,
+            checkpoint_signer: None,
             violations: findings(false).collect(),
             acknowledged: findings(true).collect(),
             void: replay.void_events,

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use bincode::{Decode, Encode};
 use ledger_format::{
-    Body, Earlier, EventId, Hash, PublicKey, Record, Refusal, Source, Target, merkle::Frontier,
+    Body, Earlier, EventId, Hash, PublicKey, Quarantine, Record, Refusal, Source, Target,
+    merkle::Frontier,
 };
 use unicode_normalization::UnicodeNormalization;
 
@@ -22,6 +23,10 @@ pub enum Topic<'a> {
     Statement(&'a str),
     /// Claims with this subject and relation.
     Predicate(&'a str, &'a str),
+    /// Claims to which an application gave this key.
+    ClaimKey(&'a str),
+    /// Quarantines and clearances of a URL, site or label.
+    Source(&'a str),
     Refusal(PublicKey, &'a Refusal),
 }
 
@@ -58,7 +63,7 @@ pub(crate) fn add(state: &mut State, record: &Record, frontier: &Frontier) -> Ve
     if frontier.size().is_multiple_of(MARK_INTERVAL) {
         state.put(&frontier.size().to_be_bytes(), &Mark(frontier.clone()));
     }
-    for topic in topics(record) {
+    for topic in topics(record).into_iter().chain(belief_in_its_place(state, record)) {
         state.put(&[&topic.key()[..], &position.to_be_bytes()].concat(), &Mention);
     }
     let holds_erased_text = |record: &Record| {
@@ -90,11 +95,21 @@ fn decode(state: &State, LogEntry(bytes): &LogEntry) -> Option<Record> {
     Record::from_cached(bytes).inspect_err(|_| state.mark_failed()).ok()
 }
 
+/// The belief that a decision reaches when the adoption that it names had no effect.
+fn belief_in_its_place(state: &State, record: &Record) -> Option<Topic<'static>> {
+    let named = match record.body()? {
+        Body::Transition(transition) => transition.belief,
+        Body::Quarantine(Quarantine { target: Target::Belief(id), .. }) => *id,
+        _ => return None,
+    };
+    state.claim(state.lost_adoption(named)?.claim)?.belief.map(Topic::Id)
+}
+
 fn topics(record: &Record) -> Vec<Topic<'_>> {
     let Some(body) = record.body() else { return Vec::new() };
     match body {
         Body::Claim(claim) => {
-            let predicate = claim.predicate.as_ref();
+            let (predicate, extras) = (claim.predicate.as_ref(), record.extras());
             let predicate = predicate.and_then(|it| {
                 Some(Topic::Predicate(record.text(it.subject)?, record.text(it.relation)?))
             });
@@ -103,6 +118,8 @@ fn topics(record: &Record) -> Vec<Topic<'_>> {
                 .map(Topic::Statement)
                 .into_iter()
                 .chain(predicate)
+                .chain(extras.replaces.map(Topic::Id))
+                .chain(extras.key.and_then(|key| record.text(key)).map(Topic::ClaimKey))
                 .collect()
         }
         Body::Evidence(evidence) => match &evidence.source {
@@ -141,6 +158,7 @@ impl<'a> Topic<'a> {
         match target {
             Target::Belief(id) => Some(Self::Id(*id)),
             Target::File(file) => Some(Self::Path(&file.path)),
+            Target::Source(name) => Some(Self::Source(name)),
             _ => None,
         }
     }
@@ -150,6 +168,8 @@ impl<'a> Topic<'a> {
         let Hash(digest) = match self {
             Self::Id(id) => return id.0,
             Self::Path(path) => Hash::of(&[b"path", path.as_bytes()]),
+            Self::ClaimKey(key) => Hash::of(&[b"key", key.as_bytes()]),
+            Self::Source(name) => Hash::of(&[b"source", name.as_bytes()]),
             Self::Statement(text) => Hash::of(&[b"statement", fold(text).as_bytes()]),
             Self::Predicate(subject, relation) => Hash::of(&[
                 b"predicate",

@@ -1,13 +1,14 @@
 //! The one replay path. Every event, whether just signed, pulled, restored or audited, comes through here.
 
 use ledger_format::{
-    Body, Chain, EventId, Flaw, Hash, Head, Placement, PublicKey, Record, Verified,
+    Body, Chain, Enrol, EventId, Extended, Flaw, Hash, Head, Placement, Record, Verified,
+    knows_versions,
 };
 
 use crate::{
     Rejection, State,
     index::{self, Outcome, Unpurged},
-    rules::{self, PlacedEvent, Refusal, Rule, Violation},
+    rules::{self, LostAdoption, PlacedEvent, Refusal, Rule, Versions, Violation},
 };
 
 /// The state of a log, advanced one event at a time.
@@ -26,7 +27,8 @@ pub struct Replay {
 #[derive(Default)]
 struct OpenGroup {
     events: u64,
-    enrols: Vec<PublicKey>,
+    enrols: Vec<Enrol>,
+    adoptions: Vec<(EventId, LostAdoption)>,
     unpurged: Vec<EventId>,
     failure: Option<Failure>,
 }
@@ -114,12 +116,26 @@ impl Replay {
         if self.group.failure.is_none() {
             self.judge(record, placement)?;
         }
+        if placement.carried_by.is_none()
+            && record.signature_format() > 1
+            && self.state.format() < 2
+        {
+            return Err(Flaw::Encoding("this signature needs format 2".to_owned()));
+        }
         if self.keeps_index {
             self.group.unpurged.extend(index::add(&mut self.state, record, self.chain.frontier()));
         }
         self.group.events += 1;
-        if let Some(Body::Enrol(enrol)) = record.body() {
-            self.group.enrols.push(enrol.key);
+        let (id, position, time) =
+            (record.envelope().id, placement.position, record.envelope().time);
+        match record.body() {
+            Some(Body::Enrol(enrol)) => self.group.enrols.push(enrol.clone()),
+            Some(Body::Adopt(adopt)) => {
+                self.group
+                    .adoptions
+                    .push((id, LostAdoption { claim: adopt.claim, position, time }));
+            }
+            _ => {}
         }
         if record.envelope().following == 0 {
             self.close_group(placement.position);
@@ -133,14 +149,21 @@ impl Replay {
         let placed = record.body().map(|body| PlacedEvent {
             envelope,
             body,
+            extras: record.extras(),
+            touched: record.had_touch(),
             position,
             fork: placement.fork,
             has_seen: &has_seen,
         });
         let decided = placed
             .as_ref()
-            .ok_or_else(|| Refusal::barred(Rule::Malformed, "the body is not well formed"))
-            .and_then(|placed| rules::decide(&self.state, placed))
+            .ok_or_else(|| malformed(record))
+            .and_then(|placed| {
+                if position > 0 && record.signature_format() > 1 {
+                    rules::require_format(self.state.format(), record.signature_format())?;
+                }
+                rules::decide(&self.state, placed)
+            })
             .and_then(|permit| match placement.carried_by {
                 Some(merge)
                     if self.refused_merge == Some(merge)
@@ -151,9 +174,6 @@ impl Replay {
                 _ => Ok(permit),
             });
         match decided {
-            Ok(_) if matches!(record.body(), Some(Body::Upgrade(_))) => {
-                return Err(Flaw::NewerRelease);
-            }
             Ok(permit) => rules::apply(&mut self.state, permit),
             Err(refusal) => {
                 if placement.carried_by.is_none() && matches!(record.body(), Some(Body::Merge(_))) {
@@ -164,12 +184,18 @@ impl Replay {
                     Some(Failure { event: envelope.id, position, refusal, is_void });
             }
         }
+        // At once, since the rest of the group may already be in the newer format.
+        let is_unknown = |Versions { format, rules }| !knows_versions(format, rules);
+        if matches!(record.body(), Some(Body::Upgrade(_))) && is_unknown(self.state.versions()) {
+            return Err(Flaw::NewerRelease);
+        }
         Ok(())
     }
 
     /// A group takes effect whole or not at all.
     fn close_group(&mut self, last: u64) {
-        let OpenGroup { events, enrols, unpurged, failure } = std::mem::take(&mut self.group);
+        let OpenGroup { events, enrols, adoptions, unpurged, failure } =
+            std::mem::take(&mut self.group);
         if let Some(Failure { event, position, refusal, is_void }) = failure {
             self.state.roll_back();
             if self.keeps_index {
@@ -177,9 +203,10 @@ impl Replay {
                 (last + 1 - events..=last)
                     .for_each(|position| self.state.put(&position.to_be_bytes(), &outcome));
             }
+            adoptions.iter().for_each(|(id, lost)| self.state.put(&id.0, lost));
             if is_void {
                 self.void_events += events;
-                enrols.iter().for_each(|key| self.state.invite(key));
+                enrols.iter().for_each(|enrol| self.state.invite(&enrol.key, &enrol.roles));
             } else {
                 self.state
                     .put(&event.0, &Violation { event, position, refusal, acknowledged: false });
@@ -190,4 +217,13 @@ impl Replay {
         }
         self.state.keep();
     }
+}
+
+fn malformed(record: &Record) -> Refusal {
+    let decoded = Extended::from_bytes(&record.envelope().body, record.content().len());
+    let cause = match decoded {
+        Err(Flaw::Encoding(cause)) => cause,
+        _ => "the body is not well formed".to_owned(),
+    };
+    Refusal::barred(Rule::Malformed, cause)
 }

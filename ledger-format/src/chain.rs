@@ -9,10 +9,7 @@ use carry::Carry;
 use leaves::Leaves;
 pub use leaves::{Earlier, NothingEarlier};
 
-use crate::{
-    Body, FORMAT_VERSION, Flaw, Hash, Head, PublicKey, RULES_VERSION, Record, Role,
-    merkle::Frontier,
-};
+use crate::{Body, Flaw, Hash, Head, PublicKey, Record, Role, merkle::Frontier};
 
 /// The structure of a log, built up one event at a time. After a flaw, discard it.
 #[derive(Debug, Default)]
@@ -133,9 +130,7 @@ impl Chain {
 fn check_genesis(record: &Record) -> Result<(), Flaw> {
     let envelope = record.envelope();
     match record.body() {
-        Some(Body::Genesis(genesis))
-            if genesis.format > FORMAT_VERSION || genesis.rules > RULES_VERSION =>
-        {
+        Some(Body::Genesis(genesis)) if !crate::knows_versions(genesis.format, genesis.rules) => {
             Err(Flaw::NewerRelease)
         }
         Some(Body::Genesis(_))

@@ -1,6 +1,6 @@
 //! The canonical encoding: one value has one spelling.
 
-use bincode::{Decode, Encode, config};
+use bincode::{Decode, Encode, config, error::DecodeError};
 
 use crate::Flaw;
 
@@ -22,9 +22,19 @@ pub(crate) fn encode(value: &impl Encode) -> Vec<u8> {
 /// Fixed integers, strict tags and no maps leave no second spelling, so bytes that are fully
 /// consumed are also equal when re-encoded. A property test holds that true.
 pub(crate) fn decode<T: Decode<()>>(bytes: &[u8]) -> Result<T, Flaw> {
+    match decode_start(bytes)? {
+        (value, []) => Ok(value),
+        _ => Err(Flaw::encoding("bytes follow the value")),
+    }
+}
+
+/// The value that `bytes` begin with, and the bytes after it.
+pub(crate) fn decode_start<T: Decode<()>>(bytes: &[u8]) -> Result<(T, &[u8]), Flaw> {
     match bincode::decode_from_slice(bytes, CONFIG) {
-        Ok((value, consumed)) if consumed == bytes.len() => Ok(value),
-        Ok(_) => Err(Flaw::encoding("bytes follow the value")),
+        Ok((value, consumed)) => Ok((value, &bytes[consumed..])),
+        Err(DecodeError::UnexpectedVariant { .. }) => Err(Flaw::encoding(
+            "it has an unknown tag, so it was written by a newer release of Credence, or altered",
+        )),
         Err(_) => Err(Flaw::encoding("the bytes do not decode")),
     }
 }

@@ -37,6 +37,11 @@ pub use verified::Verified;
 pub use words::*;
 
 /// The newest format that this release reads and writes.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 /// The newest rules that this release applies.
-pub const RULES_VERSION: u32 = 1;
+pub const RULES_VERSION: u32 = 2;
+
+/// Whether this release can judge a ledger with these versions in force.
+pub fn knows_versions(format: u32, rules: u32) -> bool {
+    matches!((format, rules), (1, 1) | (2, 2))
+}

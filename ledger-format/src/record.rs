@@ -1,8 +1,8 @@
 //! An event with its signature and whatever text travels with it.
 
 use crate::{
-    Body, Content, ContentRef, Envelope, Flaw, Hash, MAX_CONTENT_BYTES, Sensitivity, Slot,
-    encoding, merkle, signature::Signature,
+    Body, Content, ContentRef, Envelope, Extended, Extras, Flaw, Hash, MAX_CONTENT_BYTES,
+    Sensitivity, Slot, encoding, merkle, signature::Signature,
 };
 
 /// A decoded event whose text matches its digests. Its signature has not been checked.
@@ -13,6 +13,8 @@ pub struct Record {
     content: Vec<Option<Content>>,
     envelope: Envelope,
     body: Option<Body>,
+    /// Boxed, since most events have none.
+    extras: Option<Box<Extras>>,
     leaf: Hash,
 }
 
@@ -34,9 +36,11 @@ impl Record {
         {
             return Err(Flaw::Content);
         }
-        let body = Body::from_bytes(&envelope.body, content.len()).ok();
+        let decoded = Extended::from_bytes(&envelope.body, content.len()).ok();
+        let (body, extras) = decoded.map(|it| (it.body, it.extras)).unzip();
+        let extras = extras.filter(|extras| !extras.is_empty()).map(Box::new);
         let leaf = merkle::leaf_hash(&[&signed, &encoding::encode(&signature)]);
-        Ok(Self { signed, signature, content, envelope, body, leaf })
+        Ok(Self { signed, signature, content, envelope, body, extras, leaf })
     }
 
     /// The signed fields.
@@ -47,6 +51,11 @@ impl Record {
     /// The body, unless it is malformed. That is its signer's violation, not a flaw in the log.
     pub fn body(&self) -> Option<&Body> {
         self.body.as_ref()
+    }
+
+    /// What the body says beyond the fields of format 1.
+    pub fn extras(&self) -> &Extras {
+        self.extras.as_deref().unwrap_or(Extras::NONE)
     }
 
     /// The encoded envelope.

@@ -111,6 +111,24 @@ words! {
         Claim = "claim", Evidence = "evidence", Adopt = "adopt", Transition = "transition", Report = "report",
         Dismiss = "dismiss", Quarantine = "quarantine", Clear = "clear", Approve = "approve", Retire = "retire",
         Withdraw = "withdraw", Labels = "labels", Refusal = "refusal", Erase = "erase", Acknowledge = "acknowledge",
-        Merge = "merge", Receipt = "receipt", Task = "task",
+        Merge = "merge", Receipt = "receipt", Task = "task", Activity = "activity", Cover = "cover",
+    }
+}
+
+impl Role {
+    /// The programs that a policy can allow to lower what a reviewer vouched for.
+    pub const GRANTABLE: &[Self] =
+        &[Self::Probe, Self::Sentinel, Self::Reflection, Self::Policy, Self::System];
+
+    /// Whether only people hold it. Every other role is a program's.
+    pub fn is_persons(self) -> bool {
+        matches!(self, Self::Owner | Self::Reviewer)
+    }
+}
+
+impl Kind {
+    /// The format that added this kind.
+    pub fn first_format(self) -> u32 {
+        if self <= Self::Task { 1 } else { 2 }
     }
 }

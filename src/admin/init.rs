@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ledger_format::{Enrol, FORMAT_VERSION, Genesis, RULES_VERSION, Role};
+use ledger_format::{Enrol, Extended, Extras, FORMAT_VERSION, Genesis, Role};
 
 use super::keys::check_name;
 use crate::{Error, Ledger, Result, Signer, ledger::Group, project::Project};
@@ -13,19 +13,30 @@ impl Ledger {
     /// Starts a ledger for the project that holds `directory`. `owner` becomes its owner and reviewer
     /// under the principal `name`, and a key is made and enrolled for the project's agents.
     pub fn init(directory: impl AsRef<Path>, name: &str, owner: &Signer) -> Result<Self> {
+        Self::init_in_format(directory, name, owner, FORMAT_VERSION)
+    }
+
+    /// As [`Ledger::init`], in an older format for a team whose releases cannot read the newest.
+    pub fn init_in_format(
+        directory: impl AsRef<Path>,
+        name: &str,
+        owner: &Signer,
+        format: u32,
+    ) -> Result<Self> {
+        if !(owner.public_key().first_format()..=FORMAT_VERSION).contains(&format) {
+            let message = format!("this key cannot found a ledger in format {format}");
+            let hint = "leave the format out, or use an Ed25519 key for format 1";
+            return Err(Error::input("bad-format", message, hint));
+        }
         let project = Project::find(directory.as_ref())?;
         Self::check_init(&project, name)?;
         let agent = Signer::generate();
-        let genesis = Group::of(|_| Genesis {
-            format: FORMAT_VERSION,
-            rules: RULES_VERSION,
-            principal: name.trim().to_owned(),
-        });
-        let enrol = Group::of(|_| Enrol {
-            key: agent.public_key(),
-            principal: FIRST_AGENT.to_owned(),
-            roles: vec![Role::Agent],
-        });
+        let founder = name.trim().to_owned();
+        let genesis = Group::of(|_| Genesis { format, rules: format, principal: founder.clone() });
+        let (key, principal) = (agent.public_key(), FIRST_AGENT.to_owned());
+        let extras = Extras { person: (format > 1).then_some(founder), ..Extras::default() };
+        let enrol = Enrol { key, principal, roles: vec![Role::Agent] };
+        let enrol = Group::of(|_| Extended::new(enrol, extras));
         let ledger = Self::found(&project, owner, genesis, &enrol)?;
         agent.save(&project.store_of(ledger.id()).agent_key(), None)?;
         Ok(ledger)

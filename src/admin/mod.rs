@@ -6,6 +6,7 @@ mod keys;
 mod policy;
 mod policy_file;
 mod status;
+mod upgrade;
 mod votes;
 
 pub use attest::DetachedSignature;
@@ -14,4 +15,6 @@ pub use keys::{KeyInfo, Revoked};
 pub(crate) use policy::ProposedPolicy;
 pub(crate) use policy_file::PolicyFile;
 pub use status::{LedgerStatus, Paths};
+pub use upgrade::Upgraded;
+pub(crate) use upgrade::unchecked_powers;
 pub use votes::Tally;

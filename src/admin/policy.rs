@@ -1,6 +1,6 @@
 //! Reading and setting the signed policy.
 
-use ledger_format::{Policy, Terms};
+use ledger_format::{Extended, Policy};
 use serde::Serialize;
 use similar::TextDiff;
 use toml::{Table, Value};
@@ -33,18 +33,21 @@ impl Ledger {
 
     /// Votes to replace the whole policy. What the TOML leaves out takes its default.
     pub fn set_policy(&mut self, signer: &Signer, toml: &str) -> Result<Tally> {
-        let policy = self.read(|view| {
-            let terms: Terms = PolicyFile::parse(toml)?.into_terms(view)?;
-            Ok(Policy { replaces: view.policy().set_by.map(|(event, _)| event), terms })
+        let (policy, settings) = self.read(|view| {
+            let (terms, settings) = PolicyFile::parse(toml)?.into_terms(view)?;
+            Ok((Policy { replaces: view.policy().set_by.map(|(event, _)| event), terms }, settings))
         })?;
-        self.write(signer, Group::of(|_| policy.clone()))?;
-        self.read(|view| Ok(Tally::of(view, &Proposal::Policy(Box::new(policy)))))
+        self.write(signer, Group::of(|_| Extended::new(policy.clone(), settings.to_extras())))?;
+        self.read(|view| Ok(Tally::of(view, &Proposal::Policy(Box::new(policy), settings))))
     }
 
     /// The settings that `toml` would change by leaving them out.
     pub(crate) fn policy_resets(&self, toml: &str) -> Result<Vec<String>> {
-        let proposed = self.read(|view| PolicyFile::parse(toml)?.into_terms(view))?;
-        let (old, new) = (self.policy()?, PolicyFile::from(proposed).to_toml()?);
+        let proposed = self.read(|view| {
+            let (terms, settings) = PolicyFile::parse(toml)?.into_terms(view)?;
+            Ok(PolicyFile::of(view, terms, settings))
+        })?;
+        let (old, new) = (self.policy()?, proposed.to_toml()?);
         let [old, new, given] = [old.as_str(), new.as_str(), toml]
             .map(|text| text.parse::<Table>().unwrap_or_default());
         Ok(resets(&old, &new, Some(&given)))
@@ -55,12 +58,12 @@ impl Ledger {
         self.read(|view| {
             let mut proposed = Vec::new();
             for Ballot { proposal, .. } in view.rows() {
-                let Proposal::Policy(signed) = &proposal else { continue };
+                let Proposal::Policy(signed, settings) = &proposal else { continue };
                 let Tally { votes, needed, .. } = Tally::of(view, &proposal);
                 if votes.is_empty() {
                     continue;
                 }
-                let policy = PolicyFile::from(signed.terms.clone());
+                let policy = PolicyFile::of(view, signed.terms.clone(), settings.clone());
                 let toml = policy.to_toml()?;
                 let diff = TextDiff::from_lines(&in_force, &toml)
                     .unified_diff()
@@ -94,7 +97,7 @@ impl Ledger {
     }
 
     pub(crate) fn policy_file(&self) -> Result<PolicyFile> {
-        self.read(|view| Ok(PolicyFile::from(view.policy().terms)))
+        self.read(|view| Ok(PolicyFile::of(view, view.policy().terms, view.settings())))
     }
 }
 

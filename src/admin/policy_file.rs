@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ledger_format::{
-    self as format, FileTerms, Retrieval, Role, Security, Sensitivity, Terms, Truth,
+    self as format, FileTerms, Retrieval, Role, Security, Sensitivity, Settings, Terms, Truth,
 };
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +20,17 @@ const NO_LIMIT: &str = "never";
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct PolicyFile {
     quorum: u32,
+    // The settings of format 2 are not shown for a ledger that could not hold them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    belief_quorum: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    require_touch: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    may_lower: Option<BTreeSet<Role>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    record_actions: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_copy_age: Option<String>,
     receipts: bool,
     strict_hooks: bool,
     stale_after: String,
@@ -81,6 +92,20 @@ struct Probe {
 }
 
 impl PolicyFile {
+    pub fn of(view: &View, terms: Terms, settings: Settings) -> Self {
+        if view.format() < 2 {
+            return terms.into();
+        }
+        Self {
+            belief_quorum: Some(settings.belief_quorum),
+            require_touch: Some(settings.require_touch),
+            may_lower: Some(settings.may_lower.into_iter().collect()),
+            record_actions: Some(settings.record_actions),
+            max_copy_age: Some(format_limit(settings.max_copy_age_seconds)),
+            ..terms.into()
+        }
+    }
+
     pub fn parse(toml: &str) -> Result<Self> {
         // Otherwise an emptied file would silently reset the quorum.
         if toml.parse::<toml::Table>().is_ok_and(|table| table.is_empty()) {
@@ -93,7 +118,8 @@ impl PolicyFile {
         toml::to_string(self).map_err(invalid)
     }
 
-    pub fn into_terms(self, view: &View) -> Result<Terms> {
+    pub fn into_terms(self, view: &View) -> Result<(Terms, Settings)> {
+        let settings = self.settings()?;
         let (stale_after_seconds, expire_after_seconds) =
             (seconds(&self.stale_after)?, seconds(&self.expire_after)?);
         require(self.quorum >= 1, "`quorum` must be at least 1")?;
@@ -110,7 +136,7 @@ impl PolicyFile {
         named.extend(
             self.context_policies.into_iter().map(|(name, policy)| (name.to_lowercase(), policy)),
         );
-        Ok(Terms {
+        let terms = Terms {
             quorum: self.quorum,
             auto_promotion: self
                 .auto_promotion
@@ -131,6 +157,23 @@ impl PolicyFile {
             strict_hooks: self.strict_hooks,
             stale_after_seconds,
             expire_after_seconds,
+        };
+        Ok((terms, settings))
+    }
+
+    fn settings(&self) -> Result<Settings> {
+        let usual = Settings::default();
+        require(self.belief_quorum != Some(0), "`belief_quorum` must be at least 1")?;
+        require(
+            self.may_lower.iter().flatten().all(|role| Role::GRANTABLE.contains(role)),
+            "`may_lower` takes the roles probe, sentinel, reflection, policy and system",
+        )?;
+        Ok(Settings {
+            belief_quorum: self.belief_quorum.unwrap_or(usual.belief_quorum),
+            require_touch: self.require_touch.unwrap_or(usual.require_touch),
+            may_lower: self.may_lower.clone().map_or(usual.may_lower, Vec::from_iter),
+            record_actions: self.record_actions.unwrap_or(usual.record_actions),
+            max_copy_age_seconds: self.max_copy_age.as_deref().map_or(Ok(None), limit)?,
         })
     }
 }
@@ -144,11 +187,7 @@ impl ContextPolicy {
         require(self.roles.is_some() || built_in.is_some(), &needs_roles)?;
         let usual = built_in.unwrap_or_default();
         self.require_stated_grant(&usual)?;
-        let max_age_seconds = match self.max_age {
-            None => usual.max_age_seconds,
-            Some(age) if age.trim().eq_ignore_ascii_case(NO_LIMIT) => None,
-            Some(age) => Some(seconds(&age)?),
-        };
+        let max_age_seconds = self.max_age.as_deref().map_or(Ok(usual.max_age_seconds), limit)?;
         Ok(format::ContextPolicy {
             name,
             roles: self.roles.unwrap_or(usual.roles),
@@ -242,6 +281,11 @@ impl From<Terms> for PolicyFile {
         });
         Self {
             quorum: terms.quorum,
+            belief_quorum: None,
+            require_touch: None,
+            may_lower: None,
+            record_actions: None,
+            max_copy_age: None,
             receipts: terms.receipts,
             strict_hooks: terms.strict_hooks,
             stale_after: time::format_duration(terms.stale_after_seconds),
@@ -266,9 +310,7 @@ impl From<format::ContextPolicy> for ContextPolicy {
             retrieval: Some(policy.retrieval),
             security: Some(policy.security),
             max_sensitivity: Some(policy.max_sensitivity),
-            max_age: Some(
-                policy.max_age_seconds.map_or_else(|| NO_LIMIT.to_owned(), time::format_duration),
-            ),
+            max_age: Some(format_limit(policy.max_age_seconds)),
             contradictions: Some(policy.contradictions),
             uncertainties: Some(policy.uncertainties),
             user_asserted_takes_priority: Some(policy.user_asserted_takes_priority),
@@ -297,6 +339,14 @@ fn checked(mut files: FileTerms) -> Result<FileTerms> {
         require(format::is_path(path), "`required` takes paths from the project's root")?;
     }
     Ok(files)
+}
+
+fn limit(age: &str) -> Result<Option<u64>> {
+    (!age.trim().eq_ignore_ascii_case(NO_LIMIT)).then(|| seconds(age)).transpose()
+}
+
+fn format_limit(seconds: Option<u64>) -> String {
+    seconds.map_or_else(|| NO_LIMIT.to_owned(), time::format_duration)
 }
 
 fn seconds(duration: &str) -> Result<u64> {

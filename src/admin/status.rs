@@ -18,6 +18,10 @@ use crate::{
 pub struct LedgerStatus {
     /// The ledger's id.
     pub ledger_id: Hash,
+    /// The format in force.
+    pub format: u32,
+    /// The version of the rules in force.
+    pub rules: u32,
     /// The number of events.
     pub events: u64,
     /// Their Merkle root.
@@ -70,6 +74,8 @@ impl Ledger {
             }
             Ok(LedgerStatus {
                 ledger_id: view.ledger_id,
+                format: view.format(),
+                rules: view.versions().rules,
                 events: view.head.size,
                 root: view.head.root,
                 keys: view.rows::<Key>().filter(|key| key.revoked_at.is_none()).count(),
@@ -80,7 +86,7 @@ impl Ledger {
                 reports: view.rows::<OpenReport>().count(),
                 approved_files: view
                     .rows::<File>()
-                    .filter(|file| !file.approvals.is_empty())
+                    .filter(|file| file.is_approved_anywhere())
                     .count(),
                 violations: view
                     .rows::<Violation>()

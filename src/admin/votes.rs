@@ -26,13 +26,20 @@ impl Tally {
     pub(crate) fn of(view: &View, proposal: &Proposal) -> Self {
         let votes: Vec<_> = view.votes(proposal).into_iter().map(|vote| vote.principal).collect();
         let described = match proposal {
-            Proposal::Approve(file) => format!("approve `{}`", file.path),
+            Proposal::Approve { file, repo: None, .. } => format!("approve `{}`", file.path),
+            Proposal::Approve { file, repo: Some(repo), .. } => {
+                format!("approve `{}` in {repo}", file.path)
+            }
+            Proposal::Promote { belief, to } => format!("make belief {} `{to}`", belief.short()),
             Proposal::Clear { target, .. } => format!("clear {target}"),
             Proposal::Enrol(enrol) => {
                 let roles: Vec<_> = enrol.roles.iter().map(|role| role.as_str()).collect();
                 format!("enrol {} for {} as {}", enrol.key, enrol.principal, roles.join(", "))
             }
-            Proposal::Policy(_) => "change the policy".to_owned(),
+            Proposal::Policy(..) => "change the policy".to_owned(),
+            Proposal::Upgrade(to) => {
+                format!("upgrade to format {} and rules {}", to.format, to.rules)
+            }
         };
         Self {
             proposal: described,

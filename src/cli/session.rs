@@ -39,6 +39,15 @@ pub(super) struct Session {
         hide_env_values = true
     )]
     pub ledger_id: Option<Hash>,
+    /// Count a pinned checkpoint only if this name, fingerprint or role:ROLE signed it; may be repeated
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHO",
+        env = "CREDENCE_CHECKPOINT_SIGNER",
+        hide_env_values = true
+    )]
+    checkpoint_signer: Vec<String>,
     #[arg(skip)]
     service: OnceLock<Service>,
 }
@@ -78,7 +87,10 @@ impl Session {
 
     /// `--ledger-id`, with a command's own `--checkpoint` and `--up-to`.
     pub fn pins(&self, checkpoint: Option<&Path>, up_to: Option<Sensitivity>) -> Result<Pins> {
-        let mut pins = Pins { ledger_id: self.ledger_id, up_to, checkpoint: None };
+        let named = self.checkpoint_signer.iter().map(|who| who.trim().to_owned());
+        let checkpoint_signers = named.filter(|who| !who.is_empty()).collect();
+        let mut pins =
+            Pins { ledger_id: self.ledger_id, up_to, checkpoint_signers, checkpoint: None };
         checkpoint.map_or(Ok(()), |path| pins.read_checkpoint(path)).map(|()| pins)
     }
 

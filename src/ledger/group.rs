@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use ledger_format::{
-    self as format, Body, Content, ContentRef, Envelope, EventId, Hash, MAX_CONTENT_BYTES,
-    PublicKey, Role, Sensitivity, Slot, Timestamp,
+    self as format, Body, Content, ContentRef, Envelope, EventId, Extended, Hash,
+    MAX_CONTENT_BYTES, PublicKey, Role, Sensitivity, Slot, Timestamp,
 };
 
 use super::replay::Replay;
@@ -22,7 +22,7 @@ pub(crate) struct Group {
 
 pub(super) struct Draft {
     id: EventId,
-    body: Body,
+    body: Extended,
     texts: Texts,
 }
 
@@ -42,14 +42,14 @@ pub(crate) struct Texts(Vec<(ContentRef, Content)>);
 
 impl Group {
     /// A group of one event.
-    pub fn of<B: Into<Body>>(build: impl FnOnce(&mut Texts) -> B) -> Self {
+    pub fn of<B: Into<Extended>>(build: impl FnOnce(&mut Texts) -> B) -> Self {
         let mut group = Self::default();
         group.push(build);
         group
     }
 
     /// Adds an event, and gives the id that it will have.
-    pub fn push<B: Into<Body>>(&mut self, build: impl FnOnce(&mut Texts) -> B) -> EventId {
+    pub fn push<B: Into<Extended>>(&mut self, build: impl FnOnce(&mut Texts) -> B) -> EventId {
         let (id, mut texts) = (EventId(uuid::Uuid::now_v7().into_bytes()), Texts::default());
         self.drafts.push(Draft { id, body: build(&mut texts).into(), texts });
         id
@@ -124,13 +124,15 @@ impl Group {
             |((draft, envelope), position)| {
                 let placed = PlacedEvent {
                     envelope,
-                    body: &draft.body,
+                    body: &draft.body.body,
+                    extras: &draft.body.extras,
+                    touched: envelope.signer.can_show_touch(),
                     position,
                     fork: if unseen.is_empty() { position } else { unseen.start },
                     has_seen: &|position| !unseen.contains(&position),
                 };
                 let permit =
-                    rules::decide(state, &placed).map_err(|refusal| (refusal, &draft.body))?;
+                    rules::decide(state, &placed).map_err(|refusal| (refusal, &draft.body.body))?;
                 if envelope.following > 0 || *keeps_effects {
                     rules::apply(state, permit);
                 }

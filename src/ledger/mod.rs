@@ -25,7 +25,7 @@ use std::{
 
 pub(crate) use group::{Group, require_reason};
 pub(crate) use index::{Outcome, Topic};
-pub use ledger_core::audit::{Audit, Breach, Breach as Finding, Invariant};
+pub use ledger_core::audit::{Audit, Breach, Breach as Finding, CheckpointSigner, Invariant};
 use ledger_core::{audit, index};
 use ledger_format::{Hash, Head, Reader, Record};
 pub(crate) use merge::NotMerged;

@@ -17,6 +17,8 @@ pub struct Pins {
     pub ledger_id: Option<Hash>,
     /// A log that does not hold this head fails.
     pub checkpoint: Option<SignedCheckpoint>,
+    /// Whose checkpoints count: names, fingerprints or `role:ROLE`. With none, any key's does.
+    pub checkpoint_signers: Vec<String>,
     /// Text up to this sensitivity must be there, unless it was erased.
     pub up_to: Option<Sensitivity>,
 }
@@ -42,6 +44,7 @@ impl Pins {
         Pinned {
             ledger_id: self.ledger_id,
             checkpoint: self.checkpoint.as_ref(),
+            checkpoint_signers: &self.checkpoint_signers,
             up_to: self.up_to,
         }
     }

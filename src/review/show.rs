@@ -115,6 +115,7 @@ pub(super) fn show_concerns(page: &mut Page, view: &View, belief: &Belief) {
         let source = match source {
             Dependency::Belief(id) => format!("belief {}", id.short()),
             Dependency::File { path, .. } => format!("`{path}`"),
+            Dependency::Named { .. } => "a URL or label".to_owned(),
         };
         page.say(Tone::Warning, format!("! It rests on {source}, which is quarantined."));
     }

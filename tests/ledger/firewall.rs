@@ -67,6 +67,7 @@ fn only_a_verifiers_grading_supports_a_promotion() {
     ] {
         let mut team = Team::new();
         let belief = team.note(Agent, "chat");
+        team.bind_probes(&[&belief]);
         ["a", "b", "c"]
             .into_iter()
             .for_each(|group| team.cite(role, &belief, Citation::new(quality, "x").group(group)));
@@ -82,10 +83,12 @@ fn only_a_verifiers_grading_supports_a_promotion() {
 fn support_is_net_and_independent() {
     let mut team = Team::new();
     let own = team.note(Observer, "chat");
+    team.bind_probes(&[&own]);
     team.cite(Observer, &own, check(Relation::Supports, "a"));
     assert_eq!(team.promote(Probe, &own), refused("evidence-gate"));
 
     let belief = team.note(Agent, "chat");
+    team.bind_probes(&[&belief]);
     team.cite(Observer, &belief, check(Relation::Contradicts, "staging"));
     (0..3).for_each(|_| team.cite(Probe, &belief, check(Relation::Supports, "ci")));
     team.cite(Probe, &belief, check(Relation::Contextualizes, "staging"));
@@ -283,6 +286,7 @@ fn what_a_reviewer_confirmed_ages_out_only_by_its_expiry() {
     let (by_probe, by_reviewer, lapsed) =
         (team.note(Agent, "chat"), team.note(Agent, "chat"), team.remember(Agent, &lapsed));
     team.cite(Probe, &by_probe, check(Relation::Supports, "ci"));
+    team.bind_probes(&[&by_probe]);
     team.promote(Probe, &by_probe);
     team.ledger.promote(&team.keys[Reviewer], &[&by_reviewer, &lapsed], "read").unwrap();
     assert_eq!(team.gate(&by_probe), "served");

@@ -34,6 +34,11 @@ impl Forger {
         Self { log: records(log), ..Self::new([key_file.into()]) }
     }
 
+    /// The same, with a fixture's public key: one byte, repeated.
+    pub fn after_fixture(log: &Path, seed: u8) -> Self {
+        Self { log: records(log), keys: vec![SigningKey::from_bytes(&[seed; 32])] }
+    }
+
     /// Signs `envelope` as the next event of this log.
     pub fn sign(&mut self, envelope: Envelope, content: Vec<Option<Content>>) {
         let mut frontier = Frontier::default();

@@ -24,5 +24,6 @@ mod salvage;
 mod ssh_agent;
 mod store;
 mod team;
+mod upgrade;
 mod uses;
 mod verify;

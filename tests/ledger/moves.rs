@@ -8,8 +8,9 @@ use crate::{
 };
 
 /// A team in which every role that the table allows has the evidence and policy that it needs.
+/// Rules 1 ask for nothing beyond the table.
 fn permissive_team() -> Team {
-    let mut team = Team::new();
+    let mut team = Team::in_format(1);
     team.set_policy(
         "auto_promotion = [{role='observer', scope='global'}, {role='reflection', scope='global'}]",
     );

@@ -2,10 +2,13 @@
 
 use std::{collections::BTreeSet, fs};
 
-use ledger_format::Kind;
+use ledger_format::{Kind, Role, Upgrade};
 use serde_json::Value;
 
-use crate::common::{Sandbox, column, repository, succeeds, text};
+use crate::{
+    common::{Sandbox, column, repository, succeeds, text},
+    forger::Forger,
+};
 
 fn fixture(name: &str) -> String {
     repository("fixtures/format-1").join(name).display().to_string()
@@ -54,5 +57,22 @@ fn a_format_1_store_opens_from_its_journal_or_its_sled_alone() {
             lost,
         ]));
         assert_whole(&sandbox);
+    }
+}
+
+#[test]
+fn an_upgrade_moves_no_belief_approval_or_label() {
+    let sandbox = Sandbox::new();
+    let mut owner = Forger::after_fixture(fixture("export.jsonl").as_ref(), 1);
+    owner.append(Role::Owner, Upgrade { format: 2, rules: 2 });
+    sandbox.write("upgraded.jsonl", owner.lines());
+    let [before, after] = [fixture("export.jsonl"), "upgraded.jsonl".to_owned()].map(|export| {
+        sandbox.ok(&["restore", &export]);
+        (sandbox.ok(&["verify"])["format"].take(), sandbox.ok(&["replay"]))
+    });
+    assert_eq!([&before.0, &after.0], [1, 2]);
+    assert_eq!(before.1["beliefs"].as_array().unwrap().len(), 12);
+    for field in ["beliefs", "files", "keys", "policy_position"] {
+        assert_eq!(before.1[field], after.1[field], "{field}");
     }
 }

@@ -25,6 +25,10 @@ impl std::ops::Index<Role> for Keys {
 impl Team {
     /// Each principal is named after its role. The owner is a reviewer too.
     pub fn new() -> Self {
+        Self::in_format(2)
+    }
+
+    pub fn in_format(format: u32) -> Self {
         let folder = TempDir::new().unwrap();
         let keys = Keys(
             Role::ALL
@@ -34,7 +38,8 @@ impl Team {
                 })
                 .collect(),
         );
-        let mut ledger = Ledger::init(folder.path(), "owner", &keys[Role::Owner]).unwrap();
+        let mut ledger =
+            Ledger::init_in_format(folder.path(), "owner", &keys[Role::Owner], format).unwrap();
         for (role, key) in &keys.0[1..] {
             ledger.enrol(&keys[Role::Owner], key.public_key(), role.as_str(), &[*role]).unwrap();
         }
@@ -43,6 +48,12 @@ impl Team {
 
     pub fn set_policy(&mut self, toml: &str) {
         assert!(self.ledger.set_policy(&self.keys[Role::Owner], toml).unwrap().effective);
+    }
+
+    /// Lets the probe raise these beliefs, in place of any other policy.
+    pub fn bind_probes(&mut self, beliefs: &[&str]) {
+        let probe = |belief| format!("[[probes]]\nbelief='{belief}'\ncommand=['true']\n");
+        self.set_policy(&beliefs.iter().map(probe).collect::<String>());
     }
 
     /// A new statement by `role`, citing `source`.

@@ -123,7 +123,7 @@ fn an_owners_upgrade_stops_this_release() {
     project.ok(&["init", "--key", &key]);
     project.ok(&["export", "log.jsonl"]);
     let mut forger = Forger::after(&project.root().join("log.jsonl"), key);
-    forger.append(Role::Owner, Upgrade { format: 2, rules: 1 });
+    forger.append(Role::Owner, Upgrade { format: 3, rules: 3 });
     project.write("log.jsonl", forger.lines());
     for command in ["verify", "restore"] {
         assert!(

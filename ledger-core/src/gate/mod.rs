@@ -1,16 +1,18 @@
 //! The one read gate: whether a reader may be served a belief, and if not, why not.
 
-use std::collections::HashSet;
+mod taint;
 
 use ledger_format::{
-    ContextPolicy, EventId, FULL_CONFIDENCE, Freshness, Level, Origin, Retrieval, Scope, Security,
+    ContextPolicy, FULL_CONFIDENCE, Freshness, Level, Origin, Retrieval, Scope, Security,
     Timestamp, Truth,
 };
 
 use crate::{
     State,
-    rules::{Belief, Claim, Dependency, Evidence},
+    rules::{Belief, Claim},
 };
+pub use taint::taint;
+pub(crate) use taint::{quarantines_of, ungranted_quarantines_behind};
 
 /// A reader, its policy and the time.
 pub struct Gate<'a> {
@@ -96,7 +98,8 @@ impl Gate<'_> {
         require(claim.sensitivity <= policy.max_sensitivity, "sensitivity")?;
         require(claim.origin != Origin::Synthetic, "synthetic")?;
         let has_lapsed = claim.expires.is_some_and(|expires| expires <= self.now);
-        require(belief.freshness != Freshness::Expired && !has_lapsed, "expired")?;
+        let is_expired = belief.freshness == Freshness::Expired && !belief.expires_only_by_claim;
+        require(!is_expired && !has_lapsed, "expired")?;
         require(
             !policy.max_age_seconds.is_some_and(|limit| is_older_than(belief, limit, self.now)),
             "too_old",
@@ -125,6 +128,11 @@ pub fn is_in_scope(claim: &Claim, scope: Option<&Scope>) -> bool {
     claim.scope.level == Level::Global || scope.is_none_or(|scope| *scope == claim.scope)
 }
 
+/// Every repository also sees what is shared. A checkout with no name sees only that.
+pub fn is_in_repo(claim: &Claim, repo: Option<&str>) -> bool {
+    claim.repo.is_none() || claim.repo.as_deref() == repo
+}
+
 pub fn is_uncertain(claim: &Claim) -> bool {
     claim.confidence < FULL_CONFIDENCE / 2
 }
@@ -133,47 +141,6 @@ pub fn is_uncertain(claim: &Claim) -> bool {
 pub fn is_older_than(belief: &Belief, seconds: u64, now: Timestamp) -> bool {
     !belief.confirmed
         && i128::from(now.0) - i128::from(belief.verified_at.0) > i128::from(seconds) * 1_000
-}
-
-/// The quarantined source that the belief's basis leads to, at any depth.
-pub fn taint(state: &State, belief: &Belief) -> Option<Dependency> {
-    let mut visited = HashSet::from([belief.id]);
-    let mut unread: Vec<EventId> = belief.basis.clone();
-    while let Some(evidence) = unread.pop() {
-        let Some(source) =
-            state.get::<Evidence>(&evidence.0).and_then(|evidence| evidence.rests_on)
-        else {
-            continue;
-        };
-        let taints = match &source {
-            Dependency::File { path, digest } => state
-                .file(path)
-                .quarantines
-                .iter()
-                .any(|(of, _)| digest.is_none_or(|digest| digest == *of)),
-            Dependency::Belief(id) => {
-                visited.insert(*id)
-                    && state.belief(*id).is_some_and(|cited| {
-                        unread.extend(&cited.basis);
-                        is_contagious(&cited, belief.promoted_at)
-                    })
-            }
-        };
-        if taints {
-            return Some(source);
-        }
-    }
-    None
-}
-
-/// An agent's quarantine does not reach what was promoted before it. Otherwise an agent could
-/// silence a reviewed belief by quarantining a note of its own that the belief cites.
-fn is_contagious(cited: &Belief, promoted_at: Option<u64>) -> bool {
-    cited.security == Security::Malicious
-        || cited
-            .quarantines
-            .iter()
-            .any(|open| !open.by_agent || promoted_at.is_none_or(|at| open.position < at))
 }
 
 #[cfg(test)]

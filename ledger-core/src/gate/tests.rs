@@ -1,7 +1,7 @@
-use ledger_format::{Hash, Relation, Sensitivity};
+use ledger_format::{EventId, Hash, Relation, Sensitivity};
 
 use super::*;
-use crate::rules::OpenQuarantine;
+use crate::rules::{Dependency, Evidence, Mandate, OpenQuarantine, newborn};
 
 const DAY: i64 = 86_400_000;
 const SOURCE: EventId = EventId([2; 16]);
@@ -19,23 +19,6 @@ type Edit = fn(&mut Case);
 
 impl Case {
     fn with(edit: Edit) -> Self {
-        let belief = |id: EventId, basis: u8| Belief {
-            id,
-            position: 5,
-            claim: id,
-            truth: Truth::Supported,
-            retrieval: Retrieval::Normal,
-            security: Security::Clean,
-            freshness: Freshness::Fresh,
-            verified_at: Timestamp(99 * DAY),
-            confirmed: false,
-            promoted_at: Some(10),
-            vouched_by: None,
-            successor: None,
-            basis: vec![EventId([basis; 16])],
-            quarantines: Vec::new(),
-            demotions: Vec::new(),
-        };
         let claim = Claim {
             position: 3,
             author: "agent".to_owned(),
@@ -43,13 +26,24 @@ impl Case {
             sensitivity: Sensitivity::Internal,
             confidence: FULL_CONFIDENCE / 2,
             origin: Origin::Inferred,
+            is_asserted: false,
+            repo: None,
+            replaces: None,
             expires: None,
             belief: None,
             checks: Vec::new(),
         };
+        let belief = |id: EventId, basis: u8| Belief {
+            truth: Truth::Supported,
+            retrieval: Retrieval::Normal,
+            promoted_at: Some(10),
+            basis: vec![EventId([basis; 16])],
+            ..newborn(id, 5, Timestamp(99 * DAY), id, &claim)
+        };
+        let (own, source) = (belief(EventId([1; 16]), 11), belief(SOURCE, 12));
         let (state, policy) = Default::default();
-        let mut case = Self { state, policy, belief: belief(EventId([1; 16]), 11), claim };
-        case.state.put(&SOURCE.0, &belief(SOURCE, 12));
+        let mut case = Self { state, policy, belief: own, claim };
+        case.state.put(&SOURCE.0, &source);
         case.rest(11, Dependency::Belief(SOURCE));
         case.rest(12, Dependency::File { path: "notes.md".to_owned(), digest: Some(DIGEST) });
         edit(&mut case);
@@ -62,17 +56,25 @@ impl Case {
     }
 
     fn rest(&mut self, evidence: u8, on: Dependency) {
-        let row = Evidence { claim_position: 3, relation: Relation::Supports, rests_on: Some(on) };
+        let row = Evidence {
+            claim_position: 3,
+            relation: Relation::Supports,
+            rests_on: Some(on),
+            by_author: true,
+            is_verifier_grade: false,
+        };
         self.state.put(&[evidence; 16], &row);
     }
 
     fn quarantine_source(&mut self, position: u64, by_agent: bool) {
-        let open = OpenQuarantine { id: SOURCE, position, by_agent };
+        let mandate = if by_agent { Mandate::Ungranted } else { Mandate::Person };
+        let open = OpenQuarantine { id: SOURCE, position, by_agent, mandate };
         self.state.update(&SOURCE.0, |source: &mut Belief| source.quarantines.push(open));
     }
 
     fn quarantine_file(&mut self, digest: Hash) {
-        let open = OpenQuarantine { id: SOURCE, position: 20, by_agent: false };
+        let open =
+            OpenQuarantine { id: SOURCE, position: 20, by_agent: false, mandate: Mandate::Person };
         self.state.update_file("notes.md", |file| file.quarantines.push((digest, open)));
     }
 

@@ -1,14 +1,14 @@
-//! Claims, adoption, moves along the axes, and reports.
+//! Claims, adoption and reports.
 
 use ledger_format::{
     self as format, Adopt, Dismiss, EventId, Freshness, Origin, Report, Retrieval, Role, Security,
-    Sensitivity, Status, Target, Transition, Truth,
+    Sensitivity, Status, Target, Timestamp, Truth,
 };
 
 use super::{
-    AuthoredEvent, Belief, Claim, Decision, OpenReport, Refusal, Rule, State, evidence, moves,
-    quarantine,
-    revocation::{self, Vouched},
+    AuthoredEvent, Belief, Claim, Decision, LostAdoption, OpenReport, Refusal, Rule, Ruling, State,
+    evidence, moves, precedence, quarantine, touch,
+    transitions::{self, Move},
 };
 
 pub(super) fn decide_claim(event: &AuthoredEvent, claim: &format::Claim) -> Decision {
@@ -25,9 +25,12 @@ pub(super) fn apply_claim(state: &mut State, event: &AuthoredEvent, claim: &form
         position: event.position,
         author: event.key.principal.clone(),
         scope: claim.scope.clone(),
+        repo: event.extras.repo.clone(),
+        replaces: event.extras.replaces,
         sensitivity: statement.map_or(Sensitivity::Secret, |statement| statement.sensitivity),
         confidence: claim.confidence,
         origin: claim.origin,
+        is_asserted: claim.origin == Origin::UserAsserted && touch::counts(state, event),
         expires: claim.expires,
         belief: None,
         checks: Vec::new(),
@@ -37,13 +40,10 @@ pub(super) fn apply_claim(state: &mut State, event: &AuthoredEvent, claim: &form
 
 pub(super) fn decide_adopt(state: &State, event: &AuthoredEvent, adopt: &Adopt) -> Decision {
     let claim = state.named_claim(adopt.claim)?;
-    let newborn = newborn(event, adopt, &claim);
+    let newborn = adopted(event, adopt, &claim);
     for (from, to) in moves_of(adopt) {
-        decide_move(
-            state,
-            event,
-            &Move { belief: &newborn, claim: &claim, from, to, evidence: &adopt.evidence },
-        )?;
+        let step = Move { from, to, evidence: &adopt.evidence };
+        transitions::decide_move(state, event, &newborn, &claim, step)?;
     }
     if let Some(belief) = claim.belief {
         // A second belief would be a way round the first one's quarantine.
@@ -53,49 +53,57 @@ pub(super) fn decide_adopt(state: &State, event: &AuthoredEvent, adopt: &Adopt) 
         ));
     }
     event.require_author()?;
-    evidence::named(state, &claim, &adopt.evidence).map(drop)
+    evidence::named(state, &claim, &adopt.evidence)?;
+    if adopt.signals.is_empty() || !event.is_under_rules_2() || claim.author == event.key.principal
+    {
+        return Ok(());
+    }
+    event.require(moves::QUARANTINERS).map_err(|_| {
+        let message = format!("the role {} cannot quarantine another's claim", event.role());
+        Refusal::raced(Rule::Authority, message)
+    })?;
+    precedence::check_lowering(state, event, &newborn)
 }
 
 pub(super) fn apply_adopt(state: &mut State, event: &AuthoredEvent, adopt: &Adopt) {
-    let Some(mut claim) = state.claim(adopt.claim) else { return };
-    let mut belief = newborn(event, adopt, &claim);
+    let Some(claim) = super::decided(state.claim(adopt.claim)) else { return };
+    let mut belief = adopted(event, adopt, &claim);
     for (from, to) in moves_of(adopt) {
-        make_move(state, event, &mut belief, from, to);
+        let step = Move { from, to, evidence: &adopt.evidence };
+        transitions::apply_move(state, event, &mut belief, step);
     }
-    claim.belief = Some(belief.id);
-    state.put(&adopt.claim.0, &claim);
+    state.put(&adopt.claim.0, &Claim { belief: Some(belief.id), ..claim });
     state.put(&belief.id.0, &belief);
     if !adopt.signals.is_empty() {
         quarantine::open(state, event, &Target::Belief(belief.id));
     }
 }
 
-pub(super) fn decide_transition(
-    state: &State,
-    event: &AuthoredEvent,
-    transition: &Transition,
-) -> Decision {
-    let belief = state.named_belief(transition.belief)?;
-    let claim = state.named_claim(belief.claim)?;
-    let Transition { from, to, evidence, .. } = transition;
-    decide_move(
-        state,
-        event,
-        &Move { belief: &belief, claim: &claim, from: *from, to: *to, evidence },
-    )?;
-    transition.successor.map_or(Ok(()), |successor| state.named_belief(successor).map(drop))
+/// The belief that an event lowers when it names `id`. If that adoption had no effect, a reviewer's
+/// decision still holds on the claim: otherwise an agent could undo it by voiding its own adoption.
+pub(super) fn lowered(state: &State, event: &AuthoredEvent, id: EventId) -> Option<Belief> {
+    state.belief(id).or_else(|| {
+        let lost =
+            state.lost_adoption(id).filter(|_| event.is_under_rules_2() && event.is_person());
+        let LostAdoption { claim: claim_id, position, time } = lost?;
+        let claim = state.claim(claim_id)?;
+        let unborn = || Some(newborn(id, position, time, claim_id, &claim));
+        claim.belief.map_or_else(unborn, |belief| state.belief(belief))
+    })
 }
 
-pub(super) fn apply_transition(state: &mut State, event: &AuthoredEvent, transition: &Transition) {
-    let Some(mut belief) = state.belief(transition.belief) else { return };
-    make_move(state, event, &mut belief, transition.from, transition.to);
-    belief.successor = transition.successor.or(belief.successor);
-    if moves::is_promotion(transition.to) {
-        belief.basis.extend(&transition.evidence);
-        belief.basis.sort_unstable();
-        belief.basis.dedup();
+/// As [`lowered`], and gives the claim that belief if it has none.
+pub(super) fn lowered_or_born(
+    state: &mut State,
+    event: &AuthoredEvent,
+    id: EventId,
+) -> Option<Belief> {
+    let belief = lowered(state, event, id)?;
+    if state.belief(belief.id).is_none() {
+        state.update(&belief.claim.0, |claim: &mut Claim| claim.belief = Some(id));
+        state.put(&id.0, &belief);
     }
-    state.put(&belief.id.0, &belief);
+    Some(belief)
 }
 
 pub(super) fn apply_report(state: &mut State, event: &AuthoredEvent, report: &Report) {
@@ -104,10 +112,11 @@ pub(super) fn apply_report(state: &mut State, event: &AuthoredEvent, report: &Re
     state.put(&[report.belief.0, open.id.0].concat(), &open);
 }
 
-pub(super) fn apply_dismiss(state: &mut State, dismiss: &Dismiss) {
+pub(super) fn apply_dismiss(state: &mut State, event: &AuthoredEvent, dismiss: &Dismiss) {
     for report in &dismiss.reports {
         state.remove::<OpenReport>(&[dismiss.belief.0, report.0].concat());
     }
+    state.update(&dismiss.belief.0, |belief: &mut Belief| belief.accept_overruling(event));
 }
 
 /// An agent may hide or quarantine only its own belief, and only until someone vouches for it.
@@ -131,120 +140,46 @@ pub(super) fn require_own_unpromoted(
     })
 }
 
-struct Move<'a> {
-    belief: &'a Belief,
-    claim: &'a Claim,
-    from: Status,
-    to: Status,
-    evidence: &'a [EventId],
-}
-
-fn decide_move(state: &State, event: &AuthoredEvent, step: &Move) -> Decision {
-    let Move { belief, claim, from, to, .. } = *step;
-    if moves::raises(from, to) && claim.author == event.key.principal && !event.is(Role::Reviewer) {
-        return Err(Refusal::barred(
-            Rule::NoSelfPromotion,
-            format!("{} cannot raise its own claim to `{to}`", claim.author),
-        ));
-    }
-    quarantine::check_one_way(from, to)?;
-    require_mover(event, step)?;
-    let (now, name) = (belief.status(from.axis()), belief.id.short());
-    if now != from {
-        return Err(Refusal::raced(
-            Rule::Precondition,
-            format!("belief {name} is `{now}`, not `{from}`"),
-        ));
-    }
-    if moves::vouches(from, to)
-        && belief.demotions.iter().any(|&position| !(event.has_seen)(position))
-    {
-        return Err(Refusal::raced(
-            Rule::Precondition,
-            format!("belief {name} was demoted meanwhile"),
-        ));
-    }
-    if moves::is_promotion(to) {
-        evidence::check_gate(state, event, claim, to, step.evidence)
-    } else {
-        Ok(())
-    }
-}
-
-fn require_mover(event: &AuthoredEvent, step: &Move) -> Decision {
-    let Move { from, to, .. } = *step;
-    if event.is(Role::Agent)
-        && (from, to)
-            == (Status::Retrieval(Retrieval::Restricted), Status::Retrieval(Retrieval::Hidden))
-    {
-        return require_own_unpromoted(event, step.belief, step.claim);
-    }
-    match moves::roles(from, to) {
-        [] => Err(Refusal::barred(
-            Rule::Authority,
-            format!("no role may move {} from `{from}` to `{to}`", to.axis()),
-        )),
-        roles => event.require(roles),
-    }
-}
-
-fn make_move(
-    state: &mut State,
-    event: &AuthoredEvent,
-    belief: &mut Belief,
-    from: Status,
-    to: Status,
-) {
-    match to {
-        Status::Truth(truth) => belief.truth = truth,
-        Status::Retrieval(retrieval) => belief.retrieval = retrieval,
-        Status::Security(security) => belief.security = security,
-        Status::Freshness(freshness) => belief.freshness = freshness,
-        _ => return,
-    }
-    if !moves::vouches(from, to) {
-        return belief.demotions.push(event.position);
-    }
-    revocation::note(state, event.key.enrolled_at, event.position, &Vouched::Claim(belief.claim));
-    if moves::raises(from, to) {
-        belief.promoted_at.get_or_insert(event.position);
-    }
-    if to == Status::Truth(Truth::Supported) {
-        belief.vouched_by = Some(event.key.principal.clone());
-    }
-    if matches!(to, Status::Truth(Truth::Supported) | Status::Freshness(Freshness::Fresh)) {
-        mark_verified(event, belief);
-    }
-}
-
-pub(super) fn mark_verified(event: &AuthoredEvent, belief: &mut Belief) {
-    belief.verified_at = event.envelope.time;
-    belief.confirmed |= event.is(Role::Reviewer);
-}
-
 /// An adoption above the floor is judged as the moves that would lead there.
-fn moves_of(adopt: &Adopt) -> impl Iterator<Item = (Status, Status)> {
+pub(super) fn moves_of(adopt: &Adopt) -> impl Iterator<Item = (Status, Status)> {
     let truth = (Status::Truth(Truth::Unverified), Status::Truth(adopt.truth));
     let retrieval = (Status::Retrieval(Retrieval::Restricted), Status::Retrieval(adopt.retrieval));
     [truth, retrieval].into_iter().filter(|(from, to)| from != to)
 }
 
-fn newborn(event: &AuthoredEvent, adopt: &Adopt, claim: &Claim) -> Belief {
+fn adopted(event: &AuthoredEvent, adopt: &Adopt, claim: &Claim) -> Belief {
+    let born = newborn(event.envelope.id, event.position, event.envelope.time, adopt.claim, claim);
+    Belief { basis: adopt.evidence.clone(), ..born }
+}
+
+pub(crate) fn newborn(
+    id: EventId,
+    position: u64,
+    time: Timestamp,
+    claim_id: EventId,
+    claim: &Claim,
+) -> Belief {
     Belief {
-        id: event.envelope.id,
-        position: event.position,
-        claim: adopt.claim,
+        id,
+        position,
+        claim: claim_id,
         truth: Truth::Unverified,
         retrieval: Retrieval::Restricted,
         security: Security::Clean,
         freshness: Freshness::Fresh,
-        verified_at: event.envelope.time,
-        confirmed: claim.origin == Origin::UserAsserted,
+        verified_at: time,
+        confirmed: claim.is_asserted,
         promoted_at: None,
         vouched_by: None,
         successor: None,
-        basis: adopt.evidence.clone(),
+        basis: Vec::new(),
+        set_aside: Vec::new(),
         quarantines: Vec::new(),
+        unseen_quarantines: Vec::new(),
         demotions: Vec::new(),
+        ungranted_demotions: Vec::new(),
+        ruling: Ruling::default(),
+        overruled_at: None,
+        expires_only_by_claim: false,
     }
 }

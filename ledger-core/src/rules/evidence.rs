@@ -1,11 +1,14 @@
 //! Evidence, and the gate that a promotion must pass.
 
+use std::collections::BTreeSet;
+
 use ledger_format::{self as format, EventId, Quality, Relation, Role, Source, Status, Truth};
 
 use super::{
     AuthoredEvent, Belief, Claim, Decision, Dependency, Evidence, Refusal, Rule, State,
-    VerifierCheck, beliefs,
+    VerifierCheck,
     revocation::{self, Vouched},
+    touch, transitions,
 };
 
 pub(super) fn decide(
@@ -22,33 +25,43 @@ pub(super) fn decide(
 }
 
 pub(super) fn apply(state: &mut State, event: &AuthoredEvent, evidence: &format::Evidence) {
-    let Some(mut claim) = state.claim(evidence.claim) else { return };
+    let Some(mut claim) = super::decided(state.claim(evidence.claim)) else { return };
     let (id, position) = (event.envelope.id, event.position);
     let rests_on = match &evidence.source {
         Source::Belief(belief) => Some(Dependency::Belief(*belief)),
         Source::File(path) => {
             Some(Dependency::File { path: path.clone(), digest: evidence.source_digest })
         }
-        _ => None,
+        _ => Some(Dependency::Named { position }),
     };
-    state.put(
-        &id.0,
-        &Evidence { claim_position: claim.position, relation: evidence.relation, rests_on },
-    );
-    if evidence.relation == Relation::Contextualizes
-        || !is_verifier_grade(event, &claim, evidence.quality)
-    {
+    let (signer, by_person) = (event.key.principal.clone(), event.is_person());
+    let supports = evidence.relation == Relation::Supports;
+    let is_verifier_grade = evidence.relation != Relation::Contextualizes
+        && is_verifier_grade(event, &claim, evidence.quality)
+        && (!supports || !by_person || touch::counts(state, event));
+    let (relation, by_author) = (evidence.relation, signer == claim.author);
+    let claim_position = claim.position;
+    state
+        .put(&id.0, &Evidence { claim_position, relation, rests_on, by_author, is_verifier_grade });
+    if !is_verifier_grade {
         return;
     }
     let group = evidence.group.clone().unwrap_or_else(|| event.key.principal.clone());
-    let supports = evidence.relation == Relation::Supports;
-    claim.checks.retain(|check| check.group != group);
-    claim.checks.push(VerifierCheck { group, evidence: id, position, supports });
+    // Under rules 2 a group belongs to its signer, so that nobody replaces another's check.
+    let is_own = |check: &VerifierCheck| check.signer == signer && check.by_person == by_person;
+    claim.checks.retain(|check| check.group != group || event.is_under_rules_2() && !is_own(check));
+    claim.checks.push(VerifierCheck { group, signer, by_person, evidence: id, position, supports });
     state.put(&evidence.claim.0, &claim);
     if supports {
-        revocation::note(state, event.key.enrolled_at, position, &Vouched::Claim(evidence.claim));
+        revocation::note(
+            state,
+            event.key.enrolled_at,
+            position,
+            &Vouched::Claim { id: evidence.claim, by_person },
+        );
         if let Some(belief) = claim.belief {
-            state.update(&belief.0, |belief: &mut Belief| beliefs::mark_verified(event, belief));
+            state
+                .update(&belief.0, |belief: &mut Belief| transitions::mark_verified(event, belief));
         }
     }
 }
@@ -87,9 +100,12 @@ pub(super) fn check_gate(
         return Ok(());
     }
     // Contradictions count whether named or not, so that a promoter cannot leave them out.
-    let against = claim.checks.iter().filter(|check| !check.supports).count();
-    let behind =
-        claim.checks.iter().filter(|check| check.supports && ids.contains(&check.evidence)).count();
+    let groups = |picks: &dyn Fn(&VerifierCheck) -> bool| {
+        let picked = claim.checks.iter().filter(|check| picks(check));
+        picked.map(|check| &check.group).collect::<BTreeSet<_>>().len()
+    };
+    let against = groups(&|check| !check.supports);
+    let behind = groups(&|check| check.supports && ids.contains(&check.evidence));
     let net_support = behind.saturating_sub(against);
     if net_support == 0 {
         let message = format!("independent checks stand at {behind} for and {against} against");

@@ -1,22 +1,23 @@
 //! Founding a ledger, enrolling keys, setting policy, upgrading, and acknowledging violations.
 
 use ledger_format::{
-    Acknowledge, Enrol, FORMAT_VERSION, Genesis, Policy, RULES_VERSION, Role, Upgrade,
+    Acknowledge, Enrol, Genesis, Policy, Role, Settings, Upgrade, signature::proves_possession,
 };
 
 use super::{
-    AuthoredEvent, Decision, Invited, Key, PlacedEvent, Proposal, Refusal, Rule, SignedPolicy,
-    State, Violation, quorum,
+    AuthoredEvent, Decision, Invited, Key, PlacedEvent, Proposal, Refusal, Rule, SETTINGS_KEY,
+    SignedPolicy, State, VERSIONS_KEY, Versions, Violation, quorum,
     revocation::{self, Vouched},
 };
 
-pub(super) fn found(state: &mut State, placed: &PlacedEvent, genesis: &Genesis) {
-    let roles = vec![Role::Owner, Role::Reviewer];
-    admit(
-        state,
-        &Enrol { key: placed.envelope.signer, principal: genesis.principal.clone(), roles },
-        0,
-    );
+pub(super) fn founding_key(placed: &PlacedEvent, genesis: &Genesis) -> Key {
+    let (key, principal) = (placed.envelope.signer, genesis.principal.clone());
+    enrolled(placed, &Enrol { key, principal, roles: vec![Role::Owner, Role::Reviewer] })
+}
+
+pub(super) fn found(state: &mut State, event: &AuthoredEvent, genesis: &Genesis) {
+    state.put(VERSIONS_KEY, &Versions { format: genesis.format, rules: genesis.rules });
+    state.put(event.key.key.as_bytes(), &event.key);
 }
 
 pub(super) fn decide_enrol(state: &State, event: &AuthoredEvent, enrol: &Enrol) -> Decision {
@@ -27,6 +28,12 @@ pub(super) fn decide_enrol(state: &State, event: &AuthoredEvent, enrol: &Enrol) 
     }
     if for_agent && enrol.roles.len() > 1 {
         return Err(Refusal::barred(Rule::Authority, "the role agent is never held with another"));
+    }
+    if event.extras.proof.as_ref().is_some_and(|proof| {
+        !proves_possession(&enrol.key, event.envelope.ledger, &enrol.principal, proof)
+    }) {
+        let message = "the proof was not made by this key, for this name in this ledger";
+        return Err(Refusal::barred(Rule::Authority, message));
     }
     if let Some(known) = state.key(&enrol.key) {
         let message = format!(
@@ -51,6 +58,9 @@ pub(super) fn decide_enrol(state: &State, event: &AuthoredEvent, enrol: &Enrol) 
         );
         return Err(Refusal::raced(Rule::Authority, message));
     }
+    if let Some(person) = &event.extras.person {
+        check_person(state, event, enrol, person)?;
+    }
     if for_agent { Ok(()) } else { quorum::decide(state, event, &Proposal::Enrol(enrol.clone())) }
 }
 
@@ -62,17 +72,35 @@ pub(super) fn apply_enrol(state: &mut State, event: &AuthoredEvent, enrol: &Enro
     } else if let Some(votes) = quorum::cast(state, event, Proposal::Enrol(enrol.clone())) {
         quorum::credit(state, &votes, &vouched);
     } else {
-        return state.invite(&enrol.key);
+        return state.invite(&enrol.key, &[]);
     }
-    admit(state, enrol, event.position);
+    state.put(enrol.key.as_bytes(), &enrolled(event, enrol));
 }
 
-fn admit(state: &mut State, enrol: &Enrol, enrolled_at: u64) {
+fn enrolled(placed: &PlacedEvent, enrol: &Enrol) -> Key {
     let Enrol { key, principal, roles } = enrol.clone();
-    state.put(
-        key.as_bytes(),
-        &Key { key, principal, roles, enrolled_at, revoked_at: None, distrusted: false },
-    );
+    let (person, enrolled_at) = (placed.extras.person.clone(), placed.position);
+    Key { key, principal, roles, person, enrolled_at, revoked_at: None, distrusted: false }
+}
+
+/// An agent's key belongs to someone who is still here, and one agent to one person.
+fn check_person(state: &State, event: &AuthoredEvent, enrol: &Enrol, person: &str) -> Decision {
+    if !event.is(Role::Owner) && person != event.key.principal {
+        let message = format!("only an owner enrols an agent's key for another, such as {person}");
+        return Err(Refusal::barred(Rule::Authority, message));
+    }
+    let live: Vec<Key> = state.rows::<Key>().filter(|key| key.revoked_at.is_none()).collect();
+    if !live.iter().any(|key| key.principal == person && !key.is_agent()) {
+        let message = format!("{person} has no key of their own in this ledger");
+        return Err(Refusal::raced(Rule::Precondition, message));
+    }
+    let same_agent = live.iter().filter(|key| key.principal == enrol.principal);
+    same_agent.filter_map(|key| key.person.as_ref()).find(|other| *other != person).map_or(
+        Ok(()),
+        |other| {
+            Err(Refusal::raced(Rule::Authority, format!("{} belongs to {other}", enrol.principal)))
+        },
+    )
 }
 
 pub(super) fn decide_policy(state: &State, event: &AuthoredEvent, policy: &Policy) -> Decision {
@@ -80,24 +108,36 @@ pub(super) fn decide_policy(state: &State, event: &AuthoredEvent, policy: &Polic
     if policy.replaces != state.policy().set_by.map(|(id, _)| id) {
         return Err(Refusal::raced(Rule::Precondition, "the policy was changed meanwhile"));
     }
-    quorum::decide(state, event, &Proposal::Policy(Box::new(policy.clone())))
+    quorum::decide(state, event, &policy_proposal(event, policy))
 }
 
 pub(super) fn apply_policy(state: &mut State, event: &AuthoredEvent, policy: &Policy) {
-    if quorum::cast(state, event, Proposal::Policy(Box::new(policy.clone()))).is_some() {
+    if quorum::cast(state, event, policy_proposal(event, policy)).is_some() {
         let set_by = Some((event.envelope.id, event.position));
         state.put(&[], &SignedPolicy { set_by, terms: policy.terms.clone() });
+        state.put(SETTINGS_KEY, &Settings::of(event.extras));
     }
 }
 
-/// An upgrade that passes leads past this release, so replay stops at it.
-pub(super) fn decide_upgrade(event: &AuthoredEvent, upgrade: &Upgrade) -> Decision {
+fn policy_proposal(event: &AuthoredEvent, policy: &Policy) -> Proposal {
+    Proposal::Policy(Box::new(policy.clone()), Settings::of(event.extras))
+}
+
+pub(super) fn decide_upgrade(state: &State, event: &AuthoredEvent, upgrade: &Upgrade) -> Decision {
     event.require(&[Role::Owner])?;
-    let keeps_both = upgrade.format >= FORMAT_VERSION && upgrade.rules >= RULES_VERSION;
-    if keeps_both && (upgrade.format, upgrade.rules) != (FORMAT_VERSION, RULES_VERSION) {
-        return Ok(());
+    let Versions { format, rules } = state.versions();
+    let keeps_both = upgrade.format >= format && upgrade.rules >= rules;
+    if !keeps_both || (upgrade.format, upgrade.rules) == (format, rules) {
+        let message = "the upgrade does not lead to a newer version";
+        return Err(Refusal::raced(Rule::Precondition, message));
     }
-    Err(Refusal::raced(Rule::Precondition, "the upgrade does not lead to a newer version"))
+    quorum::decide(state, event, &Proposal::Upgrade(*upgrade))
+}
+
+pub(super) fn apply_upgrade(state: &mut State, event: &AuthoredEvent, upgrade: &Upgrade) {
+    if quorum::cast(state, event, Proposal::Upgrade(*upgrade)).is_some() {
+        state.put(VERSIONS_KEY, &Versions { format: upgrade.format, rules: upgrade.rules });
+    }
 }
 
 pub(super) fn decide_acknowledge(

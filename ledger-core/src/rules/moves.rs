@@ -66,3 +66,26 @@ pub fn vouches(from: Status, to: Status) -> bool {
 pub(super) fn is_promotion(to: Status) -> bool {
     matches!(to, Truth(Supported) | Retrieval(Normal))
 }
+
+/// The less trusted of two states on one axis.
+pub(super) fn lower_of(left: Status, right: Status) -> Status {
+    const FALLING: &[Status] = &[
+        Truth(Supported),
+        Truth(Unverified),
+        Truth(Contradicted),
+        Truth(Superseded),
+        Retrieval(Normal),
+        Retrieval(PrivilegedOnly),
+        Retrieval(Restricted),
+        Retrieval(Hidden),
+        Retrieval(Blocked),
+        Security(Clean),
+        Security(Suspicious),
+        Security(Quarantined),
+        Security(Malicious),
+        Freshness(Fresh),
+        Freshness(Stale),
+        Freshness(Expired),
+    ];
+    std::cmp::max_by_key(left, right, |status| FALLING.iter().position(|it| it == status))
+}

@@ -1,10 +1,10 @@
-//! Quarantines on beliefs and files, and their clearance.
+//! Quarantines on beliefs, files and sources, and their clearance.
 
 use ledger_format::{Clear, Quarantine, Role, Security, Status, Target};
 
 use super::{
-    AuthoredEvent, Belief, Decision, OpenQuarantine, Proposal, Refusal, Rule, State, beliefs,
-    moves, quorum, revocation::Vouched,
+    AuthoredEvent, Belief, Decision, Mandate, OpenQuarantine, Proposal, QuarantinedSource, Refusal,
+    Rule, State, beliefs, moves, precedence, quorum, revocation::Vouched,
 };
 
 /// A plain transition neither enters nor leaves quarantine, except onward to `malicious`.
@@ -28,21 +28,33 @@ pub(super) fn decide_open(
     event: &AuthoredEvent,
     quarantine: &Quarantine,
 ) -> Decision {
-    match quarantine.target {
-        Target::Belief(id) if event.is(Role::Agent) => {
-            let belief = state.named_belief(id)?;
-            beliefs::require_own_unpromoted(event, &belief, &state.named_claim(belief.claim)?)
-        }
-        // A belief that is not there, having lost a race, must not void the group's other quarantines.
-        _ => event.require(moves::QUARANTINERS),
+    let Target::Belief(id) = quarantine.target else {
+        event.require(moves::QUARANTINERS)?;
+        return precedence::require_grant(state, event, None);
+    };
+    if event.is(Role::Agent) {
+        let belief = state.named_belief(id)?;
+        beliefs::require_own_unpromoted(event, &belief, &state.named_claim(belief.claim)?)?;
+    } else {
+        event.require(moves::QUARANTINERS)?;
     }
+    // A belief that is not there, having lost a race, must not void the group's other quarantines.
+    state.belief(id).map_or(Ok(()), |belief| precedence::check_lowering(state, event, &belief))
 }
 
 pub(super) fn open(state: &mut State, event: &AuthoredEvent, target: &Target) {
-    let position = event.position;
-    let quarantine =
-        OpenQuarantine { id: event.envelope.id, position, by_agent: event.is(Role::Agent) };
-    add(state, target, &[quarantine], position);
+    let belief = match target {
+        Target::Belief(id) => beliefs::lowered_or_born(state, event, *id).map(|belief| belief.id),
+        _ => None,
+    };
+    let (id, position) = (event.envelope.id, event.position);
+    let mandate = precedence::mandate(state, event, belief);
+    let quarantine = OpenQuarantine { id, position, by_agent: event.is(Role::Agent), mandate };
+    let target = belief.map_or_else(|| target.clone(), Target::Belief);
+    add(state, &target, &[quarantine], position, mandate);
+    if let Some(belief) = belief.filter(|_| event.is_person()) {
+        state.update(&belief.0, |belief: &mut Belief| belief.accept_overruling(event));
+    }
 }
 
 /// Puts `target` under these quarantines, as a demotion at `position`.
@@ -51,12 +63,18 @@ pub(super) fn add(
     target: &Target,
     quarantines: &[OpenQuarantine],
     position: u64,
+    mandate: Mandate,
 ) {
+    if let Target::Belief(id) = target
+        && mandate != Mandate::Ungranted
+    {
+        quorum::cancel_promotions(state, *id);
+    }
     match target {
         Target::Belief(id) => state.update(&id.0, |belief: &mut Belief| {
             belief.quarantines.retain(|open| !quarantines.contains(open));
             belief.quarantines.extend_from_slice(quarantines);
-            belief.demotions.push(position);
+            belief.note_demotion(position, mandate);
             if belief.security != Security::Malicious {
                 belief.security = Security::Quarantined;
             }
@@ -66,7 +84,21 @@ pub(super) fn add(
             file.quarantines.extend(quarantines.iter().map(|open| (version.digest, open.clone())));
             file.demotions.push((Some(version.digest), position));
         }),
-        _ => {}
+        Target::Source(name) => update_source(state, name, |open| {
+            open.retain(|open| !quarantines.contains(open));
+            open.extend_from_slice(quarantines);
+        }),
+        _ => debug_assert!(false, "no rule quarantines {target}"),
+    }
+}
+
+fn update_source(state: &mut State, name: &str, edit: impl FnOnce(&mut Vec<OpenQuarantine>)) {
+    let mut source: QuarantinedSource = state.get(name.as_bytes()).unwrap_or_default();
+    edit(&mut source.0);
+    if source.0.is_empty() {
+        state.remove::<QuarantinedSource>(name.as_bytes());
+    } else {
+        state.put(name.as_bytes(), &source);
     }
 }
 
@@ -116,7 +148,8 @@ pub(super) fn apply_clear(state: &mut State, event: &AuthoredEvent, clear: &Clea
             file.cleared_signals.sort_unstable();
             file.cleared_signals.dedup();
         }),
-        _ => {}
+        Target::Source(name) => update_source(state, name, |open| open.retain(|it| !is_lifted(it))),
+        other => debug_assert!(false, "no rule clears {other}"),
     }
     quorum::credit(
         state,

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use bincode::{Decode, Encode};
-use ledger_format::{Enrol, EventId, FileRef, Hash, Policy, PublicKey, Role, Target};
+use ledger_format::{
+    Enrol, EventId, FileRef, Hash, Policy, PublicKey, Role, Settings, Status, Target, Upgrade,
+};
 
 use super::{
     AuthoredEvent, Decision, Key, Refusal, Row, Rule, State, Table,
@@ -13,10 +15,12 @@ use super::{
 
 #[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
 pub enum Proposal {
-    Approve(FileRef),
+    Approve { file: FileRef, repo: Option<String>, ways: Option<Vec<String>> },
+    Promote { belief: EventId, to: Status },
     Clear { target: Target, lifts: Vec<EventId>, signals: Vec<String> },
     Enrol(Enrol),
-    Policy(Box<Policy>),
+    Policy(Box<Policy>, Settings),
+    Upgrade(Upgrade),
 }
 
 /// A proposal that is short of its quorum.
@@ -35,25 +39,41 @@ pub struct Vote {
     pub principal: String,
     key: PublicKey,
     position: u64,
+    touched: bool,
+    /// What a vote for a promotion named.
+    pub evidence: Vec<EventId>,
 }
 
 impl State {
-    /// The pending votes for `proposal` whose keys have not been revoked since.
+    /// The pending votes for `proposal` that still count: their keys are unrevoked, and they had any touch that is needed.
     pub fn votes(&self, proposal: &Proposal) -> Vec<Vote> {
         let mut votes =
             self.get::<Ballot>(&proposal.key()).map(|ballot| ballot.votes).unwrap_or_default();
-        votes.retain(|vote| self.key(&vote.key).is_some_and(|key| key.revoked_at.is_none()));
+        votes.retain(|vote| {
+            self.key(&vote.key).is_some_and(|key| key.revoked_at.is_none())
+                && (vote.touched || !self.settings().require_touch)
+        });
         votes
     }
 
     /// The policy's count, capped at the number of principals who could sign.
     pub fn votes_needed(&self, proposal: &Proposal) -> usize {
-        let quorum = self.policy().terms.quorum as usize;
+        let quorum = match proposal {
+            Proposal::Promote { .. } => self.settings().belief_quorum,
+            _ => self.policy().terms.quorum,
+        } as usize;
         if quorum <= 1 {
             return 1;
         }
-        let electors = self.rows::<Key>().filter(|key| key.can_act_as(proposal.electorate()));
-        quorum.min(electors.map(|key| key.principal).collect::<BTreeSet<_>>().len())
+        let electors = self.electors(proposal.electorate());
+        quorum.min(electors.map(|key| key.principal).collect::<BTreeSet<_>>().len()).max(1)
+    }
+
+    /// The keys whose votes in `role` would count.
+    pub fn electors(&self, role: Role) -> impl Iterator<Item = Key> {
+        let needs_touch = self.settings().require_touch;
+        self.rows::<Key>()
+            .filter(move |key| key.can_act_as(role) && (!needs_touch || key.key.can_show_touch()))
     }
 }
 
@@ -78,12 +98,24 @@ pub(super) fn cast(
     event: &AuthoredEvent,
     proposal: Proposal,
 ) -> Option<Vec<Vote>> {
+    cast_on(state, event, proposal, &[])
+}
+
+/// As [`cast`], for a vote that names evidence.
+pub(super) fn cast_on(
+    state: &mut State,
+    event: &AuthoredEvent,
+    proposal: Proposal,
+    evidence: &[EventId],
+) -> Option<Vec<Vote>> {
     let mut votes = state.votes(&proposal);
     votes.retain(|vote| vote.principal != event.key.principal);
     votes.push(Vote {
         principal: event.key.principal.clone(),
         key: event.key.key,
         position: event.position,
+        touched: event.touched,
+        evidence: evidence.to_vec(),
     });
     if votes.len() < state.votes_needed(&proposal) {
         state.put(&proposal.key(), &Ballot { proposal, votes });
@@ -102,8 +134,26 @@ pub(super) fn credit(state: &mut State, votes: &[Vote], vouched: &Vouched) {
     }
 }
 
-pub(super) fn cancel_approvals(state: &mut State, path: &str, digest: Option<Hash>) {
-    cancel(state, &approval_topic(path, digest));
+/// A repository's withdrawal also cancels the votes for a shared approval, which would reach it.
+pub(super) fn cancel_approvals(
+    state: &mut State,
+    path: &str,
+    digest: Option<Hash>,
+    repo: Option<&str>,
+) {
+    for (key, ballot) in state.scan::<Ballot>(&approval_topic(path, digest)).collect::<Vec<_>>() {
+        let is_anothers = matches!(
+            (&ballot.proposal, repo),
+            (Proposal::Approve { repo: Some(voted), .. }, Some(repo)) if voted != repo
+        );
+        if !is_anothers {
+            state.remove::<Ballot>(&key);
+        }
+    }
+}
+
+pub(super) fn cancel_promotions(state: &mut State, belief: EventId) {
+    cancel(state, &promotion_topic(belief));
 }
 
 pub(super) fn cancel_enrolments(state: &mut State, key: &PublicKey) {
@@ -121,25 +171,33 @@ fn approval_topic(path: &str, digest: Option<Hash>) -> Vec<u8> {
     [b"a", path.as_bytes(), b"\0", digest].concat()
 }
 
+fn promotion_topic(belief: EventId) -> Vec<u8> {
+    [&b"b"[..], &belief.0].concat()
+}
+
 fn enrolment_topic(key: &PublicKey) -> Vec<u8> {
-    [b"e", key.as_bytes()].concat()
+    [&b"e"[..], &Hash::of(&[key.as_bytes()]).0].concat()
 }
 
 impl Proposal {
     fn electorate(&self) -> Role {
         match self {
-            Self::Approve(_) | Self::Clear { .. } => Role::Reviewer,
-            Self::Enrol(_) | Self::Policy(_) => Role::Owner,
+            Self::Approve { .. } | Self::Clear { .. } | Self::Promote { .. } => Role::Reviewer,
+            Self::Enrol(_) | Self::Policy(..) | Self::Upgrade(_) => Role::Owner,
         }
     }
 
     /// When a proposal takes effect, its rivals on the same topic lapse.
     fn topic(&self) -> Vec<u8> {
         match self {
-            Self::Approve(file) => approval_topic(&file.path, Some(file.digest)),
+            Self::Approve { file, repo, .. } => {
+                [approval_topic(&file.path, Some(file.digest)), encode(repo)].concat()
+            }
+            Self::Promote { belief, to } => [promotion_topic(*belief), encode(to)].concat(),
             Self::Clear { target, .. } => [&b"c"[..], &Hash::of(&[&encode(target)]).0].concat(),
             Self::Enrol(enrol) => enrolment_topic(&enrol.key),
-            Self::Policy(_) => b"p".to_vec(),
+            Self::Policy(..) => b"p".to_vec(),
+            Self::Upgrade(_) => b"u".to_vec(),
         }
     }
 

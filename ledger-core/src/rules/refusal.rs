@@ -14,6 +14,9 @@ pub enum Rule {
     /// The event's target is missing, or not in the state that the event says.
     Precondition,
     Malformed,
+    /// The event is of a newer format than the one in force.
+    NeedsUpgrade,
+    Touch,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
@@ -52,6 +55,8 @@ impl Rule {
             Self::Authority => "authority",
             Self::Precondition => "precondition",
             Self::Malformed => "malformed",
+            Self::NeedsUpgrade => "needs-upgrade",
+            Self::Touch => "touch",
         }
     }
 
@@ -76,6 +81,10 @@ impl Rule {
             }
             Self::Malformed => {
                 "keep names to 128 bytes without control characters, and paths inside the project"
+            }
+            Self::NeedsUpgrade => "ask an owner to run `credence upgrade`",
+            Self::Touch => {
+                "sign with a security key or a passkey, and touch it; `credence key new` helps to make one"
             }
         }
     }

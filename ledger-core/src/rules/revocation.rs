@@ -4,15 +4,18 @@ use bincode::{Decode, Encode};
 use ledger_format::{EventId, FileRef, PublicKey, Retrieval, Revoke, Role, Target, Truth};
 
 use super::{
-    AuthoredEvent, Belief, Claim, Decision, Invited, Key, OpenQuarantine, Refusal, Row, Rule,
-    State, Table, quarantine, quorum,
+    AuthoredEvent, Belief, Claim, Decision, Invited, Key, Mandate, OpenQuarantine, Refusal, Row,
+    Rule, Ruling, State, Table, quarantine, quorum,
 };
 
 /// Trust that one event gave.
 #[derive(Debug, Clone, Encode, Decode)]
 pub(super) enum Vouched {
     /// It raised the claim's belief, or gave verifier-grade support.
-    Claim(EventId),
+    Claim {
+        id: EventId,
+        by_person: bool,
+    },
     Approval {
         file: FileRef,
         position: u64,
@@ -63,10 +66,16 @@ pub(super) fn decide(state: &State, event: &AuthoredEvent, revoke: &Revoke) -> D
         ));
     }
     let fallen = fallout(state, event, revoke).keys;
-    if state.rows::<Key>().any(|key| key.can_act_as(Role::Owner) && !fallen.contains(&key.key)) {
+    if state.electors(Role::Owner).any(|key| !fallen.contains(&key.key)) {
         return Ok(());
     }
-    Err(Refusal::raced(Rule::Authority, "the last owner cannot be revoked"))
+    let message = match state.settings().require_touch {
+        true => {
+            "with `require_touch`, the last owner's key that can show a touch cannot be revoked"
+        }
+        false => "the last owner cannot be revoked",
+    };
+    Err(Refusal::raced(Rule::Authority, message))
 }
 
 pub(super) fn apply(state: &mut State, event: &AuthoredEvent, revoke: &Revoke) {
@@ -81,10 +90,7 @@ pub(super) fn apply(state: &mut State, event: &AuthoredEvent, revoke: &Revoke) {
     }
     for (key, given) in events {
         state.remove::<Vouchings>(&key);
-        given
-            .items
-            .iter()
-            .for_each(|vouched| withdraw(state, vouched, given.position, event.position));
+        given.items.iter().for_each(|vouched| withdraw(state, vouched, given.position, event));
     }
 }
 
@@ -114,26 +120,48 @@ fn fallout(state: &State, event: &AuthoredEvent, revoke: &Revoke) -> Fallout {
         }
         next += 1;
     }
+    let orphans = orphans(state, &fallout.keys);
+    fallout.keys.extend(orphans);
     fallout
 }
 
-fn withdraw(state: &mut State, vouched: &Vouched, vouched_at: u64, now: u64) {
+/// The agents' keys whose person has no key left once `fallen` are gone.
+fn orphans(state: &State, fallen: &[PublicKey]) -> Vec<PublicKey> {
+    let stays = |key: &Key| key.revoked_at.is_none() && !fallen.contains(&key.key);
+    let staying: Vec<Key> = state.rows().filter(stays).collect();
+    let is_gone = |person: &String| staying.iter().all(|key| key.principal != *person);
+    staying
+        .iter()
+        .filter(|key| key.person.as_ref().is_some_and(is_gone))
+        .map(|key| key.key)
+        .collect()
+}
+
+fn withdraw(state: &mut State, vouched: &Vouched, vouched_at: u64, event: &AuthoredEvent) {
+    let now = event.position;
     match vouched {
-        Vouched::Claim(id) => {
+        Vouched::Claim { id, by_person } => {
             state.update(&id.0, |claim: &mut Claim| {
                 claim.checks.retain(|check| check.position != vouched_at)
             });
-            if let Some(belief) = state.claim(*id).and_then(|claim| claim.belief) {
-                state.update(&belief.0, |belief| return_to_review(belief, now));
+            // Otherwise a program could take a reviewer's belief down with it, by supporting it.
+            let rests_on_it = |belief: &Belief| {
+                *by_person || !event.is_under_rules_2() || !belief.ruling.promotes_fully()
+            };
+            let belief = state.claim(*id).and_then(|claim| state.belief(claim.belief?));
+            if let Some(mut belief) = belief.filter(rests_on_it) {
+                return_to_review(&mut belief, now);
+                state.put(&belief.id.0, &belief);
+                quorum::cancel_promotions(state, belief.id);
             }
         }
         Vouched::Approval { file: version, position } => {
             state.update_file(&version.path, |file| {
-                file.approvals.retain(|approval| approval.position != *position)
+                file.remove_approvals(|approval| approval.position == *position)
             });
         }
         Vouched::Clearance { target, lifted, signals } => {
-            quarantine::add(state, target, lifted, now);
+            quarantine::add(state, target, lifted, now, Mandate::Person);
             if let Target::File(version) = target {
                 state.update_file(&version.path, |file| {
                     file.cleared_signals.retain(|(digest, signal)| {
@@ -154,5 +182,7 @@ fn return_to_review(belief: &mut Belief, now: u64) {
         belief.retrieval = Retrieval::Restricted;
     }
     (belief.confirmed, belief.promoted_at, belief.vouched_by) = (false, None, None);
-    belief.demotions.push(now);
+    belief.ruling = Ruling { truth: Some(belief.truth), retrieval: Some(belief.retrieval) };
+    belief.unseen_quarantines.clear();
+    belief.note_demotion(now, Mandate::Person);
 }

@@ -1,23 +1,43 @@
-//! What the rules remember: keys, policy, claims, beliefs and files.
+//! What the rules remember: versions, keys, policy, claims and beliefs.
 
 use bincode::{Decode, Encode};
 use ledger_format::{
     Axis, EventId, Freshness, Hash, Origin, PublicKey, Relation, Retrieval, Role, Scope, Security,
-    Sensitivity, Sighting, Status, Target, Terms, Timestamp, Truth,
+    Sensitivity, Settings, Status, Target, Terms, Timestamp, Truth,
 };
 
-use super::{Refusal, Rule, State, stored_in};
+use super::{Mandate, Refusal, Rule, Ruling, State, stored_in};
 
 stored_in! {
     Key => Keys, Invited => Invited, SignedPolicy => Policy, Claim => Claims, Evidence => Evidence,
-    Belief => Beliefs, OpenReport => Reports, File => Files, Violation => Violations, Erased => Erased,
+    Belief => Beliefs, OpenReport => Reports, Violation => Violations, Erased => Erased,
+    Versions => Policy, Settings => Policy, Repository => Policy, LostAdoption => LostAdoptions,
+    QuarantinedSource => Sources,
 }
+
+// Small rows share the policy's table, under keys of their own.
+pub(super) const VERSIONS_KEY: &[u8] = b"v";
+pub(super) const SETTINGS_KEY: &[u8] = b"s";
+pub(super) const REPOSITORY_PREFIX: &[u8] = b"r";
+
+/// The versions in force.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Encode, Decode)]
+pub struct Versions {
+    pub format: u32,
+    pub rules: u32,
+}
+
+/// A name that a reviewer gave to a repository.
+#[derive(Encode, Decode)]
+pub(super) struct Repository(pub String);
 
 #[derive(Debug, Clone, Encode, Decode)]
 pub struct Key {
     pub key: PublicKey,
     pub principal: String,
     pub roles: Vec<Role>,
+    /// The principal whom an agent's key belongs to.
+    pub person: Option<String>,
     pub enrolled_at: u64,
     pub revoked_at: Option<u64>,
     /// Revoked as stolen or misused, not merely retired.
@@ -29,6 +49,8 @@ pub struct Key {
 pub(super) struct Invited {
     /// An owner revoked it first, so no later vote can enrol it.
     pub is_revoked: bool,
+    /// The roles that void enrolments would have given it.
+    pub lost_roles: Vec<Role>,
 }
 
 #[derive(Debug, Clone, Default, Encode, Decode)]
@@ -43,9 +65,15 @@ pub struct Claim {
     pub position: u64,
     pub author: String,
     pub scope: Scope,
+    /// None if all repositories share it.
+    pub repo: Option<String>,
+    /// The belief that its author proposes to replace. It need not exist.
+    pub replaces: Option<EventId>,
     pub sensitivity: Sensitivity,
     pub confidence: u16,
     pub origin: Origin,
+    /// A reviewer stated it, with a touch if one was needed.
+    pub is_asserted: bool,
     pub expires: Option<Timestamp>,
     pub belief: Option<EventId>,
     /// The newest verifier-grade evidence of each independence group.
@@ -55,6 +83,8 @@ pub struct Claim {
 #[derive(Debug, Clone, Encode, Decode)]
 pub struct VerifierCheck {
     pub group: String,
+    pub signer: String,
+    pub by_person: bool,
     pub evidence: EventId,
     pub position: u64,
     pub supports: bool,
@@ -66,13 +96,22 @@ pub struct Evidence {
     pub claim_position: u64,
     pub relation: Relation,
     pub rests_on: Option<Dependency>,
+    pub by_author: bool,
+    pub is_verifier_grade: bool,
 }
 
 /// A source through which taint can travel.
 #[derive(Debug, Clone, Encode, Decode)]
 pub enum Dependency {
     Belief(EventId),
-    File { path: String, digest: Option<Hash> },
+    File {
+        path: String,
+        digest: Option<Hash>,
+    },
+    /// A URL or label. It is erasable text, so the row keeps only the evidence's position.
+    Named {
+        position: u64,
+    },
 }
 
 #[derive(Debug, Clone, Encode, Decode)]
@@ -92,11 +131,22 @@ pub struct Belief {
     /// The principal that last moved it to `supported`.
     pub vouched_by: Option<String>,
     pub successor: Option<EventId>,
-    /// The evidence that it was adopted or promoted on.
+    /// The evidence that it was adopted or promoted on, which is all that may be served with it.
     pub basis: Vec<EventId>,
+    /// Its author's evidence that a reviewer's promotion left out. It taints, but is not served.
+    pub set_aside: Vec<EventId>,
     pub quarantines: Vec<OpenQuarantine>,
+    /// Ungranted quarantines behind it, which the reviewer who promoted it had not seen.
+    pub unseen_quarantines: Vec<EventId>,
     /// The positions of the events that took trust from it.
     pub demotions: Vec<u64>,
+    /// Those of them that could not have been made once a reviewer had vouched for it.
+    pub ungranted_demotions: Vec<u64>,
+    pub ruling: Ruling,
+    /// See [`State::overruling`].
+    pub overruled_at: Option<u64>,
+    /// It is `expired` only by a program's clock, so the gate goes by the reader's.
+    pub expires_only_by_claim: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
@@ -104,6 +154,7 @@ pub struct OpenQuarantine {
     pub id: EventId,
     pub position: u64,
     pub by_agent: bool,
+    pub mandate: Mandate,
 }
 
 #[derive(Debug, Clone, Encode, Decode)]
@@ -113,27 +164,17 @@ pub struct OpenReport {
     pub belief: EventId,
 }
 
-/// All that the ledger says of one path.
-#[derive(Debug, Clone, Default, Encode, Decode)]
-pub struct File {
-    pub path: String,
-    /// In the order that they took effect. A digest appears once for each time it was approved.
-    pub approvals: Vec<Approval>,
-    pub retired: Vec<Hash>,
-    pub quarantines: Vec<(Hash, OpenQuarantine)>,
-    pub cleared_signals: Vec<(Hash, String)>,
-    /// Where a digest, or every digest, was revoked, retired or quarantined.
-    pub demotions: Vec<(Option<Hash>, u64)>,
-    /// What `scan --record` last saw.
-    pub sighting: Option<Sighting>,
+/// An adoption whose group had no effect.
+#[derive(Encode, Decode)]
+pub struct LostAdoption {
+    pub claim: EventId,
+    pub position: u64,
+    pub time: Timestamp,
 }
 
-#[derive(Debug, Clone, Encode, Decode)]
-pub struct Approval {
-    pub digest: Hash,
-    pub position: u64,
-    pub principals: Vec<String>,
-}
+/// The open quarantines on a URL, site or label, which is its key.
+#[derive(Default, Encode, Decode)]
+pub(super) struct QuarantinedSource(pub Vec<OpenQuarantine>);
 
 #[derive(Debug, Clone, Encode, Decode)]
 pub struct Violation {
@@ -148,6 +189,24 @@ pub struct Violation {
 pub struct Erased;
 
 impl State {
+    pub fn versions(&self) -> Versions {
+        self.get(VERSIONS_KEY).unwrap_or(Versions { format: 1, rules: 1 })
+    }
+
+    /// The format in force.
+    pub fn format(&self) -> u32 {
+        self.versions().format
+    }
+
+    pub fn settings(&self) -> Settings {
+        self.get(SETTINGS_KEY).unwrap_or_default()
+    }
+
+    /// The names that reviewers have given to repositories, in order.
+    pub fn repositories(&self) -> Vec<String> {
+        self.scan(REPOSITORY_PREFIX).map(|(_, Repository(name))| name).collect()
+    }
+
     pub fn key(&self, key: &PublicKey) -> Option<Key> {
         self.get(key.as_bytes())
     }
@@ -164,10 +223,14 @@ impl State {
         self.get(&id.0)
     }
 
-    /// An empty record for a path that the ledger has never named.
-    pub fn file(&self, path: &str) -> File {
-        self.get(path.as_bytes())
-            .unwrap_or_else(|| File { path: path.to_owned(), ..File::default() })
+    pub fn lost_adoption(&self, id: EventId) -> Option<LostAdoption> {
+        self.get(&id.0)
+    }
+
+    /// The sources that are under an open quarantine, in order.
+    pub fn quarantined_sources(&self) -> Vec<String> {
+        let sources = self.scan::<QuarantinedSource>(&[]);
+        sources.filter_map(|(name, _)| String::from_utf8(name).ok()).collect()
     }
 
     pub fn is_erased(&self, event: EventId) -> bool {
@@ -186,13 +249,18 @@ impl State {
             Target::File(file) => {
                 self.file(&file.path).quarantines_of(file.digest).cloned().collect()
             }
+            Target::Source(name) => {
+                self.get::<QuarantinedSource>(name.as_bytes()).unwrap_or_default().0
+            }
             _ => Vec::new(),
         }
     }
 
     /// Notes that some owner or reviewer meant to enrol `key`, so that its events can have lost a race.
-    pub fn invite(&mut self, key: &PublicKey) {
-        self.put(key.as_bytes(), &self.get::<Invited>(key.as_bytes()).unwrap_or_default());
+    pub(crate) fn invite(&mut self, key: &PublicKey, lost_roles: &[Role]) {
+        let mut invited: Invited = self.get(key.as_bytes()).unwrap_or_default();
+        invited.lost_roles.extend(lost_roles);
+        self.put(key.as_bytes(), &invited);
     }
 
     pub(super) fn named_claim(&self, id: EventId) -> Result<Claim, Refusal> {
@@ -203,12 +271,6 @@ impl State {
     pub(super) fn named_belief(&self, id: EventId) -> Result<Belief, Refusal> {
         self.belief(id)
             .ok_or_else(|| Refusal::raced(Rule::Precondition, format!("there is no belief {id}")))
-    }
-
-    pub(crate) fn update_file(&mut self, path: &str, edit: impl FnOnce(&mut File)) {
-        let mut file = self.file(path);
-        edit(&mut file);
-        self.put(path.as_bytes(), &file);
     }
 }
 
@@ -242,22 +304,5 @@ impl Belief {
 
     pub fn is_quarantined(&self) -> bool {
         matches!(self.security, Security::Quarantined | Security::Malicious)
-    }
-}
-
-impl File {
-    pub fn is_approved(&self, digest: Hash) -> bool {
-        self.approvals.iter().any(|approval| approval.digest == digest)
-    }
-
-    pub fn quarantines_of(&self, digest: Hash) -> impl Iterator<Item = &OpenQuarantine> {
-        self.quarantines
-            .iter()
-            .filter(move |(of, _)| *of == digest)
-            .map(|(_, quarantine)| quarantine)
-    }
-
-    pub fn has_cleared(&self, digest: Hash, signal: &str) -> bool {
-        self.cleared_signals.iter().any(|(of, cleared)| *of == digest && cleared == signal)
     }
 }

@@ -215,6 +215,14 @@ pub struct Receipt {
     pub files: Vec<FileRef>,
 }
 
+/// Records what a session fetched and wrote.
+#[derive(Debug, Clone, PartialEq, Eq, Encode, Decode, Serialize)]
+pub struct Activity {
+    pub session: Option<String>,
+    /// JSON, which no rule reads.
+    pub actions: Slot,
+}
+
 /// Records an evidence task: its claims, what was read, what was not, and what checking found.
 #[derive(Debug, Clone, PartialEq, Eq, Encode, Decode, Serialize)]
 pub struct Task {

@@ -24,6 +24,8 @@ pub struct FileRef {
 pub enum Target {
     Belief(EventId),
     File(FileRef),
+    /// A URL, a site or a label that evidence may cite.
+    Source(String),
 }
 
 impl fmt::Display for Target {
@@ -31,6 +33,7 @@ impl fmt::Display for Target {
         match self {
             Self::Belief(id) => write!(formatter, "belief {}", id.short()),
             Self::File(file) => write!(formatter, "`{}`", file.path),
+            Self::Source(name) => write!(formatter, "the source `{name}`"),
         }
     }
 }

@@ -13,8 +13,8 @@ pub struct Genesis {
     pub principal: String,
 }
 
-/// Moves the ledger to newer versions.
-#[derive(Debug, Clone, PartialEq, Eq, Encode, Decode, Serialize)]
+/// Votes to move the ledger to newer versions.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Encode, Decode, Serialize)]
 pub struct Upgrade {
     pub format: u32,
     pub rules: u32,
@@ -63,5 +63,11 @@ pub struct Acknowledge {
 #[derive(Debug, Clone, PartialEq, Eq, Encode, Decode, Serialize)]
 pub struct Merge {
     pub base: u64,
+    pub leaves: Vec<Hash>,
+}
+
+/// Signs, with one signature, the covered events just before it. These are their leaves.
+#[derive(Debug, Clone, PartialEq, Eq, Encode, Decode, Serialize)]
+pub struct Cover {
     pub leaves: Vec<Hash>,
 }

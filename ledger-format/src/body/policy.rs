@@ -3,7 +3,7 @@
 use bincode::{Decode, Encode};
 use serde::Serialize;
 
-use crate::{EventId, Retrieval, Role, Scope, Security, Sensitivity, Truth};
+use crate::{EventId, Extras, Retrieval, Role, Scope, Security, Sensitivity, Truth};
 
 /// Votes to replace the policy.
 #[derive(Debug, Clone, PartialEq, Eq, Encode, Decode, Serialize)]
@@ -137,6 +137,64 @@ impl Default for FileTerms {
             latest_only: false,
             bridge_tokens: 500,
             quickref_tokens: 1_500,
+        }
+    }
+}
+
+/// The part of a policy that travels as extras.
+#[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
+pub struct Settings {
+    /// Whether a person's event that raises trust counts only with the user-presence flag.
+    pub require_touch: bool,
+    /// How many reviewers it takes to promote a belief.
+    pub belief_quorum: u32,
+    /// The programs that may lower what a reviewer vouched for.
+    pub may_lower: Vec<Role>,
+    /// How long a copy may go without a sync before strict hooks block.
+    pub max_copy_age_seconds: Option<u64>,
+    /// Whether hooks log what sessions fetch and write.
+    pub record_actions: bool,
+}
+
+impl Default for Settings {
+    /// They are part of rules version 2.
+    fn default() -> Self {
+        Self {
+            require_touch: false,
+            belief_quorum: 1,
+            may_lower: vec![Role::Sentinel],
+            max_copy_age_seconds: None,
+            record_actions: true,
+        }
+    }
+}
+
+impl Settings {
+    /// What a policy's extras leave out takes its default.
+    pub fn of(extras: &Extras) -> Self {
+        let usual = Self::default();
+        Self {
+            require_touch: extras.require_touch.unwrap_or(usual.require_touch),
+            belief_quorum: extras.belief_quorum.unwrap_or(usual.belief_quorum),
+            may_lower: extras.may_lower.clone().unwrap_or(usual.may_lower),
+            max_copy_age_seconds: extras.max_copy_age_seconds,
+            record_actions: extras.record_actions.unwrap_or(usual.record_actions),
+        }
+    }
+
+    /// Leaves out each default, so that a policy which changes none is still of format 1.
+    pub fn to_extras(&self) -> Extras {
+        fn unless<T: PartialEq>(value: T, usual: T) -> Option<T> {
+            (value != usual).then_some(value)
+        }
+        let usual = Self::default();
+        Extras {
+            require_touch: unless(self.require_touch, usual.require_touch),
+            belief_quorum: unless(self.belief_quorum, usual.belief_quorum),
+            may_lower: unless(self.may_lower.clone(), usual.may_lower),
+            max_copy_age_seconds: self.max_copy_age_seconds,
+            record_actions: unless(self.record_actions, usual.record_actions),
+            ..Extras::default()
         }
     }
 }

@@ -5,11 +5,18 @@ use crate::{Level, Role, Slot, Truth};
 
 /// The longest name of a principal, scope, session, group, signal, rule or context policy.
 pub const MAX_NAME_BYTES: usize = 128;
+/// The longest URL, site or label that can be quarantined.
+pub const MAX_SOURCE_BYTES: usize = 2_048;
 const MAX_PATH_BYTES: usize = 4_096;
 
 /// Whether `text` can be a name: 1 to 128 bytes with no control character.
 pub fn is_name(text: &str) -> bool {
     (1..=MAX_NAME_BYTES).contains(&text.len()) && !text.chars().any(char::is_control)
+}
+
+/// Whether `text` can name a source: 1 to 2,048 bytes with no control character.
+pub fn is_source(text: &str) -> bool {
+    (1..=MAX_SOURCE_BYTES).contains(&text.len()) && !text.chars().any(char::is_control)
 }
 
 /// Whether `text` is a path below a root, with `/` between its parts and one spelling.
@@ -44,6 +51,7 @@ impl Body {
                 predicate.chain([claim.statement]).collect()
             }
             Self::Evidence(evidence) => evidence_slots(evidence),
+            Self::Activity(activity) => vec![activity.actions],
             Self::Task(task) => {
                 let coverage = task.coverage.iter().flat_map(|it| [it.source, it.method, it.scope]);
                 coverage
@@ -108,6 +116,8 @@ impl Body {
                 receipt.session.as_deref().is_none_or(is_name)
                     && receipt.files.iter().all(|file| is_path(&file.path))
             }
+            Self::Activity(activity) => activity.session.as_deref().is_none_or(is_name),
+            Self::Cover(cover) => !cover.leaves.is_empty(),
             _ => true,
         }
     }
@@ -159,7 +169,11 @@ fn is_scope(scope: &Scope) -> bool {
 }
 
 fn is_target(target: &Target) -> bool {
-    !matches!(target, Target::File(file) if !is_path(&file.path))
+    match target {
+        Target::Belief(_) => true,
+        Target::File(file) => is_path(&file.path),
+        Target::Source(name) => is_source(name),
+    }
 }
 
 fn are_signals(signals: &[String]) -> bool {
@@ -167,6 +181,6 @@ fn are_signals(signals: &[String]) -> bool {
 }
 
 /// Sets are written in strictly rising order, so that equal sets are equal bytes.
-fn ascends<T: Ord>(items: &[T]) -> bool {
+pub(super) fn ascends<T: Ord>(items: &[T]) -> bool {
     items.is_sorted_by(|left, right| left < right)
 }

@@ -181,7 +181,7 @@ fn vectors() -> Value {
         "words": {
             "role": Role::ALL, "truth": Truth::ALL, "retrieval": Retrieval::ALL, "security": Security::ALL,
             "freshness": Freshness::ALL, "sensitivity": Sensitivity::ALL, "quality": Quality::ALL, "relation": Relation::ALL,
-            "origin": Origin::ALL, "level": Level::ALL, "label": Label::ALL, "task_verdict": TaskVerdict::ALL, "kind": Kind::ALL,
+            "origin": Origin::ALL, "level": Level::ALL, "label": Label::ALL, "task_verdict": TaskVerdict::ALL, "kind": Kind::ALL[..=Kind::Task as usize],
         },
     })
 }
@@ -197,7 +197,7 @@ fn the_bytes_are_those_of_the_golden_vectors() {
 
 #[test]
 fn every_kind_has_its_tag_and_reads_back() {
-    for kind in Kind::ALL {
+    for kind in Kind::ALL.iter().filter(|kind| kind.first_format() == 1) {
         assert!(bodies().iter().any(|body| body.kind() == *kind), "no vector for {kind}");
     }
     for body in bodies() {

@@ -1,5 +1,6 @@
 //! `credence init`
 
+use ledger_format::FORMAT_VERSION;
 use serde_json::json;
 
 use crate::{
@@ -14,6 +15,9 @@ pub(in crate::cli) struct Arguments {
     /// The name of your principal, which can never change [default: your login name]
     #[arg(long)]
     name: Option<String>,
+    /// Give 1 if releases that know only format 1 must be able to read the ledger
+    #[arg(long, default_value_t = FORMAT_VERSION, value_parser = clap::value_parser!(u32).range(1..=i64::from(FORMAT_VERSION)))]
+    format: u32,
 }
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
@@ -37,12 +41,12 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
             (passphrase::make_key(&path)?, path)
         }
     };
-    let id = Ledger::init(project.root(), &name, &owner)?.id();
+    let id = Ledger::init_in_format(project.root(), &name, &owner, arguments.format)?.id();
     if let Err(error) = project::record_reviewer_key(id, &key) {
         crate::cli::output::warn(&format!("{error}; pass --key to reviewer commands"));
     }
     passphrase::warn_if_unprotected(&owner, &key);
-    let made = json!({"ledger_id": id, "name": name, "reviewer_key": key, "paths": Paths::of(&project.store_of(id))});
+    let made = json!({"ledger_id": id, "name": name, "format": arguments.format, "reviewer_key": key, "paths": Paths::of(&project.store_of(id))});
     session.print(&made, |_| {
         format!(
             "Started ledger {id}\nfor the project in {}\n{name} is its owner and reviewer, with the key {}\n\n\

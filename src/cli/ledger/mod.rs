@@ -9,6 +9,7 @@ mod rebuild;
 mod restore;
 mod signature;
 mod status;
+mod upgrade;
 mod verify;
 
 use super::{Outcome, Session};
@@ -26,6 +27,8 @@ pub(super) enum Command {
     /// Show or set the signed policy
     #[command(subcommand)]
     Policy(policy::Command),
+    /// Vote, as an owner, to move the ledger to the newest format and rules
+    Upgrade(upgrade::Arguments),
     /// Audit the store, or an export: signatures, history and rules
     Verify(verify::Arguments),
     /// Write the log to a file
@@ -46,6 +49,7 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
         Command::Status(arguments) => status::run(arguments, session),
         Command::Key(arguments) => key::run(arguments, session),
         Command::Policy(arguments) => policy::run(arguments, session),
+        Command::Upgrade(arguments) => upgrade::run(arguments, session),
         Command::Verify(arguments) => verify::run(arguments, session),
         Command::Export(arguments) => export::run(arguments, session),
         Command::Restore(arguments) => restore::run(arguments, session),

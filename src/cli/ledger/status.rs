@@ -36,6 +36,7 @@ fn describe(Status { ledger: status, team }: &Status) -> String {
     let LedgerStatus { beliefs, supported, review_pending, quarantined, .. } = status;
     let mut lines = vec![
         format!("Ledger   {}", status.ledger_id),
+        format!("Format   {}, rules {}", status.format, status.rules),
         format!("Events   {}", status.events),
         format!("Keys     {}", status.keys),
         format!(

@@ -47,13 +47,22 @@ pub(in crate::cli) fn describe(audit: &Audit) -> String {
         .iter()
         .map(|invariant| [invariant.rule.to_owned(), invariant.examined.to_string()]);
     let mut parts = vec![
-        format!("OK: {} events of ledger {ledger_id}", audit.events),
+        format!("OK: {} events of ledger {ledger_id}, in format {}", audit.events, audit.format),
         table(["INVARIANT", "EVENTS"], examined),
     ];
     parts.extend(
         (!audit.acknowledged.is_empty())
             .then(|| format!("Acknowledged by an owner:\n{}", findings(&audit.acknowledged))),
     );
+    parts.extend((audit.touched > 0).then(|| {
+        let (touched, untouched) = (audit.touched, audit.untouched);
+        format!(
+            "Of people's events that raise trust, {touched} had a touch and {untouched} had none."
+        )
+    }));
+    parts.extend(audit.checkpoint_signer.as_ref().map(|signer| {
+        format!("The checkpoint was signed by {}, with the key {}.", signer.principal, signer.key)
+    }));
     parts.extend((audit.void > 0).then(|| format!("Void after a merge: {} events.", audit.void)));
     parts.push(format!("Not ruled out:\n- {}", audit.caveats.join("\n- ")));
     parts.join("\n\n")

@@ -177,7 +177,11 @@ fn draft(state: &State, principal: &str, chosen: &[Choice]) -> (Group, Approval)
         let voters = plan::voters(state, &version);
         let has_voted = voters.iter().any(|voter| voter == principal);
         let votes = voters.len() + usize::from(!has_voted);
-        let needed = state.votes_needed(&Proposal::Approve(version.clone()));
+        let needed = state.votes_needed(&Proposal::Approve {
+            file: version.clone(),
+            repo: None,
+            ways: None,
+        });
         if votes >= needed {
             approval.approved.push(version.clone());
             // Only with the last vote, since a retirement cancels the votes that are still pending.

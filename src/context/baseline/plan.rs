@@ -116,7 +116,7 @@ impl Need {
 
 pub(super) fn voters(state: &State, version: &FileRef) -> Vec<String> {
     state
-        .votes(&Proposal::Approve(version.clone()))
+        .votes(&Proposal::Approve { file: version.clone(), repo: None, ways: None })
         .into_iter()
         .map(|vote| vote.principal)
         .collect()

@@ -95,7 +95,7 @@ impl Ledger {
 /// The versions of `path` that are approved or have a vote.
 fn signed_digests(state: &State, path: &str) -> Vec<Hash> {
     let pending = state.rows::<Ballot>().filter_map(|ballot| match ballot.proposal {
-        Proposal::Approve(file) if file.path == path => Some(file.digest),
+        Proposal::Approve { file, .. } if file.path == path => Some(file.digest),
         _ => None,
     });
     let mut digests: Vec<_> =

@@ -4,6 +4,7 @@ mod context;
 mod hooks;
 mod keys;
 mod store;
+mod versions;
 
 use std::path::Path;
 
@@ -63,7 +64,12 @@ impl Service {
     fn check_ledger(&self, reviewer_key: Option<&Path>) -> (Reviews, Vec<Check>) {
         let key = keys::check_own(reviewer_key);
         let checked = self.with(|ledger| {
-            let checks = vec![store::check(ledger, self.pins())?, key, keys::check_owners(ledger)?];
+            let checks = vec![
+                store::check(ledger, self.pins())?,
+                key,
+                keys::check_owners(ledger)?,
+                versions::check(ledger)?,
+            ];
             Ok((ledger.reviews()?, checks))
         });
         checked.unwrap_or_else(|error| {

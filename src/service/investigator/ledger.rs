@@ -7,6 +7,7 @@ use ledger_format::Sensitivity;
 use super::Investigator;
 use crate::{
     Audit, DetachedSignature, Exported, KeyInfo, LedgerStatus, RemoteStatus, Result, Sweep,
+    Upgraded,
     admin::{PolicyFile, ProposedPolicy},
 };
 
@@ -55,6 +56,11 @@ impl Investigator {
     /// What a sweep would mark stale or expired.
     pub fn plan_sweep(&self) -> Result<Sweep> {
         self.past_the_gate("a sweep", |ledger| ledger.plan_sweep())
+    }
+
+    /// What an upgrade would change.
+    pub fn plan_upgrade(&self) -> Result<Upgraded> {
+        self.service.with(|ledger| ledger.plan_upgrade())
     }
 
     /// The policy in force, or the one with this id that waits for votes.

@@ -3,7 +3,7 @@
 use ledger_format::{Head, PublicKey, Role};
 
 use super::Reviewer;
-use crate::{Erasure, Result, Revoked, Tally};
+use crate::{Erasure, Result, Revoked, Tally, Upgraded};
 
 impl Reviewer {
     /// Enrols a key, or votes to. See [`crate::Ledger::enrol`].
@@ -28,6 +28,11 @@ impl Reviewer {
             }
             Ok(tally)
         })
+    }
+
+    /// Votes for the newest format and rules. See [`crate::Ledger::upgrade`].
+    pub fn upgrade(&self) -> Result<Upgraded> {
+        self.write(|ledger, signer| ledger.upgrade(signer))
     }
 
     /// Removes the text of a belief or an event for good.

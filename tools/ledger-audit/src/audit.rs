@@ -39,6 +39,9 @@ impl Audit {
     fn take(&mut self, record: &Verified) -> Result<(), Flaw> {
         let placement = self.chain.push(record, &NothingEarlier)?;
         let (envelope, position) = (record.envelope(), placement.position);
+        if position == 0 && matches!(record.body(), Some(Body::Genesis(it)) if it.format > 1) {
+            return Err(Flaw::NewerRelease);
+        }
         self.judge.take(&Event {
             envelope,
             body: record.body(),

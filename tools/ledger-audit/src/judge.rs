@@ -44,7 +44,9 @@ impl Judge {
             let has_refused_carrier =
                 event.carried_by.is_some() && event.carried_by == self.refused_merge;
             let refusal = rules::judge(&mut self.state, event, has_refused_carrier).err();
-            self.is_outdated |= refusal.is_none() && matches!(event.body, Some(Body::Upgrade(_)));
+            self.is_outdated |= refusal.is_none()
+                && matches!(event.body, Some(Body::Upgrade(_)))
+                && self.state.is_outdated;
             self.group.refused =
                 refusal.map(|refusal| (event.envelope.id, refusal, describe(event, refusal)));
         }

@@ -11,6 +11,8 @@ macro_rules! tables {
     ($($(#[$doc:meta])* $name:ident: $table:ty,)*) => {
         #[derive(Clone, Default)]
         pub struct State {
+    /// Whether the newest upgrade reached its quorum.
+    pub is_outdated: bool,
             $($(#[$doc])* pub $name: $table,)*
         }
 
@@ -101,6 +103,7 @@ pub enum Ballot {
     Clearance(Target),
     Enrolment(PublicKey),
     Policy,
+    Upgrade,
 }
 
 #[derive(Clone, PartialEq)]
@@ -109,6 +112,7 @@ pub enum Proposal {
     Clearance { lifts: Vec<EventId>, signals: Vec<String> },
     Enrolment(Enrol),
     Policy(Box<Policy>),
+    Upgrade(ledger_format::Upgrade),
 }
 
 #[derive(Clone)]

@@ -1,4 +1,4 @@
-//! What events leave for readers. The two auditors compare only checks, and so see none of this.
+//! What events leave for readers. The two auditors compare only verdicts, and so see none of this.
 
 use std::collections::HashSet;
 
@@ -104,7 +104,7 @@ fn evidence_keeps_the_source_through_which_taint_travels() {
     assert!(
         matches!(rests_on(Source::File(PATH.into())), Some(Dependency::File { path, .. }) if path == PATH)
     );
-    assert!(rests_on(Source::Label(TEXT)).is_none());
+    assert!(matches!(rests_on(Source::Label(TEXT)), Some(Dependency::Named { .. })));
 }
 
 #[test]
@@ -238,9 +238,10 @@ fn a_vote_lapses_with_its_own_subject_and_no_other() {
     world.commit(REVIEWER, Retire { file: version(1), reason: None });
     world.commit(OWNER, Revoke { key: key(21), since: None, reason: TEXT });
     let pending = world.state.rows::<Ballot>().map(|ballot| ballot.proposal);
-    assert!(
-        pending.eq([Proposal::Approve(version(2)), Proposal::Enrol(enrol(22, &[Role::Probe]))])
-    );
+    assert!(pending.eq([
+        Proposal::Approve { file: version(2), repo: None, ways: None },
+        Proposal::Enrol(enrol(22, &[Role::Probe]))
+    ]));
 }
 
 #[test]
@@ -255,6 +256,8 @@ fn each_rule_has_a_next_step_of_its_own() {
         Authority,
         Precondition,
         Malformed,
+        NeedsUpgrade,
+        Touch,
     ];
     assert_eq!(HashSet::from(rules.map(Rule::next_step)).len(), rules.len());
 }

@@ -6,7 +6,7 @@ mod exhaustive;
 use ed25519_dalek::SigningKey;
 use ledger_format::{self as format, *};
 
-use super::{Belief, Claim, PlacedEvent, State, apply, decide};
+use super::{Belief, PlacedEvent, State, apply, decide};
 
 const CITED: usize = 0;
 const CITING: usize = 1;
@@ -94,6 +94,17 @@ impl World {
     }
 
     fn attempt(&mut self, signer: usize, role: Role, body: &Body) -> Option<EventId> {
+        self.attempt_over(self.position, signer, role, body)
+    }
+
+    /// Tries an event whose signer had seen only those before `fork`.
+    fn attempt_over(
+        &mut self,
+        fork: u64,
+        signer: usize,
+        role: Role,
+        body: &Body,
+    ) -> Option<EventId> {
         let (position, id) = (self.position, EventId(u128::from(self.position).to_be_bytes()));
         let content =
             vec![ContentRef { sensitivity: Sensitivity::Internal, digest: Hash::default() }];
@@ -112,9 +123,11 @@ impl World {
         let placed = PlacedEvent {
             envelope: &envelope,
             body,
+            extras: Extras::NONE,
+            touched: false,
             position,
-            fork: position,
-            has_seen: &|_| true,
+            fork,
+            has_seen: &|position| position < fork,
         };
         decide(&self.state, &placed).ok().map(|permit| apply(&mut self.state, permit)).map(|()| id)
     }

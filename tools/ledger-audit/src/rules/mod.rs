@@ -10,7 +10,7 @@ mod quarantine;
 mod revocation;
 mod votes;
 
-use ledger_format::{Body, EventId, FORMAT_VERSION, RULES_VERSION, Role, Upgrade};
+use ledger_format::{Body, EventId, Role, Upgrade};
 
 use crate::{
     Event, Refusal,
@@ -90,11 +90,15 @@ impl Case<'_> {
     }
 
     /// An audit ends at the first upgrade, so the versions in force are always this release's.
-    fn upgrade(&self, upgrade: &Upgrade) -> Ruling {
+    fn upgrade(&mut self, upgrade: &Upgrade) -> Ruling {
         self.needs(&[Role::Owner])?;
-        let rises = upgrade.format > FORMAT_VERSION || upgrade.rules > RULES_VERSION;
-        let falls = upgrade.format < FORMAT_VERSION || upgrade.rules < RULES_VERSION;
-        PRECONDITION.race("the versions do not rise").unless(rises && !falls)
+        let rises = upgrade.format > 1 || upgrade.rules > 1;
+        let falls = upgrade.format < 1 || upgrade.rules < 1;
+        PRECONDITION.race("the versions do not rise").unless(rises && !falls)?;
+        let (ballot, proposal) =
+            (crate::state::Ballot::Upgrade, crate::state::Proposal::Upgrade(*upgrade));
+        self.state.is_outdated = self.vote(Role::Owner, ballot, proposal)?.is_some();
+        Ok(())
     }
 
     fn erase(&mut self, events: &[EventId]) -> Ruling {

@@ -192,7 +192,9 @@ fn must_reach() -> impl Iterator<Item = String> {
     let refused =
         |kind, rule| [format!("{kind}: violation {rule}"), format!("{kind}: void {rule}")];
     // An upgrade that is accepted leaves no report, only the error `newer-release`.
-    let ordinary = Kind::ALL.iter().filter(|kind| !matches!(kind, Kind::Genesis | Kind::Upgrade));
+    let ordinary = Kind::ALL[..=Kind::Task as usize]
+        .iter()
+        .filter(|kind| !matches!(kind, Kind::Genesis | Kind::Upgrade));
     let common = ordinary.flat_map(move |&kind| {
         refused(kind, "authority")
             .into_iter()

@@ -40,6 +40,8 @@ pub fn audit_node(node: &Node) -> Value {
 
 pub fn without_free_text(mut value: Value) -> Value {
     if let Value::Object(fields) = &mut value {
+        let of_format_2 = ["format", "rules", "touched", "untouched", "checkpoint_signer"];
+        fields.retain(|name, _| !of_format_2.contains(&name.as_str()));
         fields.retain(|name, _| !["message", "hint", "caveats"].contains(&name.as_str()));
     }
     match value {

@@ -124,9 +124,13 @@ pub fn generate(dice: &mut Dice) -> Node {
 
 fn step(dice: &mut Dice, node: &mut Node, theme: &Theme, care: f64) {
     let size = if dice.random_bool(0.1) { dice.random_range(2..4) } else { 1 };
-    let kinds = Vec::from_iter((0..size).map(|_| match *Kind::ALL.choose(dice).unwrap() {
-        kind if dice.random_bool(0.1) && kind != Merge && (kind != Genesis || size == 1) => kind,
-        _ => theme.kinds.choose_weighted(dice, |(_, weight)| *weight).unwrap().0,
+    let kinds = Vec::from_iter((0..size).map(|_| {
+        match *Kind::ALL[..=Kind::Task as usize].choose(dice).unwrap() {
+            kind if dice.random_bool(0.1) && kind != Merge && (kind != Genesis || size == 1) => {
+                kind
+            }
+            _ => theme.kinds.choose_weighted(dice, |(_, weight)| *weight).unwrap().0,
+        }
     }));
     write(dice, node, &kinds, care);
 }

@@ -106,7 +106,7 @@ impl<'a> Writer<'a> {
         let (roles, body): (&[Role], Body) = match kind {
             Kind::Genesis => (&[Owner], drafts::genesis().into()),
             Kind::Upgrade => {
-                let (format, rules) = (self.any(&[0, 1, 1, 2]), self.any(&[0, 1, 1, 2]));
+                let (format, rules) = (self.any(&[0, 1, 1, 3]), self.any(&[0, 1, 1, 3]));
                 (&[Owner], Upgrade { format, rules }.into())
             }
             Kind::Enrol => (&[Owner, Owner, Owner, Reviewer], self.enrol().into()),
@@ -157,7 +157,15 @@ impl<'a> Writer<'a> {
             }
             Kind::Refusal => {
                 let (rule, target) = ("authority".to_owned(), Some(self.target()));
-                (Role::ALL, Refusal { rule, attempted: self.any(Kind::ALL), target }.into())
+                (
+                    Role::ALL,
+                    Refusal {
+                        rule,
+                        attempted: self.any(&Kind::ALL[..=Kind::Task as usize]),
+                        target,
+                    }
+                    .into(),
+                )
             }
             Kind::Erase => {
                 let events = vec![self.any_event(), self.any_event(), self.any_event(), FORETOLD];

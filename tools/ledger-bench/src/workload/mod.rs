@@ -299,7 +299,7 @@ impl<W: Write> Workload<W> {
             Revoke { key, since: Some(log.size()), reason },
             &["its machine was lost"],
         )?;
-        // A valid upgrade would lead past this release, so this one is an agent's, and a violation.
+        // An agent may not upgrade, so this is a violation.
         let event = log.write(&self.agents[0], 0, Upgrade { format: 2, rules: 2 }, &[])?;
         log.write(owner, 0, Acknowledge { event, reason }, &["a misconfigured client"]).map(drop)
     }
