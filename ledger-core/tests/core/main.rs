@@ -1,0 +1,10 @@
+//! The core, driven by signed events alone: no store, and no clock.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod audit;
+mod extras;
+mod histories;
+mod node;
+mod persons_word;
+mod touch;
+mod versions;
