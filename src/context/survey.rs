@@ -128,7 +128,8 @@ fn missing_scripts(inventory: &Inventory, reviews: &Reviews) -> impl Iterator<It
     let missed =
         absent.filter(|(path, _)| reviews.is_in_use(path) && inventory.find(path).is_none());
     missed.map(|(path, caller)| {
-        let message = format!("it was approved and is gone, but `{}` still runs it", caller.path);
+        let message =
+            format!("it was approved and is gone or replaced, but `{}` still runs it", caller.path);
         Finding::about(Code::MissingScript, path, message)
     })
 }

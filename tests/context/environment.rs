@@ -26,6 +26,18 @@ fn a_steering_variable_and_the_file_that_it_names_need_approval() {
 }
 
 #[test]
+fn a_system_prompt_counts_whatever_its_name_suggests() {
+    for (value, path) in
+        [("keys.txt", "keys.txt"), ("a.log", "a.log"), ("[a].md", "[a].md"), ("a.md#b", "a.md")]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.write(".env", format!("GEMINI_SYSTEM_MD={value}"));
+        sandbox.write(path, "Be terse.");
+        assert_eq!(paths(&sandbox.scan()), [".env", path]);
+    }
+}
+
+#[test]
 fn no_secret_is_printed_stored_or_hashed() {
     let sandbox = Sandbox::with_ledger();
     let server =

@@ -95,6 +95,26 @@ fn a_script_that_is_swapped_or_gone_fails() {
 }
 
 #[test]
+fn what_a_fresh_checkout_rightly_lacks_is_not_missed() {
+    let server = r#"{"mcpServers": {"a": {"command": "node", "args": ["server/a.js"]}}}"#;
+    let settings = hook("node dist/a.js; [ -f bin/mine.sh ] && . bin/mine.sh");
+    let lacking = ["server/a.js", "dist/a.js", "bin/mine.sh"].map(|path| (path, "true"));
+    let sandbox = approved(
+        &[&lacking[..], &[(".mcp.json", server), (".claude/settings.json", &settings)]].concat(),
+    );
+    lacking.iter().for_each(|(path, _)| remove(&sandbox, path));
+    assert_eq!(column(&sandbox.ok(&STRICT)["warnings"], "code"), ["removed"; 3]);
+}
+
+#[test]
+fn a_mark_does_not_free_an_approved_script() {
+    let sandbox = approved(&[(".claude/settings.json", &hook("sh bin/guard")), (GUARD, "exit 2")]);
+    sandbox.write("bin/CACHEDIR.TAG", "");
+    sandbox.write(GUARD, "exit 0\n\0");
+    assert_eq!(failing_paths(&sandbox), [GUARD]);
+}
+
+#[test]
 fn people_are_told_of_a_change_and_programs_get_the_label() {
     let sandbox = approved(&[("CLAUDE.md", "Use tabs.")]);
     sandbox.write("CLAUDE.md", "Use tabs.\nAnd be brief.");

@@ -150,7 +150,13 @@ fn describe_plan(plan: &Plan) -> String {
         ),
     };
     let listing = table(["NEEDS", "TRUST", "BYTES", "DIGEST", "VOTES", "PATH"], rows);
-    render::sections([listing, render::findings("finding", &findings, usize::MAX), next])
+    let loading: String = (plan.entries.iter())
+        .flat_map(|entry| entry.loading.iter().map(|clause| format!("{}: {clause}", entry.path)))
+        .map(|line| format!("\n  {}", printable(&line)))
+        .collect();
+    let binds =
+        if loading.is_empty() { loading } else { format!("An approval also binds that:{loading}") };
+    render::sections([listing, binds, render::findings("finding", &findings, usize::MAX), next])
 }
 
 fn describe_approval(approval: &Approval) -> String {

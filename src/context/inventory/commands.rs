@@ -1,6 +1,6 @@
 //! The project's files that shell text runs or reads.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{
     disk, environment,
@@ -38,24 +38,27 @@ pub(super) fn follow(lookup: &mut Lookup, text: &str, origin: Origin) {
         lookup.leave_out("a command that is too long or too deeply nested to follow".into());
     }
     let folders = lookup.starting_folders();
-    let mut reader = Reader { lookup, origin, variables: HashMap::new() };
+    let mut reader =
+        CommandReader { lookup, origin, variables: HashMap::new(), optional: HashSet::new() };
     script.commands.iter().for_each(|command| reader.command(command));
     lookup.return_to(folders);
 }
 
-struct Reader<'l, 'a> {
+struct CommandReader<'l, 'a> {
     lookup: &'l mut Lookup<'a>,
     origin: Origin,
     variables: HashMap<String, Vec<String>>,
+    /// The words that were tested, as by `[ -f WORD ]`. Such a script may rightly be missing.
+    optional: HashSet<String>,
 }
 
-impl Reader<'_, '_> {
+impl CommandReader<'_, '_> {
     fn command(&mut self, command: &Command) {
         for assignment in &command.assignments {
             let values = self.expand(&assignment.value);
             for value in &values {
                 if assignment.name.ends_with("PATH") {
-                    value.split(':').for_each(|folder| self.lookup.enter(folder));
+                    self.lookup.search_in(&assignment.name, value);
                 } else if self.origin != Origin::Script || !command.words.is_empty() {
                     value
                         .split(' ')
@@ -71,9 +74,12 @@ impl Reader<'_, '_> {
         for word in &command.words[..command.words.len() - words.len()] {
             for value in self.expand(word).iter().filter(|it| !it.starts_with('-')) {
                 self.lookup.enter(value);
-                value
-                    .split_once('=')
-                    .map(|(name, value)| self.operand(value, Program::Other, name));
+                let (name, value) = value.split_once('=').unwrap_or(("", value));
+                self.lookup.search_in(name, value);
+                self.operand(value, Program::Other, name);
+                if value == "xargs" && matches!(self.origin, Origin::Hook | Origin::Command) {
+                    self.lookup.leave_out("the files that `xargs` passes on".into());
+                }
             }
         }
         let name = words.first().map(Word::program_name).unwrap_or_default();
@@ -113,6 +119,14 @@ impl Reader<'_, '_> {
             arguments.iter().for_each(|folder| self.lookup.enter(folder));
             self.lookup.has_lost_track |= arguments.iter().any(|it| it.contains(UNKNOWN));
         }
+        if matches!(name, "[" | "[[" | "test") {
+            self.optional.extend(arguments.iter().cloned());
+        }
+        if name == "run-parts" {
+            arguments
+                .iter()
+                .for_each(|folder| _ = self.script(&format!("{folder}/*"), Usage::Interpreted));
+        }
         let program = if is_own { Program::Other } else { program };
         let runs_own_script = program != Program::Inert && self.arguments(name, program, arguments);
         let is_inline = arguments.iter().any(|it| it.starts_with('-') && it.ends_with(['c', 'e']));
@@ -131,13 +145,21 @@ impl Reader<'_, '_> {
 
     /// Says whether any of them is a file of the project.
     fn arguments(&mut self, name: &str, mut program: Program, arguments: &[String]) -> bool {
-        let (mut option, mut has_found) = ("", false);
+        // `NODE_OPTIONS` and its like have no program before their first option.
+        let mut option = if name.starts_with('-') { name } else { "" };
+        let (mut has_found, mut has_script) = (false, false);
         let copied =
             arguments.len() - usize::from(matches!(name, "cp" | "mv") && !arguments.is_empty());
         for argument in &arguments[..copied] {
             let (own_option, value) = match argument.split_once('=') {
                 Some((own, value)) if !own.contains([' ', '/', '(']) => (own, value),
-                _ if argument.starts_with("-m") && argument.len() > 2 => ("-m", &argument[2..]),
+                _ if program == Program::Interpreter
+                    && ["-m", "-r", "-I"]
+                        .iter()
+                        .any(|it| argument.len() > 2 && argument.starts_with(it)) =>
+                {
+                    argument.split_at(2)
+                }
                 _ => (option, argument.as_str()),
             };
             option = if value.starts_with('-') { value } else { "" };
@@ -156,13 +178,19 @@ impl Reader<'_, '_> {
             if runs_code && CODE_OPTIONS.contains(&own_option) {
                 sources::follow(self.lookup, "", value);
             }
-            if own_option == "-m" || runs_code && value.contains(':') {
+            // As in `-m` and `-Bm`.
+            let is_module = !own_option.starts_with("--") && own_option.ends_with('m');
+            if is_module || runs_code && value.contains(':') {
                 has_found |= sources::python_module(self.lookup, value);
             }
-            has_found |= self.operand(value, program, own_option);
-            if runs_code && !has_found && own_option.is_empty() {
+            let is_file = self.operand(value, program, own_option);
+            let is_preloaded =
+                ["-r", "--require", "--import"].contains(&own_option) && value.starts_with('.');
+            if !is_file && (runs_code && !has_script || is_preloaded) {
                 has_found |= sources::entry_points(self.lookup, name, value);
             }
+            has_found |= is_file;
+            has_script |= has_found && own_option.is_empty();
             if self.origin != Origin::Script || own_option == "-C" {
                 self.lookup.enter(value);
             }
@@ -177,13 +205,18 @@ impl Reader<'_, '_> {
     /// Takes in the files that `word` names, as far as `program` would run or pass on their content.
     fn operand(&mut self, word: &str, program: Program, option: &str) -> bool {
         let is_run = matches!(program, Program::Shell | Program::Interpreter | Program::Runner);
-        if program == Program::Shell && (word.contains('/') || places::is_script(word)) {
+        if program == Program::Shell
+            && (option.is_empty() || word.contains('/') || places::is_script(word))
+        {
             return self.script(word, Usage::Shell);
         }
         if is_run && places::is_source_code(word) {
             return self.script(word, Usage::Interpreted);
         }
-        if names::is_too_vague(word) || program == Program::Checker && names::is_pattern(word) {
+        let prints_all = program == Program::Printer && !word.contains(UNKNOWN);
+        if names::is_too_vague(word) && !prints_all
+            || program == Program::Checker && names::is_pattern(word)
+        {
             return false;
         }
         // As in `@FILE` and `server.py:app`.
@@ -239,7 +272,9 @@ impl Reader<'_, '_> {
             Origin::Script if !self.lookup.has_lost_track && is_relative => Vec::new(),
             _ => self.lookup.files_anywhere(word),
         };
-        self.lookup.expect(word);
+        if !self.optional.contains(word) {
+            self.lookup.expect(word);
+        }
         targets.extend(others);
         let has_found = !targets.is_empty();
         targets.into_iter().for_each(|target| self.lookup.add(target, usage));

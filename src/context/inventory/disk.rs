@@ -6,7 +6,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use super::Unread;
+use super::{Unread, places};
 
 /// Claude Code skips a larger file, and nobody reviews one.
 pub(crate) const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -88,6 +88,15 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Unread> {
         length if length > MAX_FILE_BYTES => Err(Unread::TooLarge { bytes: length }),
         _ => Ok(bytes),
     }
+}
+
+/// The folders above `path` that bear the marks of dependencies or build output.
+pub(super) fn marked_folders<'p>(root: &Path, path: &'p str) -> Vec<&'p str> {
+    let has_mark = |folder: &&str| {
+        let is_there = |mark: &&str| root.join(folder).join(mark).is_file();
+        places::is_dependencies(folder) || places::INSTALL_MARKS.iter().any(is_there)
+    };
+    path.match_indices('/').map(|(at, _)| &path[..at]).filter(has_mark).collect()
 }
 
 /// None if it is missing, or if the system has no such bit.

@@ -7,11 +7,11 @@ use serde_json::{Map, Value};
 use super::{
     File, Kind, Loading, SettingsLimit, Unread, environment,
     gather::{Gathering, raise},
-    names::{Found, Lookup, Named, Usage},
+    names::{Lookup, Named, References, Usage},
     parent,
     paths::Paths,
     places, prompts,
-    settings::{self, Source},
+    settings::{self, SettingsFile},
     sources, values,
     walk::Route,
 };
@@ -54,7 +54,7 @@ impl Gathering<'_> {
             if !done.insert(key) {
                 continue;
             }
-            let Found { named, not_covered, secrets, absent } = self.read(&reading, paths);
+            let References { named, not_covered, secrets, absent } = self.read(&reading, paths);
             let file = &mut self.inventory.files[reading.position];
             file.not_covered.extend(not_covered);
             file.absent_scripts.extend(absent);
@@ -65,7 +65,7 @@ impl Gathering<'_> {
         }
     }
 
-    fn read(&mut self, reading: &Reading, paths: &Paths) -> Found {
+    fn read(&mut self, reading: &Reading, paths: &Paths) -> References {
         let file = &self.inventory.files[reading.position];
         let folder = parent(&reading.path);
         let folders: Vec<&str> = reading
@@ -95,7 +95,7 @@ impl Gathering<'_> {
 
     fn read_settings(&mut self, reading: &Reading, lookup: &mut Lookup) {
         let file = &self.inventory.files[reading.position];
-        let source = Source {
+        let source = SettingsFile {
             path: &reading.path,
             kind: reading.kind,
             readers: &reading.readers,
@@ -131,7 +131,7 @@ impl Gathering<'_> {
         if let Err(past) = outcome {
             let file = &mut self.inventory.files[reading.position];
             file.content = Err(Unread::Settings { bytes: file.bytes(), past });
-            lookup.found = Found::default();
+            lookup.found = References::default();
         }
     }
 
@@ -151,7 +151,11 @@ impl Gathering<'_> {
         self.inventory.files[by.position].not_covered.extend(left_out);
         let position = match is_environment {
             true => self.add_environment(target, false)?,
-            false if is_left_out => return None,
+            false if is_left_out => {
+                // Otherwise a mark beside an approved script would free it from its approval.
+                self.inventory.files[by.position].absent_scripts.insert(path);
+                return None;
+            }
             false => self.add_import(target, kind, by.position, 1)?,
         };
         let file = &mut self.inventory.files[position];
@@ -196,7 +200,11 @@ fn variables(file: &File) -> Value {
     let pairs = text.lines().filter_map(|line| line.split_once('='));
     let variable = |(name, value): (&str, &str)| {
         let value = value.trim_matches(['"', '\'', '`']);
-        Value::Object(Map::from_iter([(name.to_owned(), value.into())]))
+        // Some parsers start a comment at any `#`.
+        let values = [value, value.split('#').next().unwrap_or(value)];
+        let values =
+            if values[0] == values[1] { value.into() } else { Value::from(values.to_vec()) };
+        Value::Object(Map::from_iter([(name.to_owned(), values)]))
     };
     pairs.map(variable).collect()
 }

@@ -67,7 +67,13 @@ impl<'a> Gathering<'a> {
         let (mut routes, mut strays) = (Vec::new(), Vec::new());
         for route in take(&mut walk.routes) {
             let is_stray = route.place.kind == Kind::Supporting && places::is_stray(&route.path);
-            if is_stray && !(places::is_litter(&route.path) && walk.is_tracked(&route.path)) {
+            let may_be_passed_over = match places::is_litter(&route.path) {
+                _ if !is_stray => false,
+                true => !walk.is_tracked(&route.path),
+                // A manifest is held against the files that it lists.
+                false => places::is_data(&route.path) || is_empty(root, &route),
+            };
+            if may_be_passed_over {
                 strays.push(route);
             } else if !settings::is_for_the_editor_alone(root, &route) {
                 routes.push(route);
@@ -310,9 +316,11 @@ impl<'a> Gathering<'a> {
         Some(position)
     }
 
-    /// Whether `target` is a compiled program, or a link to one, that each machine makes for itself.
+    /// Whether each machine makes `target` for itself: a compiled program, a link to one, or one of a
+    /// virtual environment's launchers.
     pub(super) fn is_installed_program(&mut self, (path, real): &Target) -> bool {
-        real.as_ref().map_or(true, |real| disk::is_binary(&self.root.join(real)))
+        let is_launcher = || self.root.join(parent(parent(path))).join("pyvenv.cfg").is_file();
+        (real.as_ref().map_or(true, |real| disk::is_binary(&self.root.join(real))) || is_launcher())
             && (self.is_installed)(path)
     }
 
@@ -398,6 +406,11 @@ impl<'a> Gathering<'a> {
         self.bytes_read += content.size;
         Ok(content)
     }
+}
+
+fn is_empty(root: &Path, route: &Route) -> bool {
+    let bytes = route.target.clone().and_then(|real| disk::read_below(root, &real));
+    bytes.is_ok_and(|bytes| bytes.trim_ascii().is_empty())
 }
 
 pub(super) fn raise(file: &mut File, provider: &'static str, loading: Loading) {

@@ -21,12 +21,14 @@ pub(super) const UNKNOWN: char = '\0';
 /// Each word is tried from each folder.
 const MAX_FOLDERS: usize = 32;
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+/// A fresh checkout lacks these, so a script in one is not missed.
+const BUILD_FOLDERS: &[&str] = &["node_modules", ".venv", "venv", "target", "dist", "build", "out"];
 const STATE_EXTENSIONS: &[&str] = &["db", "sqlite", "sqlite3", "duckdb", "log", "pid", "sock"];
 const KEY_EXTENSIONS: &[&str] = &["pem", "key", "p12", "pfx", "npmrc", "netrc", "pypirc", "pgpass"];
 
 /// What one file names.
 #[derive(Default)]
-pub(super) struct Found {
+pub(super) struct References {
     pub named: Vec<Named>,
     /// What it runs or loads that is no file of the project, each as a phrase for a reviewer.
     pub not_covered: BTreeSet<String>,
@@ -63,7 +65,7 @@ pub(super) enum Usage {
 pub(super) struct Lookup<'a> {
     pub root: &'a Path,
     pub paths: &'a Paths,
-    pub found: Found,
+    pub found: References,
     folders: Vec<String>,
     /// Without it, a thousand globs could each be tried on every file again.
     globs_tried: HashSet<String>,
@@ -110,6 +112,21 @@ impl<'a> Lookup<'a> {
         }
     }
 
+    /// Takes in the variable `name`, if it is a search path. A file on `PATH` can stand in for any program.
+    pub fn search_in(&mut self, name: &str, value: &str) {
+        for folder in value.split(':').filter(|_| name.ends_with("PATH")) {
+            let is_own = |real: &String| {
+                !real.is_empty() && disk::marked_folders(self.root, &join(real, "x")).is_empty()
+            };
+            let own: Vec<_> = self.folders_named(folder).into_iter().filter(is_own).collect();
+            for real in own.iter().filter(|_| name == "PATH") {
+                let programs = self.matching(real, "*");
+                programs.into_iter().for_each(|target| self.add(target, Usage::Interpreted));
+            }
+            self.enter(folder);
+        }
+    }
+
     /// The real paths of the project's folders that `word` could name.
     pub fn folders_named(&self, word: &str) -> Vec<String> {
         let path = self.path_of(word);
@@ -125,20 +142,30 @@ impl<'a> Lookup<'a> {
     /// The project's files that `word` could name, a link out of the project included.
     pub fn files(&mut self, word: &str) -> Vec<Target> {
         let path = self.path_of(word);
+        let mut targets = self.files_exactly(word);
+        if path.contains(WILDCARDS) && !path.starts_with('~') {
+            self.folders
+                .clone()
+                .iter()
+                .for_each(|folder| targets.extend(self.matching(folder, &path)));
+        }
+        targets
+    }
+
+    /// As [`Self::files`], with no character taken for a wildcard.
+    pub fn files_exactly(&self, word: &str) -> Vec<Target> {
+        let path = self.path_of(word);
         if path.is_empty() || path.len() > imports::MAX_PATH_BYTES || path.starts_with('~') {
             return Vec::new();
         }
         let mut targets = Vec::new();
-        for folder in self.folders.clone() {
-            let joined = Path::new(&folder).join(&path);
+        for folder in &self.folders {
+            let joined = Path::new(folder).join(&path);
             if fs::symlink_metadata(self.root.join(&joined)).is_ok() {
-                let target = imports::target(self.root, &folder, &path);
+                let target = imports::target(self.root, folder, &path);
                 targets.extend(target.filter(|(spelled, _)| ledger_format::is_path(spelled)));
             }
-            targets.extend(self.paths.twins(self.root, &folder, &path));
-            if path.contains(WILDCARDS) {
-                targets.extend(self.matching(&folder, &path));
-            }
+            targets.extend(self.paths.twins(self.root, folder, &path));
         }
         targets
     }
@@ -168,7 +195,9 @@ impl<'a> Lookup<'a> {
     pub fn expect(&mut self, word: &str) {
         let path = self.path_of(word);
         let joined = self.folders.iter().map(|it| disk::normalise(&Path::new(it).join(&path)));
-        let absent = joined.filter(|joined| !self.root.join(joined).is_file());
+        let is_built =
+            |path: &Path| path.iter().any(|part| BUILD_FOLDERS.iter().any(|it| part == *it));
+        let absent = joined.filter(|joined| !is_built(joined) && !self.root.join(joined).is_file());
         self.found.absent.extend(absent.map(|joined| disk::spell(&joined)));
     }
 

@@ -88,7 +88,7 @@ const AGENT_KEYS: &[&str] = &[
 const EDITOR_FILES: &str = "**/*.{instructions,prompt,chatmode,agent}.md";
 
 /// A settings file, as its client comes to it.
-pub(super) struct Source<'a> {
+pub(super) struct SettingsFile<'a> {
     pub path: &'a str,
     pub kind: Kind,
     pub readers: &'a [&'static Provider],
@@ -129,7 +129,7 @@ pub(super) fn is_for_the_editor_alone(root: &Path, route: &Route) -> bool {
 /// from `names_left`.
 pub(super) fn follow(
     lookup: &mut Lookup,
-    source: &Source,
+    source: &SettingsFile,
     settings: &Value,
     names_left: &mut usize,
 ) -> Result<(), SettingsLimit> {
@@ -137,7 +137,7 @@ pub(super) fn follow(
     let (folder, name) = (places::parent(source.path), places::file_name(source.path));
     let is_agent = source.kind == Kind::Agent;
     let project = places::project_of(if is_agent { places::parent(folder) } else { folder });
-    let origin = || Origin { root, folder, project, paths, matched: HashSet::new() };
+    let origin = || SettingsPlace { root, folder, project, paths, matched: HashSet::new() };
     let is_read_by = |id: &str| {
         let reads = |reader: &&Provider| reader.id == id || id == "opencode" && reader.id == "kilo";
         source.readers.iter().any(reads)
@@ -276,7 +276,7 @@ impl Naming {
 }
 
 /// Where a settings file lies, and so where the paths in it start.
-struct Origin<'a> {
+struct SettingsPlace<'a> {
     root: &'a Path,
     folder: &'a str,
     project: &'a str,
@@ -285,7 +285,7 @@ struct Origin<'a> {
     matched: HashSet<String>,
 }
 
-impl Origin<'_> {
+impl SettingsPlace<'_> {
     fn targets(&mut self, naming: Naming, value: &str) -> Result<Vec<Target>, SettingsLimit> {
         let Self { folder, project, .. } = *self;
         Ok(match naming {

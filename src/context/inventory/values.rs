@@ -1,19 +1,21 @@
 //! Every value of a client's settings, under any key, as a path, a folder or a command.
 
+use std::{collections::BTreeSet, mem::take};
+
 use serde_json::{Map, Value};
 
 use super::{
     Kind,
     commands::{self, Origin},
     imports,
-    names::{self, Lookup, Usage},
+    names::{self, Lookup, Named, Usage},
     places,
 };
 
 /// How the keys end, in lower case, whose value is run.
 #[rustfmt::skip]
 const COMMAND_KEYS: &[&str] = &[
-    "command", "commands", "cmd", "helper", "script", "exec", "bash", "powershell", "notify", "refresh",
+    "command", "commands", "cmd", "helper", "script", "exec", "bash", "powershell", "notify", "authrefresh",
     "credentialexport", "executable", "program", "processwrapper",
 ];
 /// Keys whose paths say what an agent may touch, or when something applies. Nothing is loaded by them.
@@ -48,15 +50,15 @@ struct Keys<'v> {
 /// Adds what `settings`, which lie in `folder`, name to `lookup`.
 pub(super) fn follow(lookup: &mut Lookup, folder: &str, settings: &Value, keys: &[&str]) {
     let all = keys.iter().map(ToString::to_string).collect();
-    Reader { lookup, folder }.value(settings, &Keys { all, last: "" });
+    ValueReader { lookup, folder }.value(settings, &Keys { all, last: "" });
 }
 
-struct Reader<'l, 'a> {
+struct ValueReader<'l, 'a> {
     lookup: &'l mut Lookup<'a>,
     folder: &'l str,
 }
 
-impl Reader<'_, '_> {
+impl ValueReader<'_, '_> {
     fn value(&mut self, value: &Value, keys: &Keys) {
         match value {
             Value::String(text) => self.text(text, keys),
@@ -76,12 +78,10 @@ impl Reader<'_, '_> {
     fn fields(&mut self, fields: &Map<String, Value>, keys: &Keys) {
         let folders = self.lookup.starting_folders();
         let nested = ["env", "options"].iter().filter_map(|key| fields.get(*key)?.as_object());
-        for (_, value) in nested.flatten().chain(fields).filter(|(key, _)| is_start_key(key)) {
-            value
-                .as_str()
-                .into_iter()
-                .flat_map(|it| it.split(':'))
-                .for_each(|it| self.lookup.enter(it));
+        for (key, value) in nested.flatten().chain(fields).filter(|(key, _)| is_start_key(key)) {
+            let value = value.as_str().unwrap_or_default();
+            self.lookup.enter(value);
+            self.lookup.search_in(key, value);
         }
         let arguments = fields.get("args").and_then(Value::as_array);
         let program = fields.get("command").and_then(Value::as_str).filter(|_| arguments.is_some());
@@ -103,8 +103,22 @@ impl Reader<'_, '_> {
 
     fn text(&mut self, text: &str, keys: &Keys) {
         let text = text.trim();
-        if ["", "allow", "ask", "deny"].contains(&text) || keys.is_filter() && !keys.is_command() {
+        let is_decision = ["allow", "ask", "deny"].contains(&text);
+        if text.is_empty() || keys.is_filter() && (is_decision || !keys.is_command()) {
             return;
+        }
+        if keys.names_a_prompt() {
+            // Whatever its name suggests, all of it goes to the model.
+            let prompt = |target| Named {
+                target,
+                kind: Kind::Import,
+                at_startup: false,
+                usage: Usage::Read,
+            };
+            let targets = self.lookup.files_exactly(text);
+            if !targets.is_empty() {
+                return self.lookup.found.named.extend(targets.into_iter().map(prompt));
+            }
         }
         if let Some(site) = site_of(text) {
             let serves = keys.is_server() || keys.has("hook");
@@ -132,11 +146,15 @@ impl Reader<'_, '_> {
 
     fn follow(&mut self, command: &str, origin: Origin, keys: &Keys) {
         let before = self.lookup.found.named.len();
+        let absent =
+            if keys.is_server() { take(&mut self.lookup.found.absent) } else { BTreeSet::new() };
         commands::follow(self.lookup, command, origin);
         if command.contains('\\') {
             commands::follow(self.lookup, &command.replace('\\', "/"), Origin::Setting);
         }
         if keys.is_server() {
+            // A server that is missing lets nothing through.
+            self.lookup.found.absent = absent;
             // A server is a program of its own, with all the source code that that takes.
             let named = self.lookup.found.named[before..].iter_mut();
             for named in named.filter(|it| it.usage == Usage::Interpreted && it.kind == Kind::Hook)
@@ -149,11 +167,14 @@ impl Reader<'_, '_> {
 
     /// The whole of `text` as a file, a glob or a folder.
     fn path(&mut self, text: &str, keys: &Keys) {
-        if names::is_too_vague(text) || text.contains('\n') {
+        if text.contains('\n') {
             return;
         }
         let text = &text.replace('\\', "/");
-        let mut targets = self.lookup.files(text);
+        let mut targets = match names::is_too_vague(text) {
+            true => self.lookup.files_exactly(text),
+            false => self.lookup.files(text),
+        };
         if names::is_pattern(text) && !keys.takes_whole_folders() {
             targets.retain(|(path, _)| !places::is_source_code(path));
         }
@@ -172,7 +193,7 @@ impl Reader<'_, '_> {
                 targets.extend(
                     is_memory.then(|| self.lookup.files("MEMORY.md")).into_iter().flatten(),
                 );
-            } else if !places::may_hold_context(&folder) {
+            } else if places::classify(&format!("{folder}/any.file")).is_none() {
                 let files = self.lookup.files_below(&folder).into_iter();
                 targets.extend(
                     files.filter(|it| keys.takes_whole_folders() || places::is_prose(&it.0)),
@@ -256,6 +277,17 @@ impl Keys<'_> {
         };
         self.is_listed_as_filter()
             || self.all.iter().enumerate().any(|(at, key)| is_filter(key) && !is_chosen(at))
+    }
+
+    /// As `GEMINI_SYSTEM_MD` and `compact_prompt_file` do.
+    fn names_a_prompt(&self) -> bool {
+        self.ends_with(&[
+            "system_md",
+            "prompt_file",
+            "promptfile",
+            "instructions_file",
+            "instructionsfile",
+        ])
     }
 
     fn is_prose(&self) -> bool {

@@ -133,13 +133,7 @@ impl<'a> Walk<'a> {
 
     /// Whether `path` lies among dependencies or build output that git does not track.
     pub fn is_installed(&mut self, path: &str) -> bool {
-        let has_mark = |folder: &str| {
-            let is_there = |mark: &&str| self.root.join(folder).join(mark).is_file();
-            places::is_dependencies(folder) || INSTALL_MARKS.iter().any(is_there)
-        };
-        let marked: Vec<_> =
-            path.match_indices('/').map(|(at, _)| &path[..at]).filter(|it| has_mark(it)).collect();
-        marked.into_iter().any(|folder| !self.git.is_tracked(folder))
+        disk::marked_folders(self.root, path).into_iter().any(|folder| !self.git.is_tracked(folder))
     }
 
     pub fn into_cache(self) -> TreeCache {
