@@ -41,9 +41,10 @@ impl Reviews {
         self.files.values().any(|file| !file.approvals.is_empty())
     }
 
-    /// Whether the whole baseline may be from a release that looked at fewer files.
+    /// Whether some of the baseline may be from a release that looked at fewer files.
     pub fn may_predate_coverage(&self) -> bool {
-        self.has_baseline()
+        let mut latest = self.files.values().filter_map(|file| file.approvals.last());
+        latest.any(|approval| approval.ways.is_none())
     }
 
     /// Whether the version of `path` that was approved last is still meant to be in use.

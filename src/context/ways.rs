@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fmt};
 
-use ledger_format::{Hash, is_path};
+use ledger_format::{Hash, MAX_WAYS, is_path};
 
 use super::{
     finding::{Code, Finding},
@@ -10,8 +10,6 @@ use super::{
 };
 use crate::{rules, text};
 
-/// The most that one approval lists. Further links and imports are bound by one digest.
-const MAX_WAYS: usize = 256;
 /// No file's digest starts with as many zero bytes.
 const MARK_ZEROS: usize = 12;
 
@@ -109,27 +107,26 @@ pub(super) struct Departure {
 }
 
 impl Departure {
-    /// None if some approval of `digest` covers the way that `file` loads now.
+    /// None if the approvals of `digest` cover the way that `file` loads now.
     pub fn of(file: &File, digest: Hash, history: &rules::File) -> Option<Self> {
-        let now = Way::all_of(file);
-        let approvals = || history.approvals.iter().filter(|approval| approval.digest == digest);
-        let from_recorded = |approved: &[String]| {
-            let lists = |way: &Way| approved.contains(&way.to_string());
-            let mut ways: Vec<_> =
-                now.iter().filter(|it| **it != Way::Executable && !lists(it)).cloned().collect();
-            if lists(&Way::Executable) && file.is_executable == Some(false) && !file.is_executed {
-                ways.insert(0, Way::NotExecutable);
+        let approvals = history.approvals.iter().filter(|approval| approval.digest == digest);
+        let recorded: Vec<_> = approvals.filter_map(|approval| approval.ways.as_ref()).collect();
+        let was_recorded = !recorded.is_empty();
+        // Branches that each added a link pass once they are merged.
+        let is_approved = |way: &Way| match was_recorded {
+            true => {
+                *way == Way::Executable || recorded.iter().any(|it| it.contains(&way.to_string()))
             }
-            Self { ways, was_recorded: true }
+            false => way.mark().is_none_or(|mark| history.is_approved(mark)),
         };
-        let recorded =
-            approvals().filter_map(|approval| Some(from_recorded(recorded_ways(approval)?)));
-        let closest = recorded.min_by_key(|departure| departure.ways.len()).unwrap_or_else(|| {
-            let is_unmarked =
-                |way: &&Way| way.mark().is_some_and(|mark| !history.is_approved(mark));
-            Self { ways: now.iter().filter(is_unmarked).cloned().collect(), was_recorded: false }
-        });
-        (!closest.ways.is_empty()).then_some(closest)
+        let mut ways = Way::all_of(file);
+        ways.retain(|way| !is_approved(way));
+        let was_executable =
+            was_recorded && recorded.iter().all(|it| it.contains(&Way::Executable.to_string()));
+        if was_executable && file.is_executable == Some(false) && !file.is_executed {
+            ways.insert(0, Way::NotExecutable);
+        }
+        (!ways.is_empty()).then_some(Self { ways, was_recorded })
     }
 
     /// Whether a script that ran when it was approved no longer does. Only an approval by name
@@ -158,10 +155,6 @@ impl Departure {
             finding.fixed_by(fix)
         })
     }
-}
-
-fn recorded_ways(_: &rules::Approval) -> Option<&[String]> {
-    None
 }
 
 /// A digest folds CRLF to LF, but a Unix shell does not, and nor does the `#!` line.

@@ -192,7 +192,7 @@ fn a_hooks_script_counts_in_any_language_and_from_any_folder() {
         ("\"$(git rev-parse --show-toplevel)\"/'my tools'/a", &["my tools/a"]),
         ("${HOOK:-tools/a}", &["tools/a"]),
         ("D=tools; timeout 5 env A=1 $D/a", &["tools/a"]),
-        ("PATH=tools:$PATH check", &["tools/check"]),
+        ("PATH=helpers:$PATH check", &["helpers/check"]),
         ("for f in hooks.d/*; do \"$f\"; done", &["hooks.d/1", "hooks.d/2"]),
         ("bash -c 'if true; then . tools/lib; fi'", &["tools/lib"]),
         ("sh < tools/a", &["tools/a"]),

@@ -9,8 +9,8 @@ const GUARD: &str = "bin/guard";
 /// An approved project with a hook, two examples and a link, in a ledger of each format.
 fn projects() -> Vec<Sandbox> {
     let project = |format| {
-        let _: &str = format;
-        let sandbox = Sandbox::with_ledger();
+        let sandbox = Sandbox::new();
+        sandbox.ok(&["init", "--name", "ana", "--format", format]);
         sandbox.write(".claude/settings.json", hook("bin/guard && python3 bin/check.py"));
         sandbox.script(GUARD, "#!/bin/sh\nexit 2\n");
         sandbox.script("bin/check.py", "#!/usr/bin/env python3\npass\n");
@@ -45,6 +45,46 @@ fn a_new_or_swapped_link_needs_approval_and_a_removed_one_does_not() {
         assert_eq!(column(&sandbox.approve(&[])["approved"], "path"), changed);
         assert_eq!(sandbox.ok(&STRICT)["status"], "pass");
     }
+}
+
+#[test]
+fn a_new_import_of_an_approved_file_needs_approval() {
+    let sandbox = approved(&[("CLAUDE.md", "Use tabs."), ("examples/AGENTS.md", "Use spaces.")]);
+    sandbox.write("CLAUDE.md", "@examples/AGENTS.md");
+    sandbox.approve(&["CLAUDE.md"]);
+    let violation = &sandbox.exits(1, &STRICT)["violations"][0];
+    assert_eq!([&violation["code"], &violation["path"]], ["loading-changed", "examples/AGENTS.md"]);
+    assert!(sandbox.run(&["baseline", "plan"]).stdout.contains("`CLAUDE.md` brings it in"));
+    sandbox.approve(&[]);
+    sandbox.ok(&STRICT);
+}
+
+#[test]
+fn a_lost_executable_bit_is_approved_only_by_name() {
+    const SCRIPT: &str = ".claude/skills/a/run";
+    let sandbox = Sandbox::with_ledger();
+    sandbox.script(SCRIPT, "#!/bin/sh\n");
+    sandbox.approve(&[]);
+    fs::set_permissions(sandbox.root().join(SCRIPT), fs::Permissions::from_mode(0o644)).unwrap();
+    assert_eq!(sandbox.error(1, &APPROVE), "baseline-integrity");
+    sandbox.approve(&[SCRIPT]);
+    sandbox.ok(&STRICT);
+}
+
+#[test]
+fn what_a_format_1_baseline_lacks_is_called_newly_covered_before_and_after_an_upgrade() {
+    let sandbox = &projects()[0];
+    sandbox.write(".claude/notes.csv", "a,b");
+    sandbox.link("app/CLAUDE.md", "../examples/b/CLAUDE.md");
+    for is_upgraded in [false, true] {
+        let messages = column(&sandbox.exits(1, &STRICT)["violations"], "message");
+        assert!(
+            messages.len() == 2 && messages.iter().all(|it| it.contains("newly covered")),
+            "{messages:?}"
+        );
+        sandbox.ok(if is_upgraded { &APPROVE } else { &["upgrade"] });
+    }
+    sandbox.ok(&STRICT);
 }
 
 #[test]

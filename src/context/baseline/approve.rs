@@ -2,20 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use ledger_format::{Approve, FileRef, Hash, Label, Retire, Reviewed, is_path};
+use ledger_format::{Approve, FileRef, Hash, Label, Reviewed, is_path};
 use serde::Serialize;
 
-use super::{FILES_PER_EVENT, Need, plan};
+use super::{Need, draft::draft, plan};
 use crate::{
     Error, Ledger, Result, Signer,
     context::{
         Finding, Reach, Review, Survey, Verdict,
-        finding::Code,
         inventory::{self, File},
-        ways::Way,
     },
     ledger::Group,
-    rules::{Proposal, Rule, State},
+    rules::Rule,
 };
 
 /// What to approve. The default is every file that has no approval yet.
@@ -161,66 +159,6 @@ impl Ledger {
             ),
         )
     }
-}
-
-/// The events by which `principal` votes for `chosen`, and what they will bring about.
-fn draft(state: &State, principal: &str, chosen: &[Choice]) -> (Group, Approval) {
-    let (mut entries, mut retirements, mut approval) =
-        (Vec::new(), Vec::new(), Approval::default());
-    // An event may name a path only once, so a file's marks go into several.
-    let mut marks = Vec::<Vec<Reviewed>>::new();
-    for Choice { file, verdict, retired } in chosen {
-        let Some(digest) = file.digest() else { continue };
-        let version = FileRef { path: file.path.clone(), digest };
-        let open = verdict.warnings.iter().filter(|it| it.code == Code::NotCovered.id());
-        approval.not_covered.extend(open.cloned());
-        let voters = plan::voters(state, &version);
-        let has_voted = voters.iter().any(|voter| voter == principal);
-        let votes = voters.len() + usize::from(!has_voted);
-        let needed = state.votes_needed(&Proposal::Approve {
-            file: version.clone(),
-            repo: None,
-            ways: None,
-        });
-        if votes >= needed {
-            approval.approved.push(version.clone());
-            // Only with the last vote, since a retirement cancels the votes that are still pending.
-            retirements.extend(retired.then(|| version.clone()));
-        } else {
-            approval.pending.push(Vote { path: file.path.clone(), digest, votes, needed });
-        }
-        let is_missing = |mark: &Hash| {
-            let marked = FileRef { path: file.path.clone(), digest: *mark };
-            !state.file(&file.path).is_approved(*mark)
-                && !plan::voters(state, &marked).iter().any(|voter| voter == principal)
-        };
-        let missing = Way::all_of(file).into_iter().filter_map(|way| way.mark()).filter(is_missing);
-        for (index, digest) in missing.enumerate() {
-            marks.resize(marks.len().max(index + 1), Vec::new());
-            let file = FileRef { path: file.path.clone(), digest };
-            marks[index].push(Reviewed {
-                file,
-                label: verdict.label_once_approved,
-                signals: Vec::new(),
-            });
-        }
-        if !has_voted || votes >= needed {
-            entries.push(Reviewed {
-                file: version,
-                label: verdict.label_once_approved,
-                signals: verdict.strong_signals(),
-            });
-        }
-    }
-    let mut group = Group::default();
-    // Marks come first, so that a version stays the digest approved last.
-    for entries in marks.iter().chain([&entries]).flat_map(|it| it.chunks(FILES_PER_EVENT)) {
-        group.push(|_| Approve { entries: entries.to_vec() });
-    }
-    for file in retirements {
-        group.push(|_| Retire { file, reason: None });
-    }
-    (group, approval)
 }
 
 /// Whether approving it again would change nothing.

@@ -3,6 +3,7 @@
 pub(crate) mod aiwg;
 mod approve;
 mod copies;
+mod draft;
 mod plan;
 mod withdraw;
 

@@ -1,13 +1,14 @@
 //! What a reviewer has yet to sign.
 
-use ledger_format::{FileRef, Hash, Label};
+use ledger_format::{Hash, Label};
 use serde::Serialize;
 
+use super::draft::Candidate;
 use crate::{
     Error, Ledger, Result,
     context::{Finding, Reach, Review, Signal, Survey, Verdict, inventory::File, ways::Way},
     plan_id,
-    rules::{Proposal, State},
+    rules::State,
 };
 
 /// The context files that fail a strict scan, and what each needs.
@@ -87,7 +88,6 @@ impl Plan {
 
 impl PlanEntry {
     fn new(file: &File, verdict: &Verdict, state: &State) -> Self {
-        let version = file.digest().map(|digest| FileRef { path: file.path.clone(), digest });
         Self {
             path: file.path.clone(),
             digest: file.digest(),
@@ -95,7 +95,7 @@ impl PlanEntry {
             trust: verdict.label,
             needs: Need::of(verdict),
             signals: verdict.signals.clone(),
-            votes: version.map(|version| voters(state, &version)).unwrap_or_default(),
+            votes: Candidate::of(state, file).map(|it| it.voters(state)).unwrap_or_default(),
             loading: Way::all_of(file).iter().map(Way::describe).collect(),
             state: verdict.state(),
             findings: verdict.violations.iter().chain(&verdict.warnings).cloned().collect(),
@@ -112,14 +112,6 @@ impl Need {
             _ => Self::Approval,
         }
     }
-}
-
-pub(super) fn voters(state: &State, version: &FileRef) -> Vec<String> {
-    state
-        .votes(&Proposal::Approve { file: version.clone(), repo: None, ways: None })
-        .into_iter()
-        .map(|vote| vote.principal)
-        .collect()
 }
 
 pub(super) fn id_of(survey: &Survey) -> String {
