@@ -140,6 +140,12 @@ impl Importer<'_> {
 
 impl Sink for Importer<'_> {
     fn take(&mut self, file: &Path, line: usize, record: Parsed) -> Result<()> {
+        let doubt = record.as_ref().ok().and_then(|record| record.scope_doubt);
+        if let Some(doubt) = doubt.filter(|_| self.import.scope.is_none())
+            && !self.summary.warnings.iter().any(|said| said.starts_with(doubt))
+        {
+            self.warn(format!("{doubt}; --scope sets another"));
+        }
         match (record.and_then(|record| self.import.claim(file, record)), &mut self.summary.dry_run)
         {
             (Err(skip), _) => self.summary.skip(file, line, skip),

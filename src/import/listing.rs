@@ -1,12 +1,12 @@
 //! Finds the records of a JSON listing, each with its line, without building the whole tree.
 
-use std::path::Path;
+use std::{ops::Range, path::Path};
 
 use serde::de::IgnoredAny;
 
 use super::{
     lines::fields,
-    record::{Fields, Parsed, Sink},
+    record::{Fields, OWNER_FIELDS, Parsed, Sink, is_same_name},
 };
 use crate::{Error, Result};
 
@@ -19,6 +19,8 @@ pub(super) struct Listing<'a> {
     path: &'a Path,
     text: &'a str,
     records: Vec<&'a str>,
+    /// The records of each page that names their owner, and those members of the page.
+    owned_pages: Vec<(Range<usize>, Fields)>,
     /// The other members of the last page, as JSON text.
     last_page: Vec<(&'a str, &'a str)>,
 }
@@ -34,7 +36,13 @@ impl<'a> Listing<'a> {
                 "check --format, and that the export is complete; nothing was imported",
             )
         })?;
-        let mut listing = Self { path, text, records: Vec::new(), last_page: Vec::new() };
+        let mut listing = Self {
+            path,
+            text,
+            records: Vec::new(),
+            owned_pages: Vec::new(),
+            last_page: Vec::new(),
+        };
         for value in values(text) {
             if value.starts_with('[') {
                 inside(value).try_for_each(|item| listing.add(item, lists))?;
@@ -46,7 +54,16 @@ impl<'a> Listing<'a> {
     }
 
     pub fn records(&self) -> impl Iterator<Item = Parsed<Fields>> {
-        self.records.iter().map(|json| fields(json))
+        self.records.iter().enumerate().map(|(index, json)| {
+            let mut record = fields(json)?;
+            let page = self.owned_pages.partition_point(|(records, _)| records.end <= index);
+            if let Some((_, owner)) = self.owned_pages.get(page).filter(|it| it.0.contains(&index))
+                && record.owner()?.is_none()
+            {
+                record.0.extend(owner.0.clone());
+            }
+            Ok(record)
+        })
     }
 
     /// Hands the sink what `convert` makes of each record. `None` means that it is no statement.
@@ -68,9 +85,23 @@ impl<'a> Listing<'a> {
         Ok(())
     }
 
+    /// Warns if the last page points to another.
+    pub fn warn_of_more_pages(&self, sink: &mut dyn Sink) -> bool {
+        let points_on = |name: &&str| {
+            self.of_last_page(name).is_some_and(|next| !matches!(next, "null" | "\"\""))
+        };
+        let pointer = ["next", "next_cursor", "next_page_token"].into_iter().find(points_on);
+        if let Some(name) = pointer {
+            sink.warn(format!(
+                "the listing has more pages: fetch the one named in `{name}` and import it too"
+            ));
+        }
+        pointer.is_some()
+    }
+
     /// The JSON text of a member of the last page.
     pub fn of_last_page(&self, name: &str) -> Option<&str> {
-        self.last_page.iter().find(|(key, _)| *key == name).map(|(_, value)| *value)
+        self.last_page.iter().find(|(key, _)| is_same_name(key, name)).map(|(_, value)| *value)
     }
 
     fn add(&mut self, item: &'a str, lists: &[&str]) -> Result<()> {
@@ -78,13 +109,23 @@ impl<'a> Listing<'a> {
         let parts: Vec<_> = parts.into_iter().flatten().collect();
         let members = parts.chunks_exact(2).map(|pair| (pair[0].trim_matches('"'), pair[1]));
         let (held, others): (Vec<_>, Vec<_>) = members.partition(|(key, value)| {
-            lists.iter().any(|list| list.eq_ignore_ascii_case(key)) && value.starts_with('[')
+            lists.iter().any(|list| is_same_name(list, key)) && value.starts_with('[')
         });
         if held.is_empty() {
             self.records.push(item);
         } else {
+            let first = self.records.len();
             self.records
                 .extend(held.into_iter().flat_map(|(_, list)| inside(list)).take(RECORD_LIMIT + 1));
+            let owner = others.iter().filter_map(|(key, value)| {
+                let (name, ..) = OWNER_FIELDS.iter().find(|(name, ..)| is_same_name(name, key))?;
+                // It is copied into each record, so it is cut. What is left is still refused as too long.
+                let id = format!("{:.200}", value.trim_matches('"'));
+                (*value != "null").then(|| ((*name).to_owned(), id.into()))
+            });
+            let owner = Fields(owner.collect());
+            self.owned_pages
+                .extend((!owner.0.is_empty()).then_some((first..self.records.len(), owner)));
             self.last_page = others;
         }
         if self.records.len() > RECORD_LIMIT {

@@ -2,10 +2,15 @@
 
 use std::{fmt, path::Path, str::FromStr};
 
+use chrono::{Days, Utc};
 use ledger_format::{Level, MAX_CONTENT_BYTES, Scope, Sensitivity, Timestamp};
 use serde_json::{Map, Value};
 
-use crate::{Result, beliefs::Citation, time};
+use crate::{
+    Result,
+    beliefs::Citation,
+    time::{Precision, WrittenTime},
+};
 
 /// One statement from another tool. It has no axes, because no other tool's verdict carries over.
 #[derive(Debug, Default)]
@@ -17,6 +22,8 @@ pub(super) struct Record {
     pub evidence: Vec<Citation>,
     pub predicate: Option<[String; 3]>,
     pub scope: Option<Scope>,
+    /// Why that scope may be wrong. It is said once, unless the user gave a scope.
+    pub scope_doubt: Option<&'static str>,
     pub sensitivity: Option<Sensitivity>,
     pub confidence: Option<f64>,
     pub expires: Option<Timestamp>,
@@ -51,7 +58,8 @@ pub(super) trait Sink {
     fn advance(&mut self, amount: usize, total: u64);
 }
 
-/// The fields of a record. Null and blank mean absent, and names match in any letter case.
+/// The fields of a record. Null and blank mean absent, and `user_id` matches `userId` in any
+/// letter case, since each tool's Python and JavaScript clients spell names differently.
 #[derive(Debug, Default)]
 pub(super) struct Fields(pub Map<String, Value>);
 
@@ -64,7 +72,7 @@ impl Fields {
     }
 
     pub fn get(&self, name: &str) -> Option<&Value> {
-        let mut spelled = self.0.iter().filter(|(key, _)| key.trim().eq_ignore_ascii_case(name));
+        let mut spelled = self.0.iter().filter(|(key, _)| is_same_name(key, name));
         let value = self.0.get(name).or_else(|| spelled.next().map(|(_, value)| value))?;
         let is_blank = value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
         (!is_blank).then_some(value)
@@ -105,13 +113,22 @@ impl Fields {
 
     /// These tools keep UTC, so a time with no offset must not move with the importer's zone.
     pub fn time(&self, name: &str) -> Parsed<Option<Timestamp>> {
+        Ok(self.written_time(name)?.and_then(|time| time.in_zone(Utc)))
+    }
+
+    /// As [`Self::time`], but a date alone lasts to the end of that day.
+    pub fn last_day(&self, name: &str) -> Parsed<Option<Timestamp>> {
+        Ok(self.written_time(name)?.and_then(|time| {
+            let days = Days::new((time.precision == Precision::Day).into());
+            WrittenTime { start: time.start.checked_add_days(days)?, ..time }.in_zone(Utc)
+        }))
+    }
+
+    fn written_time(&self, name: &str) -> Parsed<Option<WrittenTime>> {
         let read = |text: String| {
-            ["Z", " 00:00Z", ""]
-                .iter()
-                .find_map(|end| time::parse_date(&format!("{text}{end}")))
-                .ok_or_else(|| {
-                    Skip::Bad(format!("`{name}`: {text:?} is not a date with the year first"))
-                })
+            WrittenTime::parse(&text).map_err(|cause| {
+                Skip::Bad(format!("`{name}`: {text:?} {cause}; write it like 2027-01-31"))
+            })
         };
         self.text(name)?.map(read).transpose()
     }
@@ -130,6 +147,45 @@ impl Fields {
         let scope = self.text(name)?.map(|id| format!("{level}:{id}").parse()).transpose();
         scope.map_err(|cause| Skip::Bad(format!("`{name}`: {cause}")))
     }
+
+    /// The scope of whoever the record belongs to, by its own fields or its `metadata`.
+    pub fn owner(&self) -> Parsed<Option<Scope>> {
+        let metadata = self.nested("metadata");
+        for fields in [self, &metadata] {
+            for (name, level, prefix) in OWNER_FIELDS {
+                if let Some(id) = fields.text(name)?.filter(|id| id != "_") {
+                    let scope = format!("{level}:{prefix}{id}").parse();
+                    return scope
+                        .map(Some)
+                        .map_err(|cause| Skip::Bad(format!("`{name}`: {cause}")));
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// The fields by which mem0, Zep, Graphiti and Letta keep owners apart, in order of precedence, with
+/// the level and the start of the scope's id. Graphiti's default group, `_`, is no owner.
+pub(super) const OWNER_FIELDS: [(&str, Level, &str); 11] = [
+    ("user_id", Level::User, ""),
+    ("user_uuid", Level::User, ""),
+    ("run_id", Level::Session, ""),
+    ("session_id", Level::Session, ""),
+    ("thread_id", Level::Session, ""),
+    ("thread_uuid", Level::Session, ""),
+    ("agent_id", Level::User, "agent/"),
+    ("app_id", Level::Project, ""),
+    ("graph_id", Level::Project, ""),
+    ("graph_uuid", Level::Project, ""),
+    ("group_id", Level::Project, ""),
+];
+
+pub(super) fn is_same_name(one: &str, other: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        name.trim().bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
+    }
+    letters(one).eq(letters(other))
 }
 
 fn scalar(name: &str, value: &Value) -> Parsed<String> {

@@ -28,7 +28,7 @@ use crate::{
 pub(super) const FILE_LIMIT_BYTES: u64 = 256 << 20;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Shelf {
+pub(super) enum Folder {
     Specs,
     Results,
     /// A result's coverage before it was shortened to fit.
@@ -79,14 +79,14 @@ impl Workspace {
 
     pub(super) fn keep(
         &self,
-        shelf: Shelf,
+        kind: Folder,
         task_id: &str,
         document: &impl Serialize,
     ) -> Result<()> {
         if !self.settings.persist.enabled {
             return Ok(());
         }
-        let file = self.shelved(shelf, task_id)?;
+        let file = self.shelved(kind, task_id)?;
         // Quotes may hold secrets too. A folder that was there before may be the user's own.
         if file.parent().is_some_and(|folder| !folder.exists()) {
             write(&file.with_file_name(".gitignore"), "*\n".as_bytes())?;
@@ -110,7 +110,7 @@ impl Workspace {
     /// The spec that last ran under this id. Whoever wrote a result may have put this file there
     /// too, so its inputs open nothing outside the root unless this user really ran them.
     pub(super) fn kept_spec(&self, task_id: &str) -> Option<TaskSpec> {
-        let file = self.shelved(Shelf::Specs, task_id).ok().filter(|file| file.is_file())?;
+        let file = self.shelved(Folder::Specs, task_id).ok().filter(|file| file.is_file())?;
         let mut spec = TaskSpec::parse(&read_text(&file, DOCUMENT_LIMIT_BYTES).ok()?).ok()?;
         if !self.outside_run_note(&spec).is_some_and(|note| note.exists()) {
             spec.inputs.clear();
@@ -118,12 +118,12 @@ impl Workspace {
         Some(spec)
     }
 
-    fn shelved(&self, shelf: Shelf, task_id: &str) -> Result<PathBuf> {
-        let folder = match shelf {
-            Shelf::Specs => "task-specs",
-            Shelf::Results => "results",
-            Shelf::Coverage => "coverage",
-            Shelf::Reports => "verify",
+    fn shelved(&self, kind: Folder, task_id: &str) -> Result<PathBuf> {
+        let folder = match kind {
+            Folder::Specs => "task-specs",
+            Folder::Results => "results",
+            Folder::Coverage => "coverage",
+            Folder::Reports => "verify",
         };
         Ok(self.archived(&format!("{folder}/{}.json", file_stem(task_id)))?.file)
     }

@@ -7,8 +7,8 @@ fn mem0_keeps_users_apart_and_leaves_out_what_has_expired() {
     let found = preview(&fixture("mem0.json"), "mem0");
     assert_eq!(read(&found, "scope"), json!(["user:ana", "user:björn", "global"]));
     assert_eq!(read(&found, "confidence"), json!([0.9, 0.8, 0.8]));
-    assert_eq!(read(&found, "expires"), json!([null, null, "2099-06-30T00:00:00.000Z"]));
-    assert_eq!(problems(&found), ["5: it expired at 2020-01-31T00:00:00.000Z"]);
+    assert_eq!(read(&found, "expires"), json!([null, null, "2099-07-01T00:00:00.000Z"]));
+    assert_eq!(problems(&found), ["5: it expired at 2020-02-01T00:00:00.000Z"]);
 }
 
 #[test]

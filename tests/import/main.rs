@@ -6,6 +6,7 @@ mod common;
 mod formats;
 mod ledger;
 mod lodestar;
+mod owners;
 mod progress;
 mod untidy;
 

@@ -10,6 +10,7 @@ mod endpoint;
 mod ingest;
 mod inputs;
 mod locators;
+mod real_logs;
 mod schemas;
 mod seeded;
 mod support;

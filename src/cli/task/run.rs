@@ -89,7 +89,6 @@ impl UnnamedWorker {
         })?;
         let recipe = Recipe {
             command,
-            answer: String::new(),
             url: self.endpoint.unwrap_or_default(),
             model: self.model.unwrap_or_default(),
             api_key_env: self.api_key_env.unwrap_or_default(),
@@ -98,7 +97,8 @@ impl UnnamedWorker {
             jobs: self.jobs,
             shard_bytes: self.shard_bytes,
             max_shards: self.max_shards,
+            ..Recipe::default()
         };
-        recipe.into_unnamed_worker()
+        Worker::unnamed(recipe)
     }
 }

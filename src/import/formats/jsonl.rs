@@ -9,7 +9,7 @@ use crate::{
     beliefs::{Citation, MAX_CITATIONS},
     import::{
         lines,
-        record::{Fields, Parsed, Record, Sink, Skip},
+        record::{Fields, Parsed, Record, Sink, Skip, is_same_name},
     },
     time,
 };
@@ -34,7 +34,7 @@ pub(super) fn read(path: &Path, sink: &mut dyn Sink) -> Result<()> {
         let fields = json.and_then(lines::fields);
         // A misspelt `sensitivity` or `expires` must not pass in silence.
         for name in fields.iter().flat_map(|fields| fields.0.keys()) {
-            let is_known = FIELDS.iter().any(|known| known.eq_ignore_ascii_case(name.trim()));
+            let is_known = FIELDS.iter().any(|known| is_same_name(known, name));
             if !is_known && unknown.len() < UNKNOWN_FIELDS_SHOWN && unknown.insert(name.clone()) {
                 sink.warn(format!(
                     "the field {name:?}, first seen on line {line}, is not imported"
@@ -70,6 +70,7 @@ fn record(fields: &Fields) -> Parsed {
         evidence: source.into_iter().chain(evidence).collect(),
         predicate,
         scope: fields.parsed("scope")?,
+        scope_doubt: None,
         sensitivity: fields.parsed("sensitivity")?,
         confidence: fields.confidence()?,
         expires: expires.map_err(|error| bad("expires", &error))?,

@@ -27,7 +27,11 @@ fn block(fields: &Fields) -> Parsed {
         return Err(Skip::LeftOut("the block is a template".to_owned()));
     }
     let value = fields.text("value")?.ok_or_else(|| Skip::LeftOut("the block is empty".into()))?;
+    let scope = fields.owner()?;
+    let is_personal = scope.is_none() && label == "human";
     Ok(Record {
+        scope,
+        scope_doubt: is_personal.then_some("a `human` block is about one person, and is global"),
         // The label says whom the text is about: `human` or `persona`, for instance.
         statement: format!("{label}: {value}"),
         id: Some(fields.text("id")?.unwrap_or(label)),

@@ -132,7 +132,7 @@ impl Log {
             sensitivity: belief.parsed("sensitivity")?.max(content.parsed("sensitivity")?),
             confidence: belief.confidence()?,
             expires: belief.time("expires_at")?,
-            evidence: Vec::new(),
+            ..Record::default()
         })
     }
 }

@@ -1,9 +1,12 @@
 //! mem0: a listing from the library or the hosted service, the rows of its `history` table as JSON,
 //! or the editor plugin's Markdown.
 
-use std::{collections::HashMap, path::Path};
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+};
 
-use ledger_format::Level;
+use ledger_format::{Level, Scope};
 
 use super::{DOCUMENT_LIMIT_BYTES, read_markdown};
 use crate::{
@@ -17,11 +20,16 @@ use crate::{
 
 /// Where the library's listing stops unless told otherwise.
 const DEFAULT_LISTING_LENGTH: usize = 20;
+const OWNER_UNKNOWN: &str = "mem0's history and relations do not say whose memory each is, so they have the scope user:unknown";
+const SOME_HAVE_NO_OWNER: &str = "some memories name no owner, so they are global";
 
 pub(super) fn read(path: &Path, sink: &mut dyn Sink) -> Result<()> {
     let text = read_markdown(path, DOCUMENT_LIMIT_BYTES)?;
     if text.trim().is_empty() || text.trim_start().starts_with(['{', '[']) {
-        read_listing(&Listing::new(path, &text, &["results", "memories", "relations"])?, sink)
+        read_listing(
+            &Listing::new(path, &text, &["results", "memories", "relations", "items"])?,
+            sink,
+        )
     } else {
         read_blocks(path, &text, sink)
     }
@@ -29,29 +37,47 @@ pub(super) fn read(path: &Path, sink: &mut dyn Sink) -> Result<()> {
 
 fn read_listing(listing: &Listing, sink: &mut dyn Sink) -> Result<()> {
     let mut changes_left: HashMap<String, usize> = HashMap::new();
-    let mut count = 0;
+    let (mut count, mut owners) = (0, HashSet::new());
     for fields in listing.records().flatten() {
         count += 1;
         if let Some(id) = history_of(&fields) {
             *changes_left.entry(id).or_default() += 1;
+        } else if fields.get("relationship").is_none() {
+            owners.extend(fields.owner().ok().flatten().map(|owner| owner.to_string()));
         }
     }
-    if listing.of_last_page("next").is_some_and(|next| next != "null") {
-        sink.warn(
-            "the listing has more pages: fetch the one named in `next` and import it too".into(),
-        );
-    } else if count == DEFAULT_LISTING_LENGTH && listing.of_last_page("count").is_none() {
+    if !listing.warn_of_more_pages(sink)
+        && count == DEFAULT_LISTING_LENGTH
+        && listing.of_last_page("count").is_none()
+    {
         sink.warn(format!("mem0 lists {count} memories by default, so there may be more"));
     }
+    // mem0 lists relations beside the memories of the owner that was asked for.
+    let only_owner =
+        owners.iter().next().filter(|_| owners.len() == 1).and_then(|it| it.parse().ok());
     listing.convert(sink, |fields| {
         if let Some(id) = history_of(&fields) {
             // Rows are in the order in which they were written. Only a memory's last one counts.
             let left = changes_left.entry(id.clone()).or_default();
             *left = left.saturating_sub(1);
-            return (*left == 0).then(|| last_change(&fields, id));
+            return (*left == 0).then(|| owned(last_change(&fields, id), &fields, None));
         }
-        Some(if fields.get("relationship").is_some() { relation(&fields) } else { memory(&fields) })
+        if fields.get("relationship").is_some() {
+            return Some(owned(relation(&fields), &fields, only_owner.clone()));
+        }
+        Some(memory(&fields).map(|memory| {
+            let is_odd = memory.scope.is_none() && !owners.is_empty();
+            Record { scope_doubt: is_odd.then_some(SOME_HAVE_NO_OWNER), ..memory }
+        }))
     })
+}
+
+/// For what mem0 keeps for all users together. It must not become global for want of an owner.
+fn owned(record: Parsed, fields: &Fields, likely: Option<Scope>) -> Parsed {
+    let owner = fields.owner()?.or(likely);
+    let scope_doubt = owner.is_none().then_some(OWNER_UNKNOWN);
+    let unknown = || Scope { level: Level::User, id: "unknown".into() };
+    Ok(Record { scope: Some(owner.unwrap_or_else(unknown)), scope_doubt, ..record? })
 }
 
 fn history_of(fields: &Fields) -> Option<String> {
@@ -71,19 +97,17 @@ fn relation(fields: &Fields) -> Parsed {
 }
 
 fn memory(fields: &Fields) -> Parsed {
-    // "Prefers tea" is about one user, and what a run noted may hold for that run only.
-    let scope = fields.scope(Level::User, "user_id")?.or(fields.scope(Level::Session, "run_id")?);
     Ok(Record {
         statement: fields.required("memory")?,
         id: fields.text("id")?,
-        scope,
+        scope: fields.owner()?,
         // Metadata is the user's own, so a `confidence` there may be a word.
         confidence: fields
             .confidence()
             .ok()
             .flatten()
             .or(fields.nested("metadata").confidence().unwrap_or(None)),
-        expires: fields.time("expiration_date")?,
+        expires: fields.last_day("expiration_date")?,
         ..Record::default()
     })
 }

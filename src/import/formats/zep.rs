@@ -10,23 +10,20 @@ use crate::{
         record::{Fields, Parsed, Record, Sink, Skip},
     },
     text::read_text,
+    time,
 };
 
 pub(super) fn read(path: &Path, sink: &mut dyn Sink) -> Result<()> {
     let text = read_text(path, DOCUMENT_LIMIT_BYTES)?;
-    let listing = Listing::new(path, &text, &["edges", "facts", "nodes"])?;
+    let listing = Listing::new(path, &text, &["edges", "facts", "nodes", "items"])?;
+    listing.warn_of_more_pages(sink);
     let names: HashMap<_, _> = listing.records().filter_map(|it| node(&it.ok()?)).collect();
     listing.convert(sink, |fields| node(&fields).is_none().then(|| edge(&fields, &names)))
 }
 
 fn node(fields: &Fields) -> Option<(String, String)> {
     let is_edge = fields.get("fact").or(fields.get("source_node_uuid")).is_some();
-    (!is_edge).then(|| uuid(fields).zip(fields.required("name").ok()))?
-}
-
-/// Zep's Python client dumps the field as `uuid_`.
-fn uuid(fields: &Fields) -> Option<String> {
-    fields.required("uuid").or_else(|_| fields.required("uuid_")).ok()
+    (!is_edge).then(|| fields.required("uuid").ok().zip(fields.required("name").ok()))?
 }
 
 fn edge(fields: &Fields, names: &HashMap<String, String>) -> Parsed {
@@ -34,13 +31,23 @@ fn edge(fields: &Fields, names: &HashMap<String, String>) -> Parsed {
     if fields.get("expired_at").is_some() {
         return Err(Skip::LeftOut("the graph has retired it (`expired_at`)".to_owned()));
     }
+    if let Some(start) =
+        fields.time("valid_at").unwrap_or(None).filter(|start| *start > time::now())
+    {
+        return Err(Skip::LeftOut(format!("it does not hold until {}", time::format(start))));
+    }
+    let scope = fields.owner()?;
     let end = |field| names.get(&fields.required(field).ok()?).cloned();
     let predicate = || {
         Some([end("source_node_uuid")?, fields.required("name").ok()?, end("target_node_uuid")?])
     };
     Ok(Record {
         statement,
-        id: uuid(fields),
+        id: fields.text("uuid")?,
+        scope_doubt: scope
+            .is_none()
+            .then_some("some facts do not say whose graph they are from, so they are global"),
+        scope,
         predicate: predicate(),
         expires: fields.time("invalid_at")?,
         ..Record::default()

@@ -6,12 +6,10 @@ mod spec;
 
 pub(crate) use report::*;
 pub(crate) use result::*;
-use schemars::{Schema, schema_for};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 pub(crate) use spec::*;
 
-use super::Settings;
 use crate::{Error, Result, text::json};
 
 /// The most that a spec or a result may take up.
@@ -19,28 +17,6 @@ pub(crate) const DOCUMENT_LIMIT_BYTES: u64 = 16 << 20;
 
 /// No file system takes a longer path, and resolving one takes time by the square of its length.
 pub(super) const PATH_LIMIT_BYTES: usize = 4096;
-
-/// A document with a published schema.
-#[derive(Debug, Clone, Copy, clap::ValueEnum)]
-pub(crate) enum Document {
-    TaskSpec,
-    SubResult,
-    VerifyReport,
-    Settings,
-    WorkerReply,
-}
-
-impl Document {
-    pub fn schema(self) -> Schema {
-        match self {
-            Self::TaskSpec => schema_for!(TaskSpec),
-            Self::SubResult => schema_for!(SubResult),
-            Self::VerifyReport => schema_for!(VerifyReport),
-            Self::Settings => schema_for!(Settings),
-            Self::WorkerReply => schema_for!(super::workers::Reply),
-        }
-    }
-}
 
 /// Our documents have string keys only, so this cannot fail.
 pub(super) fn to_value(document: &impl Serialize) -> Value {

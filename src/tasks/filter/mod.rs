@@ -1,17 +1,18 @@
 //! Picks the lines that a spec asks about out of a block, and counts them. Every worker's
 //! coverage comes from these counts, never from what the worker says that it read.
 
+mod log_time;
 mod template;
 mod terms;
-mod time;
+mod window;
 
 use std::ops::Range;
 
+pub(super) use log_time::{LogTime, Undated};
 use memchr::{memchr, memchr_iter, memrchr};
-pub(super) use template::append_template;
+pub(super) use template::{append_template, is_date_word};
 pub(super) use terms::{TermSet, Terms};
-pub(super) use time::LogTime;
-pub(crate) use time::Window;
+pub(crate) use window::Window;
 
 use super::{
     documents::{CoverKind, TaskSpec},
@@ -93,9 +94,15 @@ impl LineFilter {
             let in_a_window = |time| {
                 self.windows.is_empty() || self.windows.iter().any(|window| window.contains(time))
             };
-            if !time.map_or(first_term.is_some(), in_a_window) {
+            let is_wanted = match time {
+                Ok(time) => in_a_window(time),
+                Err(Undated::Unclear) => true,
+                Err(Undated::NoStamp) => first_term.is_some(),
+            };
+            if !is_wanted {
                 continue;
             }
+            let time = time.ok();
             let (mut in_line, whole_line) = (0, end - start <= WHOLE_LINE_BYTES);
             let mut report = |passage: Range<usize>, focus: usize| {
                 // No term starts before the first, unless passages overlap.
@@ -122,8 +129,10 @@ impl LineFilter {
         tally
     }
 
-    fn time(&self, line: &[u8]) -> Option<LogTime> {
-        LogTime::find(line, self.windows.first())
+    fn time(&self, line: &[u8]) -> Result<LogTime, Undated> {
+        let time = LogTime::find(line, self.windows.first().and_then(Window::anchor))?;
+        let is_placed = self.windows.iter().all(|window| window.can_place(time));
+        if is_placed { Ok(time) } else { Err(Undated::Unclear) }
     }
 
     /// The passages around the terms of the line that runs from `start` to the end of `lowered`.
@@ -149,7 +158,7 @@ impl LineFilter {
 
     /// The earliest and latest time near the ends of a block. Logs are close enough to sorted.
     fn span(&self, bytes: &[u8]) -> Option<(LogTime, LogTime)> {
-        let time = |line| self.time(line);
+        let time = |line| self.time(line).ok();
         let first = bytes.split(|&byte| byte == b'\n').take(EDGE_LINES).find_map(time);
         let last = bytes.rsplit(|&byte| byte == b'\n').take(EDGE_LINES).find_map(time);
         first.into_iter().chain(last).fold(None, |span, time| widen(span, Some((time, time))))

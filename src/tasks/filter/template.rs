@@ -1,6 +1,8 @@
 //! A line with its changing parts masked, so that repeats of one message look alike.
 
-use super::time::MONTHS;
+use std::ops::Range;
+
+use super::log_time::MONTHS;
 
 const MASK: u8 = b'#';
 const WEEKDAYS: [&[u8]; 7] = [b"Mon", b"Tue", b"Wed", b"Thu", b"Fri", b"Sat", b"Sun"];
@@ -24,12 +26,19 @@ const CLASSES: [u8; 256] = {
 };
 
 /// Appends `line`, with `#` for each month, weekday or word that holds a digit, and single spaces.
-/// Masks that only punctuation separates become one, as in a time or an address.
-pub(in crate::tasks) fn append_template(line: &[u8], template: &mut Vec<u8>) {
-    let (line, start) = (line.trim_ascii(), template.len());
+/// Masks that only punctuation separates become one, as in a time or an address. Where each
+/// masked value lies in `line` is added to `masked`.
+pub(in crate::tasks) fn append_template(
+    line: &[u8],
+    template: &mut Vec<u8>,
+    masked: &mut Vec<Range<usize>>,
+) {
+    let (line, start) = (line.trim_ascii_end(), template.len());
+    let first_masked = masked.len();
     // A template is never longer than its line.
     template.resize(start + line.len(), 0);
-    let (out, mut read, mut written) = (&mut template[start..], 0, 0);
+    let (out, mut read, mut written) =
+        (&mut template[start..], line.len() - line.trim_ascii_start().len(), 0);
     while let Some(&first) = line.get(read) {
         if CLASSES[usize::from(first)] & (LETTER | DIGIT) == 0 {
             let is_space = first.is_ascii_whitespace();
@@ -47,17 +56,26 @@ pub(in crate::tasks) fn append_template(line: &[u8], template: &mut Vec<u8>) {
         read += length;
         if classes & DIGIT == 0 && !is_date_word(word) {
             written += length;
-        } else if let [.., MASK, b' ' | b'.' | b':' | b',' | b'/' | b'+'] = out[..written] {
+            continue;
+        }
+        if let [.., MASK, b' ' | b'.' | b':' | b',' | b'/' | b'+'] = out[..written] {
             written -= 1;
         } else {
             out[written] = MASK;
             written += 1;
         }
+        let word_start = read - length;
+        match masked[first_masked..].last_mut() {
+            Some(last) if last.end + 1 == word_start && b".:/+".contains(&line[last.end]) => {
+                last.end = read
+            }
+            _ => masked.push(word_start..read),
+        }
     }
     template.truncate(start + written);
 }
 
-fn is_date_word(word: &[u8]) -> bool {
+pub(in crate::tasks) fn is_date_word(word: &[u8]) -> bool {
     matches!(word, [b'A'..=b'Z', b'a'..=b'z', _])
         && (MONTHS.contains(&word) || WEEKDAYS.contains(&word))
 }
@@ -74,7 +92,7 @@ mod tests {
             ("id=6f1c2a90-abcd-4e11-beef-0123456789ab re-try 失败", "id=# re-try 失败"),
         ] {
             let mut template = b"#.".to_vec();
-            append_template(line.as_bytes(), &mut template);
+            append_template(line.as_bytes(), &mut template, &mut Vec::new());
             assert_eq!(str::from_utf8(&template[2..]).unwrap(), expected);
         }
     }

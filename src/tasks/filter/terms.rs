@@ -26,6 +26,10 @@ pub(in crate::tasks) struct Terms {
     pub keywords: Vec<String>,
     /// For each question, the terms that it uses.
     pub by_question: Vec<TermSet>,
+    /// The keywords and the words of the questions that hold a digit, such as `500`.
+    pub values: Vec<String>,
+    /// The keywords, and those values that are terms. Each gets a claim if any line holds it.
+    pub required: TermSet,
     any: Regex,
     each: RegexSet,
 }
@@ -70,13 +74,28 @@ impl Terms {
                 .map(|(bit, _)| 1 << bit)
                 .sum::<TermSet>();
         }
+        let words = spec.questions.iter().flat_map(|question| {
+            question.split(|it: char| it.is_whitespace() || "=`\"".contains(it))
+        });
+        let words = words.map(|word| word.trim_matches(|it: char| !it.is_alphanumeric()));
+        let values: Vec<String> = words
+            .chain(keywords.iter().map(String::as_str))
+            .filter(|word| word.contains(|it: char| it.is_ascii_digit()))
+            .take(KEYWORD_LIMIT)
+            .map(String::from)
+            .collect();
+        let of_values = values
+            .iter()
+            .flat_map(|value| telling_words(value))
+            .filter_map(|pattern| patterns.iter().position(|known| *known == pattern));
+        let required = of_values.chain(0..keywords.len()).fold(0, |set, bit| set | 1 << bit);
         // The empty class matches nothing, where an empty pattern would match everything.
         let any = if patterns.is_empty() { "[a&&b]".into() } else { patterns.join("|") };
         let too_long =
             |cause: regex::Error| TaskSpec::invalid(format!("its keywords are too long: {cause}"));
         let (any, each) =
             (Regex::new(&any).map_err(too_long)?, RegexSet::new(&patterns).map_err(too_long)?);
-        Ok(Self { keywords, by_question, any, each })
+        Ok(Self { keywords, by_question, values, required, any, each })
     }
 
     /// The first term from `start` on. `lowered` is text with its ASCII letters in lower case, which

@@ -12,7 +12,7 @@ pub(crate) use record::{IngestOptions, Ingested};
 
 use super::{
     Workspace,
-    archive::Shelf,
+    archive::Folder,
     documents::{Claim, Constraints, Coverage, SubResult, TaskSpec, VerifyReport},
     quote::counted,
     verify::{Checker, Outcome, report},
@@ -62,7 +62,7 @@ impl Checked {
             &outcomes,
             format!("Checked all of {}.", counted(all.len(), "claim")),
         );
-        project.keep(Shelf::Reports, &result.task_id, &report)?;
+        project.keep(Folder::Reports, &result.task_id, &report)?;
 
         let (mut kept, mut digests) = (Vec::new(), HashMap::new());
         for ((id, claim), outcomes) in claims.into_iter().zip(outcomes) {

@@ -10,7 +10,7 @@ use crate::tasks::{
     documents::{Claim, TaskSpec, Trigger},
     quote::{around, counted},
     verify::{Checker, Outcome},
-    workers::{External, Question},
+    workers::{External, Request},
 };
 
 /// How much of a cited span a critic is shown.
@@ -125,10 +125,10 @@ fn ask(
     let claims = (1..).zip(batch).map(
         |(number, (claim, cited))| json!({"number": number, "claim": claim.claim, "cited": cited}),
     );
-    let mut schema = Question::schema_of::<Review>();
+    let mut schema = Request::schema_of::<Review>();
     schema["properties"]["verdicts"]["minItems"] = batch.len().into();
     schema["properties"]["verdicts"]["maxItems"] = batch.len().into();
-    let question = Question {
+    let question = Request {
         instructions: INSTRUCTIONS,
         material: json!({"review": claims.collect::<Value>()}),
         schema,

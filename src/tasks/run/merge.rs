@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, hash_map::Entry};
 
-use crate::tasks::{documents::TaskSpec, workers::Finding};
+use crate::tasks::{documents::TaskSpec, workers::FoundClaim};
 
 const NEGATIONS: [&str; 6] = ["not", "no", "never", "cannot", "without", "none"];
 const FILLERS: [&str; 15] = [
@@ -30,7 +30,7 @@ pub(super) struct Merged {
 }
 
 pub(super) struct Kept {
-    pub finding: Finding,
+    pub finding: FoundClaim,
     /// Shared by the claims that conflict with each other: a number, and how many they are.
     pub dispute: Option<(usize, usize)>,
 }
@@ -44,9 +44,9 @@ struct Gist {
     numbers: Vec<String>,
 }
 
-pub(super) fn merge(spec: &TaskSpec, findings: Vec<Finding>, passed_over: usize) -> Merged {
+pub(super) fn merge(spec: &TaskSpec, findings: Vec<FoundClaim>, passed_over: usize) -> Merged {
     let least = spec.constraints.evidence_per_claim_min;
-    let (mut distinct, mut places) = (Vec::<(Gist, Finding)>::new(), HashMap::new());
+    let (mut distinct, mut places) = (Vec::<(Gist, FoundClaim)>::new(), HashMap::new());
     for (index, mut finding) in findings.into_iter().enumerate() {
         let gist =
             if finding.counted { Gist::unique(index) } else { Gist::of(&finding.claim.claim) };
@@ -62,7 +62,7 @@ pub(super) fn merge(spec: &TaskSpec, findings: Vec<Finding>, passed_over: usize)
         let evidence = &mut distinct[place].1.claim.evidence;
         for item in cited {
             // Two repeats of a line in one function or one tool's output are cited alike.
-            if evidence.len() < least + 2 && (counted || !evidence.contains(&item)) {
+            if counted || evidence.len() < least + 2 && !evidence.contains(&item) {
                 evidence.push(item);
             }
         }
@@ -71,7 +71,7 @@ pub(super) fn merge(spec: &TaskSpec, findings: Vec<Finding>, passed_over: usize)
     distinct.retain(|(_, finding)| finding.claim.evidence.len() >= least);
     let short_of_evidence = found - distinct.len();
 
-    let (mut topics, mut places) = (Vec::<Vec<Finding>>::new(), HashMap::new());
+    let (mut topics, mut places) = (Vec::<Vec<FoundClaim>>::new(), HashMap::new());
     for (gist, finding) in distinct {
         let place = *places.entry(gist.topic).or_insert(topics.len());
         topics.resize_with(topics.len().max(place + 1), Vec::new);

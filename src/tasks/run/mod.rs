@@ -9,7 +9,7 @@ use budget::Draft;
 
 use super::{
     Worker, Workspace,
-    archive::Shelf,
+    archive::Folder,
     documents::{Coverage, SubResult, TaskSpec},
     filter::LineFilter,
     settings::SETTINGS_FILE,
@@ -38,19 +38,19 @@ pub(crate) fn run(project: &Workspace, spec: &TaskSpec, options: &RunOptions) ->
     tokens::preload();
     let filter = LineFilter::of(spec)?;
     let inputs = sources::resolve(project, spec)?;
-    project.keep(Shelf::Specs, &spec.task_id, spec)?;
+    project.keep(Folder::Specs, &spec.task_id, spec)?;
     if inputs.leave_the_root {
         project.note_outside_run(spec);
     }
     let job = Job { spec, filter: &filter, sources: &inputs.sources };
-    let harvest = options.worker.read(job);
+    let output = options.worker.read(job);
 
     draft.scanned =
-        coverage::scanned(job, &inputs.labels, &harvest.readings, &options.worker.method(&filter));
-    draft.gaps = [inputs.gaps, harvest.gaps, coverage::unmet(job, &harvest.readings)].concat();
+        coverage::scanned(job, &inputs.labels, &output.readings, &options.worker.method(&filter));
+    draft.gaps = [inputs.gaps, output.gaps, coverage::unmet(job, &output.readings)].concat();
     draft.followups = inputs.followups;
-    draft.broken = harvest.broken;
-    draft.claims = merge::merge(spec, harvest.findings, harvest.passed_over);
+    draft.broken = output.broken;
+    draft.claims = merge::merge(spec, output.findings, output.passed_over);
     if options.criticise || critic::is_called_for(spec, &draft.claims) {
         let critic = options.critic.as_ref().unwrap_or(&options.worker);
         draft.gaps.extend(critic::review(project, spec, critic, &mut draft.claims));
@@ -59,7 +59,7 @@ pub(crate) fn run(project: &Workspace, spec: &TaskSpec, options: &RunOptions) ->
     let unabridged =
         Coverage { inputs_scanned: draft.scanned.clone(), known_gaps: draft.gaps.clone() };
     let result = draft.fit();
-    project.keep(Shelf::Coverage, &spec.task_id, &unabridged)?;
-    project.keep(Shelf::Results, &spec.task_id, &result)?;
+    project.keep(Folder::Coverage, &spec.task_id, &unabridged)?;
+    project.keep(Folder::Results, &spec.task_id, &result)?;
     Ok(result)
 }

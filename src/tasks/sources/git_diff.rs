@@ -9,7 +9,7 @@ use std::{
 
 use serde_json::json;
 
-use super::{CONVERTER_LIMITS, Form, Source, Unread};
+use super::source::{CONVERTER_LIMITS, Form, Source, Unread};
 use crate::process::{self, Limits};
 use crate::tasks::{
     Workspace,

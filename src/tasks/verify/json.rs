@@ -5,7 +5,7 @@ use std::{collections::HashMap, path::Path, ptr};
 use serde_json::{Deserializer, Value};
 use serde_json_path::JsonPath;
 
-use super::checker::{Miss, SPAN_LIMIT_BYTES, Wanted};
+use super::span::{Miss, SPAN_LIMIT_BYTES, Wanted};
 use crate::{
     tasks::sources::{Unread, read_whole},
     text::json::{self, MAX_VALUES, Quotes, check_count},

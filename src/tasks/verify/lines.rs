@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::checker::{Miss, SPAN_LIMIT_BYTES};
+use super::span::{Miss, SPAN_LIMIT_BYTES};
 use crate::tasks::sources::{Block, Blocks, Unread, open_text};
 
 pub(super) const BLOCK_BYTES: usize = 64 << 10;

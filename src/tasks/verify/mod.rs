@@ -3,6 +3,7 @@
 mod checker;
 mod json;
 mod lines;
+mod span;
 mod stack;
 
 pub(super) use checker::{Checker, Outcome};
@@ -13,7 +14,7 @@ use sha2::{Digest, Sha256};
 
 use super::{
     Workspace,
-    archive::Shelf,
+    archive::Folder,
     documents::{
         Claim, Failure, ReportVersion, Risk, SubResult, TaskSpec, Verdict, VerifyReport, to_value,
     },
@@ -61,7 +62,7 @@ pub(crate) fn verify(
     let sampled: Vec<&Claim> = claims.iter().map(|&(_, claim)| claim).collect();
     let outcomes = Checker::new(project, spec.as_ref()).check(&sampled, |_, _| ());
     let report = report(&result.task_id, &claims, &outcomes, method);
-    project.keep(Shelf::Reports, &result.task_id, &report)?;
+    project.keep(Folder::Reports, &result.task_id, &report)?;
     Ok(report)
 }
 

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::{
-    checker::{Miss, Wanted},
     lines::BLOCK_BYTES,
+    span::{Miss, Wanted},
 };
 use crate::tasks::{
-    filter::LogTime,
+    filter::{LogTime, Undated},
     sources::{Blocks, Unread, open_text},
 };
 
@@ -44,7 +44,7 @@ pub(super) fn find(file: &Path, signature: &str, wanted: &Wanted) -> Result<Vec<
     for block in Blocks::new(open_text(file)?, BLOCK_BYTES) {
         for (_, line) in block.map_err(Unread::from)?.numbered() {
             // Go leaves a blank line between a panic's message and its frames.
-            let is_new = LogTime::find(line, None).is_some()
+            let is_new = LogTime::find(line, None) != Err(Undated::NoStamp)
                 || after_blank && !line.starts_with(b"goroutine ");
             if is_new || starts.len() == 2 * TRACE_LINES || trace.len() > 4 * TRACE_BYTES {
                 if let Some(span) = examine(&trace) {

@@ -7,13 +7,8 @@ use std::{
 
 use serde::Deserialize;
 
-use super::{External, Worker};
-use crate::{
-    Error, Result,
-    project::user_folder,
-    tasks::{Workspace, documents::within},
-    text::read_text,
-};
+use super::{External, Recipe, Worker};
+use crate::{Error, Result, project::user_folder, tasks::Workspace, text::read_text};
 
 const BUILTIN: &str = "builtin";
 const FILE_LIMIT_BYTES: u64 = 1 << 20;
@@ -24,43 +19,6 @@ const FILE_LIMIT_BYTES: u64 = 1 << 20;
 pub(crate) struct Workers {
     #[serde(default)]
     workers: BTreeMap<String, Recipe>,
-}
-
-/// How to reach a worker: by `command` or by `url`.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Recipe {
-    /// The program and its arguments.
-    pub command: Vec<String>,
-    /// A JSON pointer to the reply, where the program wraps it.
-    pub answer: String,
-    /// The endpoint's base, as in `http://127.0.0.1:8080/v1`.
-    pub url: String,
-    pub model: String,
-    /// The environment variable that holds the endpoint's key.
-    pub api_key_env: String,
-    pub images: bool,
-    pub timeout_seconds: u64,
-    pub jobs: usize,
-    pub shard_bytes: usize,
-    pub max_shards: usize,
-}
-
-impl Default for Recipe {
-    fn default() -> Self {
-        Self {
-            command: Vec::new(),
-            answer: String::new(),
-            url: String::new(),
-            model: String::new(),
-            api_key_env: String::new(),
-            images: false,
-            timeout_seconds: 120,
-            jobs: 4,
-            shard_bytes: 16 << 10,
-            max_shards: 200,
-        }
-    }
 }
 
 impl Workers {
@@ -110,44 +68,23 @@ impl Workers {
                 ),
             )
         })?;
-        recipe.clone().into_worker(name, true)
+        Worker::external(name, recipe.clone(), true)
     }
 }
 
-impl Recipe {
+impl Worker {
     /// A worker given on the command line. Its command runs in the current folder.
-    pub fn into_unnamed_worker(self) -> Result<Worker> {
-        let name = if self.command.is_empty() { "endpoint" } else { "command" };
-        self.into_worker(name, false)
+    pub(crate) fn unnamed(recipe: Recipe) -> Result<Self> {
+        Self::external(
+            if recipe.command.is_empty() { "endpoint" } else { "command" },
+            recipe,
+            false,
+        )
     }
 
-    fn into_worker(self, name: &str, isolated: bool) -> Result<Worker> {
-        self.check().map_err(|cause| invalid(name, cause))?;
-        Ok(Worker::External(Box::new(External { name: name.into(), recipe: self, isolated })))
-    }
-
-    fn check(&self) -> Result<(), String> {
-        if self.command.is_empty() == self.url.is_empty() {
-            return Err("it needs either `command` or `url`".into());
-        }
-        if self.command.is_empty()
-            && !["http://", "https://"].iter().any(|scheme| self.url.starts_with(scheme))
-        {
-            return Err("`url` must start with http:// or https://".into());
-        }
-        if self.images && self.url.is_empty() {
-            return Err("only an endpoint takes images".into());
-        }
-        if !self.answer.is_empty() && !self.answer.starts_with('/') {
-            return Err("`answer` is a JSON pointer, such as `/structured_output`".into());
-        }
-        if !self.api_key_env.is_empty() && std::env::var(&self.api_key_env).is_err() {
-            return Err("the variable that `api_key_env` names is not set".into());
-        }
-        within("timeout_seconds", self.timeout_seconds, 1, 86_400)?;
-        within("jobs", self.jobs, 1, 64)?;
-        within("shard_bytes", self.shard_bytes, 256, 4 << 20)?;
-        within("max_shards", self.max_shards, 1, 100_000)
+    fn external(name: &str, recipe: Recipe, isolated: bool) -> Result<Self> {
+        let worker = External::new(name, recipe, isolated).map_err(|cause| invalid(name, cause))?;
+        Ok(Self::External(Box::new(worker)))
     }
 }
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{Finding, Job, Question, shards::Part};
+use super::{FoundClaim, Job, Request, job::Part};
 use crate::tasks::{
     documents::{Claim, Evidence, Locator, within},
     quote::{copies, fold, hash_text, head, shorten},
@@ -59,12 +59,12 @@ struct Citation {
 
 pub(super) struct Accepted {
     /// The claims whose every citation is true of the shard.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<FoundClaim>,
     /// The gaps that the worker owns up to.
     pub admitted: Vec<String>,
 }
 
-pub(super) fn question(job: Job<'_>, parts: &[Part]) -> Question {
+pub(super) fn question(job: Job<'_>, parts: &[Part]) -> Request {
     let (spec, constraints) = (job.spec, job.spec.constraints);
     let name = |part: &Part| job.sources[part.source].name.as_str();
     let source = |part| json!({"source": name(part), "lines": numbered(part)});
@@ -72,7 +72,7 @@ pub(super) fn question(job: Job<'_>, parts: &[Part]) -> Question {
         .zip(&spec.questions)
         .map(|(number, text)| (number.to_string(), json!(text)))
         .collect();
-    let mut schema = Question::schema_of::<Reply>();
+    let mut schema = Request::schema_of::<Reply>();
     let claims = &mut schema["properties"]["claims"];
     claims["maxItems"] = constraints.max_claims.into();
     let claim = &mut claims["items"]["properties"];
@@ -87,7 +87,7 @@ pub(super) fn question(job: Job<'_>, parts: &[Part]) -> Question {
         citation[end]["maximum"] = parts.iter().map(|part| part.block.last_line()).max().into();
     }
     schema["properties"]["gaps"]["maxItems"] = GAPS_PER_SHARD.into();
-    Question {
+    Request {
         instructions: INSTRUCTIONS,
         material: json!({
             "objective": spec.objective,
@@ -131,7 +131,7 @@ fn accept(
     parts: &[Part],
     proposed: Proposed,
     leaks: impl Fn(&str) -> bool,
-) -> Result<Finding, String> {
+) -> Result<FoundClaim, String> {
     let Proposed { question, claim, confidence, evidence } = proposed;
     let (claim, least) = (claim.trim().to_owned(), job.spec.constraints.evidence_per_claim_min);
     within("question", question, 1, job.spec.questions.len())?;
@@ -146,7 +146,7 @@ fn accept(
         evidence.iter().map(|citation| cite(job, parts, citation)).collect::<Result<_, _>>()?;
     let claim =
         Claim { claim_id: String::new(), claim, confidence, evidence, notes: String::new() };
-    Ok(Finding { question: question - 1, claim, counted: false })
+    Ok(FoundClaim { question: question - 1, claim, counted: false })
 }
 
 fn cite(job: Job<'_>, parts: &[Part], citation: &Citation) -> Result<Evidence, String> {

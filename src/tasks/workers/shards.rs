@@ -3,7 +3,8 @@
 use base64::{Engine, engine::general_purpose::STANDARD};
 
 use super::{
-    External, Harvest, Job, Reading, broke_off, in_parallel,
+    External,
+    job::{Job, Part, Reading, WorkerOutput, broke_off, in_parallel},
     reply::{self, Accepted},
 };
 use crate::{
@@ -18,14 +19,6 @@ use crate::{
 
 /// As much as verification reads of one span.
 const IMAGE_LIMIT_BYTES: u64 = LINE_LIMIT_BYTES as u64;
-
-/// Consecutive lines of one source, or a whole image.
-pub(super) struct Part {
-    pub source: usize,
-    pub block: Block,
-    /// An image's `data:` URL.
-    pub image: Option<String>,
-}
 
 /// What became of one shard.
 struct Outcome {
@@ -48,7 +41,7 @@ struct Splitter<'a> {
     gaps: Vec<String>,
 }
 
-pub(super) fn read(worker: &External, job: Job<'_>) -> Harvest {
+pub(super) fn read(worker: &External, job: Job<'_>) -> WorkerOutput {
     let blocks = Box::new(std::iter::empty());
     let mut splitter = Splitter {
         worker,
@@ -65,7 +58,7 @@ pub(super) fn read(worker: &External, job: Job<'_>) -> Harvest {
     splitter.give_up();
 
     let broken = !outcomes.is_empty() && outcomes.iter().all(|outcome| outcome.answer.is_err());
-    let mut harvest = Harvest { gaps: splitter.gaps, broken, ..Harvest::default() };
+    let mut output = WorkerOutput { gaps: splitter.gaps, broken, ..WorkerOutput::default() };
     let (mut sound, mut tallies) = (splitter.sound, vec![None::<Tally>; job.sources.len()]);
     for Outcome { parts, answer } in outcomes {
         let others = if parts.len() > 1 {
@@ -76,14 +69,14 @@ pub(super) fn read(worker: &External, job: Job<'_>) -> Harvest {
         let place = format!("{}{}{others}", job.sources[parts[0].0].name, parts[0].1);
         match answer {
             Ok((Accepted { findings, admitted }, faults)) => {
-                harvest.findings.extend(findings);
-                harvest.gaps.extend(faults.first().map(|first| {
+                output.findings.extend(findings);
+                output.gaps.extend(faults.first().map(|first| {
                     format!(
                         "{place}: {} dropped after a retry; {first}",
                         counted(faults.len(), "faulty claim")
                     )
                 }));
-                harvest
+                output
                     .gaps
                     .extend(admitted.iter().map(|gap| format!("{place}: the worker says: {gap}")));
                 parts.iter().for_each(|(source, _, tally)| {
@@ -91,7 +84,7 @@ pub(super) fn read(worker: &External, job: Job<'_>) -> Harvest {
                 });
             }
             Err(cause) => {
-                harvest.gaps.push(format!("{place}: not read, after a retry: {cause}"));
+                output.gaps.push(format!("{place}: not read, after a retry: {cause}"));
                 parts.iter().for_each(|(source, ..)| sound[*source] = false);
             }
         }
@@ -100,9 +93,9 @@ pub(super) fn read(worker: &External, job: Job<'_>) -> Harvest {
     let reading = |(tally, whole): (Option<Tally>, bool)| {
         (whole || tally.is_some()).then(|| Reading { tally: tally.unwrap_or_default(), whole })
     };
-    harvest.readings = tallies.into_iter().zip(sound).map(reading).collect();
-    harvest.findings.sort_by(|one, other| other.claim.confidence.total_cmp(&one.claim.confidence));
-    harvest
+    output.readings = tallies.into_iter().zip(sound).map(reading).collect();
+    output.findings.sort_by(|one, other| other.claim.confidence.total_cmp(&one.claim.confidence));
+    output
 }
 
 fn ask(worker: &External, job: Job<'_>, parts: &[Part]) -> Outcome {

@@ -4,6 +4,7 @@ use std::{collections::HashMap, ops::Range};
 
 use rayon::prelude::*;
 
+use super::values::Values;
 use crate::tasks::{
     filter::{Hit, LogTime, Tally, TermSet, append_template, widen},
     quote::around,
@@ -29,6 +30,7 @@ pub(super) struct Cluster {
     /// The number and a quote of its first lines.
     pub examples: Vec<(u64, String)>,
     pub span: Option<(LogTime, LogTime)>,
+    pub values: Values,
 }
 
 /// The clusters of one source.
@@ -43,12 +45,13 @@ pub(super) struct Table {
     held_bytes: usize,
 }
 
-/// A block's hits, each with its key among `keys`.
+/// A block's hits, each with its part of `keys` and of `masked`.
 struct SearchedBlock {
     block: Block,
     tally: Tally,
-    hits: Vec<(Hit, Range<usize>)>,
+    hits: Vec<(Hit, Range<usize>, Range<usize>)>,
     keys: Vec<u8>,
+    masked: Vec<Range<usize>>,
 }
 
 impl Table {
@@ -80,28 +83,23 @@ impl Table {
     }
 
     fn add(&mut self, job: Job<'_>, batch: Vec<SearchedBlock>, wanted: impl Fn(&[u8]) -> bool) {
-        let constraints = job.spec.constraints;
-        for SearchedBlock { block, tally, hits, keys } in batch {
+        let (constraints, asked) = (job.spec.constraints, &job.filter.terms.values);
+        for SearchedBlock { block, tally, hits, keys, masked } in batch {
             self.tally.add(&tally);
-            for (hit, key) in hits {
-                let key = &keys[key];
-                let example = || {
-                    let passage = &block.bytes[hit.passage.clone()];
-                    let focus = String::from_utf8_lossy(&passage[..hit.focus]).len();
-                    (
-                        hit.line,
-                        around(
-                            &String::from_utf8_lossy(passage),
-                            focus,
-                            constraints.quote_max_chars,
-                        )
-                        .to_owned(),
-                    )
+            for (hit, key, masks) in hits {
+                let (key, masked, passage) =
+                    (&keys[key], &masked[masks], &block.bytes[hit.passage.clone()]);
+                let example_at = |focus: usize| {
+                    let focus = String::from_utf8_lossy(&passage[..focus]).len();
+                    let text = String::from_utf8_lossy(passage);
+                    (hit.line, around(&text, focus, constraints.quote_max_chars).to_owned())
                 };
+                let example = || example_at(hit.focus);
                 let span = hit.time.map(|time| (time, time));
                 if let Some(cluster) = self.clusters.get_mut(key) {
                     cluster.count += 1;
                     cluster.span = widen(cluster.span, span);
+                    self.held_bytes += cluster.values.add(passage, masked, asked, example_at);
                     if cluster.examples.len() < constraints.evidence_per_claim_min {
                         cluster.examples.push(example());
                         self.held_bytes += hit.passage.len();
@@ -115,6 +113,7 @@ impl Table {
                         whole_lines: hit.whole_line,
                         examples,
                         span,
+                        values: Values::of(passage, masked, asked),
                     };
                     self.held_bytes += size(key, &cluster);
                     self.clusters.insert(key.into(), cluster);
@@ -139,7 +138,10 @@ impl Table {
 }
 
 fn size(key: &[u8], cluster: &Cluster) -> usize {
-    ENTRY_BYTES + key.len() + cluster.examples.iter().map(|(_, quote)| quote.len()).sum::<usize>()
+    ENTRY_BYTES
+        + key.len()
+        + cluster.values.size()
+        + cluster.examples.iter().map(|(_, quote)| quote.len()).sum::<usize>()
 }
 
 fn next_batch(blocks: &mut Blocks, failure: &mut Option<String>) -> Vec<Block> {
@@ -158,14 +160,14 @@ fn next_batch(blocks: &mut Blocks, failure: &mut Option<String>) -> Vec<Block> {
 }
 
 fn search(job: Job<'_>, block: Block) -> SearchedBlock {
-    let (mut hits, mut keys) = (Vec::new(), Vec::new());
+    let (mut hits, mut keys, mut masked) = (Vec::new(), Vec::new(), Vec::new());
     let tally = job.filter.search(&block, |hit| {
-        let start = keys.len();
-        append_template(&block.bytes[hit.passage.clone()], &mut keys);
+        let (start, first_masked) = (keys.len(), masked.len());
+        append_template(&block.bytes[hit.passage.clone()], &mut keys, &mut masked);
         // A keyword such as `504` is masked in the template, and must still set its lines apart.
         keys.extend(hit.terms.to_le_bytes());
         keys.push(hit.whole_line.into());
-        hits.push((hit, start..keys.len()));
+        hits.push((hit, start..keys.len(), first_masked..masked.len()));
     });
-    SearchedBlock { block, tally, hits, keys }
+    SearchedBlock { block, tally, hits, keys, masked }
 }

@@ -1,15 +1,16 @@
 //! The worker with no model: it finds the lines that a spec asks about, and counts their repeats.
 
 mod clusters;
+mod values;
 
 use std::{cmp::Reverse, collections::HashSet};
 
 use clusters::{Cluster, Table};
 
-use super::{Finding, Harvest, Job, Reading, broke_off, in_parallel};
+use super::job::{FoundClaim, Job, Reading, WorkerOutput, broke_off, in_parallel};
 use crate::tasks::{
     documents::{Claim, TaskSpec},
-    filter::{TermSet, append_template},
+    filter::append_template,
     quote::{counted, shorten},
     sources::{Form, Source},
     symbols::Outline,
@@ -18,6 +19,8 @@ use crate::tasks::{
 /// Each has a table of its own, so this bounds the memory. Every core works on each.
 const SOURCES_AT_ONCE: usize = 2;
 const SHOWN_LIMIT_CHARS: usize = 100;
+/// The values of one cluster that are counted and cited.
+const SHOWN_VALUES: usize = 4;
 const DEFINING_WORDS: [&str; 9] =
     ["fn", "def", "func", "function", "class", "struct", "enum", "interface", "trait"];
 
@@ -37,30 +40,30 @@ struct Scan {
     gaps: Vec<String>,
 }
 
-pub(super) fn read(job: Job<'_>) -> Harvest {
-    let (mut harvest, mut candidates) = (Harvest::default(), Vec::new());
+pub(super) fn read(job: Job<'_>) -> WorkerOutput {
+    let (mut output, mut candidates) = (WorkerOutput::default(), Vec::new());
     for scan in in_parallel(SOURCES_AT_ONCE, 0..job.sources.len(), |source| scan(job, source)) {
         match scan {
             Ok(scan) => {
-                harvest.passed_over += scan.clusters;
-                harvest.readings.push(Some(scan.reading));
-                harvest.gaps.extend(scan.gaps);
+                output.passed_over += scan.clusters;
+                output.readings.push(Some(scan.reading));
+                output.gaps.extend(scan.gaps);
                 candidates.extend(scan.candidates);
             }
             Err(gap) => {
-                harvest.readings.push(None);
-                harvest.gaps.push(gap);
+                output.readings.push(None);
+                output.gaps.push(gap);
             }
         }
     }
-    let describe = |(question, candidate): (usize, Candidate)| Finding {
+    let describe = |(question, candidate): (usize, Candidate)| FoundClaim {
         question,
         claim: describe(job.spec, &job.sources[candidate.source], &candidate.cluster),
         counted: true,
     };
-    harvest.findings = choose(job, candidates).into_iter().map(describe).collect();
-    harvest.passed_over -= harvest.findings.len();
-    harvest
+    output.findings = choose(job, candidates).into_iter().map(describe).collect();
+    output.passed_over -= output.findings.len();
+    output
 }
 
 fn scan(job: Job<'_>, index: usize) -> Result<Scan, String> {
@@ -115,7 +118,7 @@ fn best_of(job: Job<'_>, source: usize, table: &mut Table) -> Vec<Candidate> {
     let mut room = vec![job.spec.constraints.max_claims; job.spec.questions.len()];
     let mut seen_keywords = 0;
     candidates.retain(|Candidate { cluster, .. }| {
-        let mut wanted = cluster.terms & keywords(job) & !seen_keywords != 0;
+        let mut wanted = cluster.terms & job.filter.terms.required & !seen_keywords != 0;
         seen_keywords |= cluster.terms;
         for (_, room) in room
             .iter_mut()
@@ -135,7 +138,7 @@ fn best_of(job: Job<'_>, source: usize, table: &mut Table) -> Vec<Candidate> {
 fn choose(job: Job<'_>, mut candidates: Vec<Candidate>) -> Vec<(usize, Candidate)> {
     sort(&mut candidates);
     let (questions, mut chosen) = (0..job.spec.questions.len(), Vec::new());
-    let mut unseen = keywords(job);
+    let mut unseen = job.filter.terms.required;
     while let Some(best) =
         candidates.iter().position(|candidate| candidate.cluster.terms & unseen != 0)
     {
@@ -163,10 +166,6 @@ fn sort(candidates: &mut [Candidate]) {
     candidates.sort_unstable_by(|one, other| (one.rank, &one.key).cmp(&(other.rank, &other.key)));
 }
 
-fn keywords(job: Job<'_>) -> TermSet {
-    (1 << job.filter.terms.keywords.len()) - 1
-}
-
 /// A cluster answers each question whose words it holds, and the first if it holds those of none.
 fn answers(job: Job<'_>, cluster: &Cluster, question: usize) -> bool {
     let by_question = &job.filter.terms.by_question;
@@ -175,11 +174,19 @@ fn answers(job: Job<'_>, cluster: &Cluster, question: usize) -> bool {
 }
 
 fn describe(spec: &TaskSpec, source: &Source, cluster: &Cluster) -> Claim {
+    let mut values = if cluster.count > 1 { cluster.values.telling() } else { Vec::new() };
+    values.truncate(SHOWN_VALUES);
+    let mut examples: Vec<_> = cluster.examples.iter().collect();
+    for example in values.iter().flat_map(|value| &value.example) {
+        if examples.iter().all(|(line, _)| *line != example.0) {
+            examples.push(example);
+        }
+    }
     let mut evidence: Vec<_> =
-        cluster.examples.iter().map(|(line, quote)| source.cite(*line, *line, quote)).collect();
+        examples.iter().map(|(line, quote)| source.cite(*line, *line, quote)).collect();
     let mut shown = cluster.examples[0].1.clone().into_bytes();
     if cluster.count > 1 {
-        append_template(&std::mem::take(&mut shown), &mut shown);
+        append_template(&std::mem::take(&mut shown), &mut shown, &mut Vec::new());
     }
     let shown = shorten(
         &String::from_utf8_lossy(&shown),
@@ -197,10 +204,15 @@ fn describe(spec: &TaskSpec, source: &Source, cluster: &Cluster) -> Claim {
         }
     }
     let amount = counted(cluster.count, if cluster.whole_lines { "line" } else { "passage" });
-    let claim = match cluster.span {
+    let mut claim = match cluster.span {
         _ if cluster.count == 1 => format!("{place} has `{shown}`"),
         Some((first, last)) => format!("{place} has {amount} like `{shown}`, {first} to {last}"),
         None => format!("{place} has {amount} like `{shown}`"),
     };
+    for (index, value) in values.iter().enumerate() {
+        let (separator, text) =
+            (if index == 0 { ';' } else { ',' }, String::from_utf8_lossy(&value.text));
+        claim += &format!("{separator} {} with `{text}`", value.count);
+    }
     Claim { claim_id: String::new(), claim, confidence: 1.0, evidence, notes: String::new() }
 }

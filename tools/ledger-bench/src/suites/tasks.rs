@@ -57,7 +57,8 @@ pub fn run(bench: &Bench) -> Result<()> {
         let measured = median(RUNS, || {
             time_and_memory(&task).map(|(_, peak)| megabytes = megabytes.max(peak))
         })?;
-        let tokens = bpe_openai::o200k_base().count(printed.as_str());
+        let tokens =
+            tiktoken::get_encoding("o200k_base").ok_or("no vocabulary")?.count(printed.as_str());
 
         let work = format!("`task run`, 1 GB, {name} ({}% of lines)", 100 * matched / lines);
         bench.ratio(&work, measured, "`grep -c -i`", against, "at most 3");

@@ -1,9 +1,12 @@
 //! The clock, and times and durations as people write them.
 
+mod written;
+
 use std::time::Duration;
 
-use chrono::{DateTime, Local, NaiveDate, NaiveDateTime, SecondsFormat, TimeZone, Utc};
+use chrono::{DateTime, Local, SecondsFormat, Utc};
 use ledger_format::Timestamp;
+pub(crate) use written::*;
 
 use crate::{Error, Result};
 
@@ -50,31 +53,9 @@ pub(crate) fn format_duration(seconds: u64) -> String {
     format!("{}{unit}", seconds / size)
 }
 
-/// Reads a date, year first, with an optional time and offset. With no offset it is local time.
+/// Reads a date with an optional time and zone. With no zone it is local time.
 pub(crate) fn parse_date(text: &str) -> Option<Timestamp> {
-    let text = text
-        .trim()
-        .to_ascii_uppercase()
-        .replace('/', "-")
-        .replace(" UTC", "Z")
-        .replacen('T', " ", 1);
-    let clocks = ["%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M"];
-    let with_offset = clocks
-        .iter()
-        .find_map(|clock| DateTime::parse_from_str(&text, &format!("{clock}%#z")).ok());
-    let local = || {
-        let midnight = || NaiveDate::parse_from_str(&text, "%Y-%m-%d").ok()?.and_hms_opt(0, 0, 0);
-        let naive = clocks
-            .iter()
-            .find_map(|clock| NaiveDateTime::parse_from_str(&text, clock).ok())
-            .or_else(midnight)?;
-        Local.from_local_datetime(&naive).earliest().map(|time| time.fixed_offset())
-    };
-    let starts_with_year = text.split('-').next().is_some_and(|year| year.len() == 4);
-    with_offset
-        .or_else(local)
-        .filter(|_| starts_with_year)
-        .map(|time| Timestamp(time.timestamp_millis()))
+    WrittenTime::parse(text).ok()?.in_zone(Local)
 }
 
 /// Reads a date, or a duration from now.
@@ -83,9 +64,12 @@ pub(crate) fn parse_expiry(text: &str) -> Result<Timestamp> {
         now().0.checked_add(parse_duration(text).ok()?.as_millis().try_into().ok()?).map(Timestamp)
     };
     parse_date(text).or_else(from_now).ok_or_else(|| {
-        let hint =
-            "write a duration like 30d or P30D, or a date with the year first, like 2027-01-31";
-        Error::input("bad-duration", format!("{text:?} is neither a duration nor a date"), hint)
+        let cause = match WrittenTime::parse(text) {
+            Err(cause @ DateError::Ambiguous) => cause.to_string(),
+            _ => "is neither a duration nor a date".into(),
+        };
+        let hint = "write a duration like 30d or P30D, or a date like 2027-01-31";
+        Error::input("bad-duration", format!("{text:?} {cause}"), hint)
     })
 }
 
@@ -101,23 +85,5 @@ mod tests {
         for text in ["", "30", "P", "-1d", "soon", "99999999999999999999d"] {
             assert_eq!(parse_duration(text).unwrap_err().code(), "bad-duration", "{text}");
         }
-    }
-
-    #[test]
-    fn dates_need_the_year_first() {
-        for text in [
-            "2026-12-24T14:05:00Z",
-            "2026/12/24 15:05 +01:00",
-            "2026-12-24 14:05 utc",
-            "2026-12-24t14:05z",
-        ] {
-            assert_eq!(
-                parse_date(text).map(format).as_deref(),
-                Some("2026-12-24T14:05:00.000Z"),
-                "{text}"
-            );
-        }
-        assert_eq!(parse_date("01/02/03"), None);
-        assert_eq!(parse_date("24-12-2026"), None);
     }
 }
