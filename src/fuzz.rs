@@ -93,7 +93,7 @@ pub fn imports(input: &[u8]) -> bool {
     let path = &folder.path().join("export");
     fs::write(path, input).unwrap();
     [Mem0, Letta, Zep, McpMemory, ClaudeMemory, Lodestar, Jsonl]
-        .map(|format| Import { path, format, scope: None, sensitivity: None }.run(None).is_ok())
+        .map(|format| Import::new(path, format).preview().is_ok())
         .contains(&true)
 }
 

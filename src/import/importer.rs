@@ -13,7 +13,7 @@ use super::{
     record::{Parsed, Record, Sink, Skip},
 };
 use crate::{
-    Error, Ledger, Result, Signer,
+    Error, Remembered, Result,
     beliefs::{Citation, NewClaim},
     progress, time,
 };
@@ -24,8 +24,12 @@ const BATCH_RECORDS: usize = 2_000;
 const BATCH_BYTES: usize = 8 << 20;
 
 /// An export to read.
-pub(crate) struct Import<'a> {
-    pub path: &'a Path,
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Import {
+    /// A file, or a folder of notes.
+    pub path: PathBuf,
+    /// The tool that wrote it.
     pub format: Format,
     /// Replaces the scope of every record.
     pub scope: Option<Scope>,
@@ -33,16 +37,11 @@ pub(crate) struct Import<'a> {
     pub sensitivity: Option<Sensitivity>,
 }
 
-/// Where beliefs are written.
-pub(crate) struct Destination<'a> {
-    pub ledger: Ledger,
-    pub signer: &'a Signer,
-    /// Opens the ledger again, after another process has had its turn.
-    pub reopen: &'a dyn Fn() -> Result<Ledger>,
-}
+/// Writes a batch, and says what became of each claim.
+type Destination<'a> = &'a dyn Fn(&[NewClaim]) -> Result<Vec<Result<Remembered>>>;
 
 struct Importer<'a> {
-    import: &'a Import<'a>,
+    import: &'a Import,
     destination: Option<Destination<'a>>,
     batch: Vec<NewClaim>,
     batch_bytes: usize,
@@ -52,16 +51,24 @@ struct Importer<'a> {
     bar: ProgressBar,
 }
 
-impl Import<'_> {
-    /// Imports into `destination`; with none, only reports what was read. Batches that were written
-    /// before a failure stay, and a second run passes over them.
-    pub fn run(&self, destination: Option<Destination>) -> Result<Summary> {
+impl Import {
+    /// With each record's own scope and sensitivity.
+    pub fn new(path: impl Into<PathBuf>, format: Format) -> Self {
+        Self { path: path.into(), format, scope: None, sensitivity: None }
+    }
+
+    /// Reads the export and writes nothing. It needs no ledger.
+    pub fn preview(&self) -> Result<Summary> {
+        self.run(None)
+    }
+
+    pub(crate) fn run(&self, destination: Option<Destination>) -> Result<Summary> {
         let summary =
             Summary { dry_run: destination.is_none().then(Default::default), ..Summary::default() };
         let (batch, places, bar) = (Vec::new(), Vec::new(), progress::bar("importing", 1));
         let mut importer =
             Importer { import: self, destination, batch, batch_bytes: 0, places, summary, bar };
-        self.format.read(self.path, &mut importer)?;
+        self.format.read(&self.path, &mut importer)?;
         importer.write_batch()?;
         let mut summary = importer.summary;
         summary
@@ -113,14 +120,9 @@ impl Import<'_> {
 
 impl Importer<'_> {
     fn write_batch(&mut self) -> Result<()> {
-        let Some(mut destination) = self.destination.take() else { return Ok(()) };
-        if destination.ledger.is_wanted() {
-            drop(destination.ledger);
-            destination.ledger = (destination.reopen)()?;
-        }
-        let results =
-            destination.ledger.remember_all(destination.signer, &mem::take(&mut self.batch))?;
-        (self.destination, self.batch_bytes) = (Some(destination), 0);
+        let Some(write) = self.destination else { return Ok(()) };
+        let results = write(&mem::take(&mut self.batch))?;
+        self.batch_bytes = 0;
         for (result, (file, line)) in results.into_iter().zip(self.places.drain(..)) {
             match result {
                 Ok(belief) if belief.existing => {

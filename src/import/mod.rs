@@ -7,6 +7,6 @@ mod listing;
 mod record;
 mod summary;
 
-pub(crate) use formats::Format;
-pub(crate) use importer::{Destination, Import};
-pub(crate) use summary::Summary;
+pub use formats::Format;
+pub use importer::Import;
+pub use summary::{DryRun, Preview, Problem, Summary};

@@ -1,8 +1,12 @@
 //! The MCP server: an agent's way to the ledger, with an agent's key and through the gate.
 
+mod arguments;
 mod context;
+mod pages;
+mod roots;
 mod server;
 mod tools;
 
 pub(crate) use context::Context;
+pub(crate) use roots::Opener;
 pub(crate) use server::serve;

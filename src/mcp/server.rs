@@ -1,6 +1,6 @@
 //! The protocol side: the official SDK, over standard input and output.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
@@ -14,7 +14,7 @@ use rmcp::{
 use serde_json::Value;
 
 use super::{
-    Context,
+    Context, Opener, arguments, pages, roots,
     tools::{self, Entry},
 };
 use crate::{Error, Result, text::compact_json};
@@ -32,20 +32,25 @@ to get short, cited claims from a large log or document instead of reading it.";
 const MAX_MESSAGE_BYTES: usize = 2 << 20;
 
 struct Server {
-    context: Arc<Context>,
+    /// Empty until the client names a project, if the server was started outside one.
+    context: Arc<OnceLock<Context>>,
+    opener: Opener,
     tools: Vec<Entry>,
     /// First come, first served, so that a call sees what an unanswered earlier one writes.
     queue: tokio::sync::Mutex<()>,
 }
 
-/// Serves until the client closes standard input.
-pub(crate) fn serve(context: Context) -> Result<()> {
+/// Serves until the client closes standard input. With no `context`, the project is looked for
+/// among the client's folders at the first call.
+pub(crate) fn serve(context: Option<Context>, opener: Opener) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.map_err(failed)?;
-    let context = Arc::new(context);
+    let tools = tools::all(context.as_ref());
+    let context = Arc::new(context.map_or_else(OnceLock::new, OnceLock::from));
     let server = Server {
-        tools: tools::all(&context),
+        tools,
         context: Arc::clone(&context),
+        opener: Arc::clone(&opener),
         queue: Default::default(),
     };
     let served = runtime.block_on(async {
@@ -58,7 +63,10 @@ pub(crate) fn serve(context: Context) -> Result<()> {
     });
     // A task that is still running has nobody to answer to.
     runtime.shutdown_background();
-    context.agent.service().close();
+    match context.get() {
+        Some(context) => context.agent.service().close(),
+        None => drop(roots::open(&[], &opener)?),
+    }
     served
 }
 
@@ -81,7 +89,7 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         call: CallToolRequestParams,
-        _request: RequestContext<RoleServer>,
+        request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let Some(entry) = self.tools.iter().find(|entry| entry.listing.name == call.name) else {
             return Err(ErrorData::invalid_params(
@@ -89,10 +97,29 @@ impl ServerHandler for Server {
                 None,
             ));
         };
-        let (run, context) = (entry.run, Arc::clone(&self.context));
-        let arguments = Value::Object(call.arguments.unwrap_or_default());
-        let _turn = Some(self.queue.lock().await).filter(|_| !entry.is_lengthy);
-        let outcome = tokio::task::spawn_blocking(move || run(&context, arguments)).await;
+        let turn = self.queue.lock().await;
+        let folders = match self.context.get() {
+            Some(_) => Vec::new(),
+            None => match roots::ask(&call, &request).await {
+                Ok(folders) => folders,
+                Err(question) => return Ok(question.into()),
+            },
+        };
+        let _turn = Some(turn).filter(|_| !entry.is_lengthy);
+        let (run, context, opener) =
+            (entry.run, Arc::clone(&self.context), Arc::clone(&self.opener));
+        let arguments =
+            arguments::conform(call.arguments.unwrap_or_default(), &entry.listing.input_schema);
+        let limit = request.client_info().and_then(|client| pages::reply_limit_bytes(&client.name));
+        let outcome = tokio::task::spawn_blocking(move || {
+            let context = match context.get() {
+                Some(context) => context,
+                None => roots::open(&folders, &opener).map(|it| context.get_or_init(|| it))?,
+            };
+            limit.into_iter().for_each(|limit| _ = context.reply_limit_bytes.set(limit));
+            run(context, arguments.map_err(tools::bad_arguments)?)
+        })
+        .await;
         let outcome = outcome.unwrap_or_else(|_| {
             Err(Error::unavailable(
                 "internal",

@@ -17,9 +17,11 @@
 mod agent;
 mod approvals;
 mod doctor;
+pub mod import;
 mod investigator;
 mod lease;
 mod reviewer;
+pub mod tasks;
 
 use std::{
     path::{Path, PathBuf},

@@ -38,10 +38,13 @@ pub(super) enum Folder {
 
 /// Tool output that a task can now take as an input.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub(crate) struct SavedOutput {
+#[non_exhaustive]
+pub struct SavedOutput {
     /// From the project's root.
     pub path: String,
+    /// The tool's name.
     pub tool: String,
+    /// How a citation names the call's arguments.
     pub args_hash: String,
 }
 

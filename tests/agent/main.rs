@@ -7,6 +7,7 @@ mod common;
 mod mcp;
 mod mcp_client;
 mod mcp_context;
+mod mcp_real_clients;
 mod mcp_tasks;
 mod owners;
 mod probe;

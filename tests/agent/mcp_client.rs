@@ -25,10 +25,13 @@ impl Client {
 
     /// Starts the server, and shakes hands as revision 2025-11-25 does.
     pub fn connect(sandbox: &Sandbox, flags: &[&str]) -> Self {
+        Self::connect_as(sandbox, flags, "test", json!({}))
+    }
+
+    pub fn connect_as(sandbox: &Sandbox, flags: &[&str], name: &str, capabilities: Value) -> Self {
         let mut client = Self::start(sandbox, flags);
-        let about = json!({"name": "test", "version": "1"});
-        let hello =
-            json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": about});
+        let about = json!({"name": name, "version": "1"});
+        let hello = json!({"protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": about});
         assert_eq!(client.request("initialize", hello)["result"]["protocolVersion"], "2025-11-25");
         client.write(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}).to_string());
         client
@@ -45,6 +48,14 @@ impl Client {
             json!({"jsonrpc": "2.0", "id": self.sent, "method": method, "params": params});
         self.write(&request.to_string());
         self.sent
+    }
+
+    /// Answers the next message, which must be the server's request for `method`.
+    pub fn answer(&mut self, method: &str, result: Value) {
+        let line = self.replies.by_ref().lines().next().unwrap().unwrap();
+        let request: Value = serde_json::from_str(&line).unwrap();
+        assert_eq!(request["method"], method, "{request}");
+        self.write(&json!({"jsonrpc": "2.0", "id": request["id"], "result": result}).to_string());
     }
 
     /// The reply with this id. Replies before it are dropped.

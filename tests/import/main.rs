@@ -8,6 +8,7 @@ mod ledger;
 mod lodestar;
 mod owners;
 mod progress;
+mod service;
 mod untidy;
 
 use common::{Sandbox, repository, text};

@@ -13,4 +13,5 @@ mod locators;
 mod real_logs;
 mod schemas;
 mod seeded;
+mod service;
 mod support;

@@ -1,11 +1,16 @@
 //! `credence mcp`
 
-use std::{io::IsTerminal, path::PathBuf};
+use std::{
+    io::IsTerminal,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use crate::{
     Result,
     cli::{Outcome, Session, output::warn},
     mcp,
+    service::{Options, Service},
 };
 
 #[derive(clap::Args)]
@@ -20,12 +25,28 @@ pub(in crate::cli) struct Arguments {
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let Arguments { session_id, workers } = arguments;
-    let agent = session.service()?.agent_with_key_file(&session.agent_key_path()?)?;
-    let context = mcp::Context::new(&agent, session_id, workers.as_deref())?;
+    let options = Options {
+        pins: session.pins(None, None)?,
+        on_notice: Some(Arc::new(warn)),
+        ..Options::default()
+    };
+    let key =
+        if session.reviewer { Some(session.reviewer_key_path()?) } else { session.key.clone() };
+    let opener: mcp::Opener = Arc::new(move |folder: &Path| {
+        let service = Service::open_with(folder, options.clone())?;
+        let key = key.clone().map_or_else(|| service.agent_key_path(), Ok)?;
+        mcp::Context::new(
+            &service.agent_with_key_file(&key)?,
+            session_id.clone(),
+            workers.as_deref(),
+        )
+    });
+    let opens_now = session.project()?.config_path().exists() || std::io::stdin().is_terminal();
+    let context = opens_now.then(|| opener(".".as_ref())).transpose()?;
     if std::io::stdin().is_terminal() {
         warn(
             "this waits for an MCP client; `credence setup CLIENT` registers it, and Ctrl-D ends it",
         );
     }
-    mcp::serve(context).map(|()| Outcome::Done)
+    mcp::serve(context, opener).map(|()| Outcome::Done)
 }

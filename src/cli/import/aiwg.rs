@@ -20,7 +20,7 @@ struct Report {
 }
 
 pub(super) fn run(file: &Path, strict: bool, session: &Session) -> Result<Outcome> {
-    let plan = session.ledger()?.plan_aiwg_baseline(file)?;
+    let plan = session.service()?.plan_aiwg_baseline(file)?;
     let report = Report { imported: plan.approve.len(), skipped: plan.left_out.len(), plan };
     session.print(&report, |report| describe(&report.plan))?;
     Ok(Outcome::passed(!strict || report.skipped == 0))

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Result,
-    import::{Destination, Format, Import, Summary},
+    service::import::{Format, Import, Summary},
     text::printable,
 };
 
@@ -76,13 +76,8 @@ pub(super) fn run(Command::Import(arguments): Command, session: &Session) -> Res
         Choice::Jsonl => Format::Jsonl,
         Choice::AiwgBaseline => return aiwg::run(&file, strict, session),
     };
-    let import = Import { path: &file, format, scope, sensitivity };
-    let summary = if dry_run {
-        import.run(None)?
-    } else {
-        let (ledger, signer) = session.as_agent()?;
-        import.run(Some(Destination { ledger, signer: &signer, reopen: &|| session.ledger() }))?
-    };
+    let import = Import { path: file, format, scope, sensitivity };
+    let summary = if dry_run { import.preview() } else { session.agent()?.import(&import) }?;
     summary.warnings.iter().for_each(|warning| warn(warning));
     session.print(&summary, describe)?;
     Ok(Outcome::passed(!strict || summary.invalid == 0))

@@ -6,7 +6,7 @@ use super::{read_document, read_spec};
 use crate::{
     Result, Scope, Sensitivity,
     cli::{Outcome, Session, output::table},
-    tasks::{Checked, IngestOptions, Ingested, SubResult, Workspace},
+    service::tasks::{IngestOptions, Ingested, SubResult, Tasks},
 };
 
 #[derive(clap::Args)]
@@ -27,19 +27,13 @@ pub(in crate::cli) struct Arguments {
     session: Option<String>,
 }
 
-pub(super) fn run(arguments: Arguments, project: &Workspace, session: &Session) -> Result<Outcome> {
-    // A missing ledger is reported before the slow reading, and its lock is taken only after.
-    session.agent_key_path()?;
-    let result = SubResult::parse(&read_document(&arguments.result)?)?;
-    let checked = Checked::new(project, &result, read_spec(arguments.spec)?)?;
-    let options = IngestOptions {
-        scope: arguments.scope,
-        sensitivity: arguments.sensitivity,
-        session: arguments.session,
-    };
-    let ingested = session
-        .as_agent()
-        .and_then(|(mut ledger, signer)| checked.record(&mut ledger, &signer, &options))?;
+pub(super) fn run(arguments: Arguments, tasks: &Tasks, session: &Session) -> Result<Outcome> {
+    let Arguments { result, spec, scope, sensitivity, session: session_id } = arguments;
+    let agent = session.agent()?.in_session(session_id.filter(|id| !id.is_empty()))?;
+    let result = SubResult::parse(&read_document(&result)?)?;
+    let options =
+        IngestOptions { scope, sensitivity, spec: read_spec(spec)?, ..Default::default() };
+    let ingested = agent.ingest_task(tasks, &result, options)?;
     session.print(&ingested, describe)?;
     Ok(Outcome::passed(ingested.report.failed == 0))
 }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use super::{Outcome, Session, output::print_json};
 use crate::{
     Result,
-    tasks::{DOCUMENT_LIMIT_BYTES, Document, TaskSpec, Workspace},
+    tasks::{DOCUMENT_LIMIT_BYTES, Document, TaskSpec},
     text::{read_standard_input, read_text},
 };
 
@@ -39,13 +39,13 @@ pub(super) enum Task {
 }
 
 pub(super) fn run(Command::Task(command): Command, session: &Session) -> Result<Outcome> {
-    let project = || Workspace::open(&session.root()?);
+    let tasks = || session.service()?.tasks();
     match command {
-        Task::New(arguments) => new::run(*arguments, &project()?),
-        Task::Run(arguments) => run::run(*arguments, &project()?),
-        Task::Verify(arguments) => verify::run(arguments, &project()?),
-        Task::Ingest(arguments) => ingest::run(arguments, &project()?, session),
-        Task::Save(arguments) => save::run(arguments, &project()?, session),
+        Task::New(arguments) => new::run(*arguments, tasks()?.workspace()),
+        Task::Run(arguments) => run::run(*arguments, &tasks()?),
+        Task::Verify(arguments) => verify::run(arguments, &tasks()?),
+        Task::Ingest(arguments) => ingest::run(arguments, &tasks()?, session),
+        Task::Save(arguments) => save::run(arguments, &tasks()?, session),
         Task::Schema { document } => print_json(&document.schema()).map(|()| Outcome::Done),
     }
 }

@@ -6,7 +6,8 @@ use super::read_document;
 use crate::{
     Error, Result,
     cli::{Outcome, output::print_text},
-    tasks::{self, Recipe, RunOptions, RunStatus, TaskSpec, Worker, Workers, Workspace},
+    service::tasks::{RunOptions, TaskSpec, Tasks, Worker},
+    tasks::{Recipe, RunStatus},
     text::compact_json,
 };
 
@@ -62,9 +63,9 @@ struct UnnamedWorker {
     max_shards: usize,
 }
 
-pub(super) fn run(arguments: Arguments, project: &Workspace) -> Result<Outcome> {
+pub(super) fn run(arguments: Arguments, tasks: &Tasks) -> Result<Outcome> {
     let spec = TaskSpec::parse(&read_document(&arguments.spec)?)?;
-    let named = |name: &str| Workers::load(project, arguments.workers.as_deref())?.get(Some(name));
+    let named = |name: &str| tasks.workers(arguments.workers.as_deref())?.get(Some(name));
     let options = RunOptions {
         worker: arguments
             .worker
@@ -73,7 +74,7 @@ pub(super) fn run(arguments: Arguments, project: &Workspace) -> Result<Outcome> 
         criticise: arguments.critic,
         critic: arguments.critic_worker.as_deref().map(named).transpose()?,
     };
-    let result = tasks::run(project, &spec, &options)?;
+    let result = tasks.run(&spec, &options)?;
     // On one line, because indentation would spend a third of the token budget.
     print_text(&compact_json(&result))?;
     Ok(Outcome::passed(result.status != RunStatus::ToolError))

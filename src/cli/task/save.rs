@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use crate::{
     Error, Result,
     cli::{Outcome, Session},
-    tasks::Workspace,
+    service::tasks::Tasks,
     text::printable,
 };
 
@@ -25,15 +25,15 @@ pub(in crate::cli) struct Arguments {
 
 pub(super) fn run(
     Arguments { file, tool, args }: Arguments,
-    project: &Workspace,
+    tasks: &Tasks,
     session: &Session,
 ) -> Result<Outcome> {
     let saved = match file.filter(|file| file.as_os_str() != "-") {
         Some(file) => {
             let output = File::open(&file).map_err(|cause| Error::unreadable(&file, cause))?;
-            project.save_tool_output(&tool, &args.into(), output)
+            tasks.save_tool_output(&tool, &args.into(), output)
         }
-        None => project.save_tool_output(&tool, &args.into(), std::io::stdin()),
+        None => tasks.save_tool_output(&tool, &args.into(), std::io::stdin()),
     };
     session.print(&saved?, |saved| {
         format!("Saved as {}\nargs_hash {}", printable(&saved.path), saved.args_hash)

@@ -6,7 +6,8 @@ use super::{read_document, read_spec};
 use crate::{
     Result,
     cli::{Outcome, output::print_json},
-    tasks::{self, Risk, SubResult, Verdict, VerifyOptions, Workspace},
+    service::tasks::{Risk, SubResult, Tasks, VerifyOptions},
+    tasks::Verdict,
 };
 
 #[derive(clap::Args)]
@@ -29,14 +30,11 @@ pub(in crate::cli) struct Arguments {
 
 pub(super) fn run(
     Arguments { result, risk, all, seed, spec }: Arguments,
-    project: &Workspace,
+    tasks: &Tasks,
 ) -> Result<Outcome> {
     let result = SubResult::parse(&read_document(&result)?)?;
-    let report = tasks::verify(
-        project,
-        &result,
-        &VerifyOptions { risk, all, seed, spec: read_spec(spec)? },
-    )?;
+    let report =
+        tasks.verify(&result, &VerifyOptions { risk, all, seed, spec: read_spec(spec)? })?;
     print_json(&report)?;
     Ok(Outcome::passed(report.status != Verdict::Failed))
 }

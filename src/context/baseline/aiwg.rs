@@ -44,17 +44,16 @@ struct Entry {
     trust: Option<Label>,
 }
 
-impl Ledger {
+impl AiwgPlan {
     /// Holds the AIWG baseline in `file` against the project.
-    pub(crate) fn plan_aiwg_baseline(&self, file: &Path) -> Result<AiwgPlan> {
-        let survey = self.survey(&Reach::default())?;
-        let (chosen, left_out) = choose(&survey, &read(file)?);
+    pub(crate) fn of(survey: &Survey, file: &Path) -> Result<Self> {
+        let (chosen, left_out) = choose(survey, &read(file)?);
         let version = |choice: &Choice| {
             Some(FileRef { path: choice.file.path.clone(), digest: choice.file.digest()? })
         };
-        let plan_id = plan::id_of(&survey);
+        let plan_id = plan::id_of(survey);
         let source = argument(&file.to_string_lossy());
-        Ok(AiwgPlan {
+        Ok(Self {
             command: format!(
                 "credence baseline approve --confirm-reviewed --plan {plan_id} --aiwg-baseline {source}"
             ),
@@ -68,8 +67,10 @@ impl Ledger {
             left_out,
         })
     }
+}
 
-    /// Signs what [`Ledger::plan_aiwg_baseline`] lists.
+impl Ledger {
+    /// Signs what [`AiwgPlan::of`] lists.
     pub(crate) fn approve_aiwg_baseline(
         &mut self,
         signer: &Signer,

@@ -18,18 +18,26 @@ const DOCUMENT_LIMIT_BYTES: u64 = 256 << 20;
 
 /// A kind of export that holds statements.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Format {
+#[non_exhaustive]
+pub enum Format {
+    /// A JSON listing, `history` rows as JSON, or the editor plugin's Markdown.
     Mem0,
+    /// An Agent File, a list of blocks, or a MemFS folder.
     Letta,
+    /// The edges of a Zep or Graphiti graph.
     Zep,
+    /// `memory.jsonl` of the MCP reference memory server.
     McpMemory,
+    /// Claude Code's memory folder, or one note.
     ClaudeMemory,
+    /// A Lodestar event log.
     Lodestar,
+    /// A JSON object on each line, with a `statement` and any option of `remember`.
     Jsonl,
 }
 
 impl Format {
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Self::Mem0 => "mem0",
             Self::Letta => "letta",

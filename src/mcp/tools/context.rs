@@ -4,10 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Context, Effect, Tool, given};
-use crate::{
-    Result,
-    service::{Found, Loaded},
-};
+use crate::{Result, mcp::pages::Page, service::Found};
 
 const DEFAULT_RESULTS: usize = 5;
 const MAX_RESULTS: usize = 25;
@@ -33,6 +30,9 @@ pub(super) struct Load {
     id: String,
     /// Only the part under this heading.
     section: Option<String>,
+    /// A long text comes in pages. The default is 1.
+    #[schemars(range(min = 1))]
+    page: Option<usize>,
 }
 
 impl Tool for Find {
@@ -51,9 +51,10 @@ impl Tool for Load {
     const NAME: &str = "context_load";
     const TITLE: &str = "Load an approved skill or rule";
     const EFFECT: Effect = Effect::Reads;
-    type Output = Loaded;
+    type Output = Page;
 
-    fn call(self, context: &Context) -> Result<Loaded> {
-        context.agent.load_context(&self.id, given(self.section).as_deref())
+    fn call(self, context: &Context) -> Result<Page> {
+        let loaded = context.agent.load_context(&self.id, given(self.section).as_deref())?;
+        Page::of(loaded, self.page.unwrap_or(1), context.reply_limit_bytes.get().copied())
     }
 }

@@ -40,7 +40,7 @@ trait Tool: DeserializeOwned + JsonSchema {
     fn call(self, context: &Context) -> Result<Self::Output>;
 
     /// Fits the listing to this server.
-    fn adapt(_listing: &mut model::Tool, _context: &Context) {}
+    fn adapt(_listing: &mut model::Tool, _context: Option<&Context>) {}
 }
 
 /// What a client's approval rules want to know. A receipt does not count as a write.
@@ -63,7 +63,7 @@ struct Axes {
     freshness: &'static str,
 }
 
-pub(super) fn all(context: &Context) -> Vec<Entry> {
+pub(super) fn all(context: Option<&Context>) -> Vec<Entry> {
     vec![
         entry::<remember::Remember>(context),
         entry::<recall::Recall>(context),
@@ -78,7 +78,7 @@ pub(super) fn all(context: &Context) -> Vec<Entry> {
     ]
 }
 
-fn entry<T: Tool>(context: &Context) -> Entry {
+fn entry<T: Tool>(context: Option<&Context>) -> Entry {
     let (input, description) =
         schema::<T>(SchemaSettings::draft2020_12().with_transform(RecursiveTransform(drop_null)));
     let (output, _) = schema::<T::Output>(SchemaSettings::draft2020_12().for_serialize());
@@ -136,7 +136,7 @@ fn parsed<T: FromStr<Err = String>>(name: &str, text: Option<String>) -> Result<
     parsed.map_err(|cause| bad_arguments(format!("`{name}`: {cause}")))
 }
 
-fn bad_arguments(cause: impl std::fmt::Display) -> Error {
+pub(super) fn bad_arguments(cause: impl std::fmt::Display) -> Error {
     let message = format!("the arguments are not valid: {cause}");
     Error::input("usage", message, "follow the tool's input schema")
 }

@@ -10,9 +10,8 @@ use serde_json::json;
 use super::{Context, Effect, Tool, given, parsed};
 use crate::{
     Result,
-    tasks::{
-        self, Checked, IngestOptions, Ingested, Risk, RunOptions, SubResult, TaskSpec,
-        VerifyOptions, VerifyReport, Workspace,
+    service::tasks::{
+        IngestOptions, Ingested, Risk, RunOptions, SubResult, TaskSpec, VerifyOptions, VerifyReport,
     },
 };
 
@@ -65,13 +64,17 @@ impl Tool for Run {
     fn call(self, context: &Context) -> Result<SubResult> {
         let worker = context.workers.clone()?.get(given(self.worker).as_deref())?;
         let options = RunOptions { worker, criticise: self.critic, critic: None };
-        tasks::run(&project(context)?, &self.spec, &options)
+        context.agent.tasks()?.run(&self.spec, &options)
     }
 
-    fn adapt(listing: &mut model::Tool, context: &Context) {
-        let names = context.workers.as_ref().map(|workers| workers.names()).unwrap_or_default();
+    fn adapt(listing: &mut model::Tool, context: Option<&Context>) {
+        let workers = context.and_then(|context| context.workers.as_ref().ok());
+        let names = workers.map(|workers| workers.names()).unwrap_or_default();
         // Any worker but the built-in one may send the inputs to a model elsewhere.
-        listing.annotations.iter_mut().for_each(|it| it.open_world_hint = Some(names.len() > 1));
+        listing
+            .annotations
+            .iter_mut()
+            .for_each(|it| it.open_world_hint = Some(names.len() > 1 || context.is_none()));
         let properties = Arc::make_mut(&mut listing.input_schema).get_mut("properties");
         if let Some(properties) = properties.filter(|_| !names.is_empty()) {
             properties["worker"]["enum"] = json!(names);
@@ -88,7 +91,7 @@ impl Tool for Verify {
 
     fn call(self, context: &Context) -> Result<VerifyReport> {
         let options = VerifyOptions { risk: self.risk, all: self.all, ..VerifyOptions::default() };
-        tasks::verify(&project(context)?, &self.result, &options)
+        context.agent.tasks()?.verify(&self.result, &options)
     }
 }
 
@@ -103,13 +106,8 @@ impl Tool for Ingest {
         let options = IngestOptions {
             scope: parsed("scope", self.scope)?,
             sensitivity: parsed("sensitivity", self.sensitivity)?,
-            session: context.agent.session_id().map(str::to_owned),
+            ..IngestOptions::default()
         };
-        let checked = Checked::new(&project(context)?, &self.result, None)?;
-        context.agent.write(|ledger, signer| checked.record(ledger, signer, &options))
+        context.agent.ingest_task(&context.agent.tasks()?, &self.result, options)
     }
-}
-
-fn project(context: &Context) -> Result<Workspace> {
-    Workspace::confined(context.agent.service().root())
 }

@@ -4,11 +4,14 @@ mod report;
 mod result;
 mod spec;
 
+pub use report::VerifyReport;
 pub(crate) use report::*;
+pub use result::SubResult;
 pub(crate) use result::*;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 pub(crate) use spec::*;
+pub use spec::{Risk, TaskSpec};
 
 use crate::{Error, Result, text::json};
 

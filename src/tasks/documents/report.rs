@@ -7,19 +7,32 @@ use serde_json::{Map, Value};
 /// What reading the cited spans again found.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct VerifyReport {
-    pub version: ReportVersion,
-    pub task_id: String,
-    pub status: Verdict,
+#[non_exhaustive]
+pub struct VerifyReport {
+    pub(crate) version: ReportVersion,
+    pub(crate) task_id: String,
+    pub(crate) status: Verdict,
     /// Claims sampled. Those that neither passed nor failed could not be checked.
-    pub checked: usize,
-    pub passed: usize,
-    pub failed: usize,
+    pub(crate) checked: usize,
+    pub(crate) passed: usize,
+    pub(crate) failed: usize,
     #[serde(default)]
-    pub failures: Vec<Failure>,
+    pub(crate) failures: Vec<Failure>,
     /// The sample's seed, what could not be checked, and what to do next.
     #[serde(default)]
-    pub recommendation: String,
+    pub(crate) recommendation: String,
+}
+
+impl VerifyReport {
+    /// Whether every sampled claim could be checked, and held.
+    pub fn is_ok(&self) -> bool {
+        self.status == Verdict::Ok
+    }
+
+    /// The id of each claim that failed, and why.
+    pub fn failed_claims(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.failures.iter().map(|failure| (failure.claim_id.as_str(), failure.reason.as_str()))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]

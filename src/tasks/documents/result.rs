@@ -13,15 +13,16 @@ const CITATION_LIMIT: usize = 10_000;
 /// Short claims, the evidence for each, and what was and was not read.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct SubResult {
-    pub version: ResultVersion,
+#[non_exhaustive]
+pub struct SubResult {
+    pub(crate) version: ResultVersion,
     #[schemars(length(min = 1))]
-    pub task_id: String,
-    pub status: RunStatus,
-    pub answers: Vec<Answer>,
-    pub coverage: Coverage,
+    pub(crate) task_id: String,
+    pub(crate) status: RunStatus,
+    pub(crate) answers: Vec<Answer>,
+    pub(crate) coverage: Coverage,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub followups: Vec<Followup>,
+    pub(crate) followups: Vec<Followup>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -177,10 +178,21 @@ pub(crate) struct Followup {
 }
 
 impl SubResult {
+    /// Reads and checks the JSON document.
     pub fn parse(text: &str) -> Result<Self> {
         let result: Self = parse(text, invalid)?;
         result.check()?;
         Ok(result)
+    }
+
+    /// The text of each claim, in order. Serialize the result to get the citations too.
+    pub fn statements(&self) -> impl Iterator<Item = &str> {
+        self.answers.iter().flat_map(|answer| &answer.claims).map(|claim| claim.claim.as_str())
+    }
+
+    /// What was not read or not covered. With none, the result is complete.
+    pub fn known_gaps(&self) -> &[String] {
+        &self.coverage.known_gaps
     }
 
     /// Every claim in order, with its id or else its place in the document.

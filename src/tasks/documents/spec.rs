@@ -16,26 +16,27 @@ const ITEM_LIMIT_CHARS: usize = 4096;
 /// What to read, what to ask, and how much may come back.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct TaskSpec {
-    pub version: SpecVersion,
+#[non_exhaustive]
+pub struct TaskSpec {
+    pub(crate) version: SpecVersion,
     #[schemars(length(min = 1, max = 128))]
-    pub task_id: String,
+    pub(crate) task_id: String,
     #[schemars(length(min = 1))]
-    pub objective: String,
+    pub(crate) objective: String,
     #[schemars(length(min = 1))]
-    pub inputs: Vec<Input>,
+    pub(crate) inputs: Vec<Input>,
     #[schemars(length(min = 1), inner(length(min = 1)))]
-    pub questions: Vec<String>,
+    pub(crate) questions: Vec<String>,
     /// What the reading must include. Whatever it does not becomes a known gap.
     #[serde(default)]
-    pub must_cover: Vec<MustCover>,
-    pub constraints: Constraints,
-    pub output_schema: ResultVersion,
-    pub risk_level: Risk,
+    pub(crate) must_cover: Vec<MustCover>,
+    pub(crate) constraints: Constraints,
+    pub(crate) output_schema: ResultVersion,
+    pub(crate) risk_level: Risk,
     #[serde(default)]
-    pub map_reduce: MapReduce,
+    pub(crate) map_reduce: MapReduce,
     #[serde(default)]
-    pub critic: Critic,
+    pub(crate) critic: Critic,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -164,7 +165,9 @@ impl Constraints {
     Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
 )]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Risk {
+#[non_exhaustive]
+#[allow(missing_docs, reason = "they would change the published schema")]
+pub enum Risk {
     Low,
     #[default]
     Medium,
@@ -219,6 +222,7 @@ pub(crate) enum Trigger {
 }
 
 impl TaskSpec {
+    /// Reads and checks the JSON document.
     pub fn parse(text: &str) -> Result<Self> {
         let spec: Self = parse(text, Self::invalid)?;
         spec.check().map_err(Self::invalid)?;

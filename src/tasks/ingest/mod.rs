@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use attested::Attested;
 use ledger_format::Hash;
-pub(crate) use record::{IngestOptions, Ingested};
+pub use record::{Adopted, IngestOptions, Ingested};
 
 use super::{
     Workspace,

@@ -15,7 +15,7 @@ use crate::{
     beliefs::{adoption, evidence_of},
     ledger::{Group, Topic, View},
     tasks::{
-        documents::{Claim, Verdict, VerifyReport},
+        documents::{Claim, TaskSpec, Verdict, VerifyReport},
         quote::shorten,
     },
     text::{compact_json, signals},
@@ -28,17 +28,21 @@ const ADVICE_LIMIT_CHARS: usize = 4000;
 
 /// What the new beliefs are given.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct IngestOptions {
+#[non_exhaustive]
+pub struct IngestOptions {
     /// By default, `global`.
     pub scope: Option<Scope>,
     /// By default, `internal`.
     pub sensitivity: Option<Sensitivity>,
-    pub session: Option<String>,
+    /// The task that the result answers. By default it is the one that last ran under its id.
+    pub spec: Option<TaskSpec>,
+    pub(crate) session: Option<String>,
 }
 
 /// What a task added to the ledger.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub(crate) struct Ingested {
+#[non_exhaustive]
+pub struct Ingested {
     /// The event that holds the coverage, the gaps and the report.
     #[schemars(with = "String")]
     pub task_event_id: EventId,
@@ -48,10 +52,13 @@ pub(crate) struct Ingested {
     pub report: VerifyReport,
 }
 
+/// The belief that a claim became.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub(crate) struct Adopted {
+#[non_exhaustive]
+pub struct Adopted {
     /// The claim's id in the result.
     pub claim_id: String,
+    /// The belief's id.
     #[schemars(with = "String")]
     pub belief_id: EventId,
     /// The ledger already held this statement.

@@ -18,8 +18,11 @@ use super::{
 };
 use crate::{Result, text::tokens};
 
+/// Who reads a task's inputs.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct RunOptions {
+#[non_exhaustive]
+pub struct RunOptions {
+    /// By default, the built-in one.
     pub worker: Worker,
     /// Runs the critic pass whatever the spec's trigger.
     pub criticise: bool,

@@ -25,7 +25,8 @@ use crate::Result;
 /// Which claims to check.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub(crate) struct VerifyOptions {
+#[non_exhaustive]
+pub struct VerifyOptions {
     /// Sets the share that is sampled. By default it is the spec's, or else `medium`.
     pub risk: Option<Risk>,
     /// Checks every claim.

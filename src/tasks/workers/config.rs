@@ -16,7 +16,8 @@ const FILE_LIMIT_BYTES: u64 = 1 << 20;
 /// The workers that may be chosen by name.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Workers {
+#[non_exhaustive]
+pub struct Workers {
     #[serde(default)]
     workers: BTreeMap<String, Recipe>,
 }
@@ -24,7 +25,7 @@ pub(crate) struct Workers {
 impl Workers {
     /// Reads `file`, or else `credence/workers.toml` in the user's configuration folder, if it is there.
     /// A worker runs a program, so an agent is given none from a file that it could have edited.
-    pub fn load(project: &Workspace, file: Option<&Path>) -> Result<Self> {
+    pub(crate) fn load(project: &Workspace, file: Option<&Path>) -> Result<Self> {
         let Some(file) =
             file.map(PathBuf::from).or_else(|| usual_file().filter(|file| file.exists()))
         else {

@@ -9,7 +9,7 @@ use crate::text::shorten::shorten;
 
 /// A worker that is another program.
 #[derive(Debug, Clone)]
-pub(crate) struct External {
+pub struct External {
     pub(in crate::tasks) name: String,
     pub(super) recipe: Recipe,
     /// Whether its command starts in an empty folder, away from the project's hooks and scripts.

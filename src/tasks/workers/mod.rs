@@ -11,7 +11,7 @@ mod reply;
 mod request;
 mod shards;
 
-pub(crate) use config::Workers;
+pub use config::Workers;
 pub(super) use external::External;
 pub(super) use job::{FoundClaim, Job, Reading, WorkerOutput};
 pub(crate) use recipe::Recipe;
@@ -22,9 +22,12 @@ use super::filter::LineFilter;
 
 /// What reads a task's inputs.
 #[derive(Debug, Clone, Default)]
-pub(crate) enum Worker {
+#[non_exhaustive]
+pub enum Worker {
+    /// Matches words and counts lines, with no model.
     #[default]
     Builtin,
+    /// A command or an endpoint, from [`Workers::get`].
     External(Box<External>),
 }
 
