@@ -8,9 +8,16 @@
 //! ```
 //!
 //! Methods that name a belief take its id, or a unique start or end of it.
+//!
+//! The features `cli`, `mcp`, `postgres` and `tasks` are on by default. A program that only embeds
+//! the ledger can leave them all out.
+
+// What only a feature calls is unused without it.
+#![cfg_attr(not(all(feature = "mcp", feature = "postgres")), allow(dead_code, unused_imports))]
 
 mod admin;
 mod beliefs;
+#[cfg(feature = "cli")]
 mod cli;
 pub mod context;
 mod error;
@@ -21,6 +28,7 @@ mod hooks;
 mod import;
 mod keys;
 mod ledger;
+#[cfg(feature = "mcp")]
 mod mcp;
 mod open;
 mod plan_id;
@@ -41,6 +49,7 @@ mod web;
 pub use admin::{DetachedSignature, KeyInfo, LedgerStatus, Paths, Revoked, Tally, Upgraded};
 pub use beliefs::*;
 #[doc(hidden)]
+#[cfg(feature = "cli")]
 pub use cli::run_command_line;
 pub use error::{Error, ErrorKind, Result};
 pub use forensics::*;

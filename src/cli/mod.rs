@@ -15,6 +15,7 @@ mod passphrase;
 #[cfg(test)]
 mod reference;
 mod session;
+#[cfg(feature = "tasks")]
 mod task;
 mod teams;
 mod tiers;
@@ -55,6 +56,7 @@ enum Command {
     #[command(flatten)]
     Hooks(hooks::Command),
     #[command(flatten)]
+    #[cfg(feature = "tasks")]
     Task(task::Command),
     #[command(flatten)]
     Tiers(tiers::Command),
@@ -105,6 +107,7 @@ fn run(command: Command, session: &Session) -> Result<Outcome> {
         Command::Forensics(command) => forensics::run(command, session),
         Command::Import(command) => import::run(command, session),
         Command::Hooks(command) => hooks::run(command, session),
+        #[cfg(feature = "tasks")]
         Command::Task(command) => task::run(command, session),
         Command::Tiers(command) => tiers::run(command, session),
         Command::Teams(command) => teams::run(command, session),

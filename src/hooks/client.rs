@@ -3,18 +3,19 @@
 use serde::Serialize;
 
 /// A program that runs an agent.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Client {
     /// Claude Code
-    #[value(alias = "claude-code")]
+    #[cfg_attr(feature = "cli", value(alias = "claude-code"))]
     Claude,
     /// Codex
     Codex,
     /// Cursor
     Cursor,
     /// Gemini CLI
-    #[value(alias = "gemini-cli")]
+    #[cfg_attr(feature = "cli", value(alias = "gemini-cli"))]
     Gemini,
 }
 

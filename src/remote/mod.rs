@@ -12,6 +12,10 @@ mod git;
 mod link;
 mod mend;
 mod merge_file;
+#[cfg(feature = "postgres")]
+mod postgres;
+#[cfg(not(feature = "postgres"))]
+#[path = "without_postgres.rs"]
 mod postgres;
 mod pull;
 mod report;

@@ -21,6 +21,7 @@ pub mod import;
 mod investigator;
 mod lease;
 mod reviewer;
+#[cfg(feature = "tasks")]
 pub mod tasks;
 
 use std::{

@@ -9,7 +9,8 @@ use super::{
 };
 
 /// A document with a published schema.
-#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Document {
     TaskSpec,
     SubResult,

@@ -1,5 +1,6 @@
 //! Commands of the daily loop between agents and reviewers.
 
+#[cfg(feature = "mcp")]
 mod mcp;
 mod probe;
 mod recall;
@@ -16,6 +17,7 @@ pub(super) enum Command {
     /// Go through the files, beliefs, reports and conflicts that wait for a reviewer
     Review(review::Arguments),
     /// Serve an agent over the Model Context Protocol, on standard input and output
+    #[cfg(feature = "mcp")]
     Mcp(mcp::Arguments),
     /// Mark beliefs stale or expired when their sources change or they age
     Sweep(sweep::Arguments),
@@ -27,6 +29,7 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
     match command {
         Command::Recall(arguments) => recall::run(arguments, session),
         Command::Review(arguments) => review::run(&arguments, session),
+        #[cfg(feature = "mcp")]
         Command::Mcp(arguments) => mcp::run(arguments, session),
         Command::Sweep(arguments) => sweep::run(&arguments, session),
         Command::Probe(arguments) => probe::run(&arguments, session),
