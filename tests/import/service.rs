@@ -23,7 +23,7 @@ fn a_program_previews_and_imports() {
 fn an_import_that_waits_for_its_pipe_keeps_nobody_waiting() {
     let sandbox = Sandbox::with_ledger();
     let mut command = sandbox.command(&["import", "/dev/stdin", "--format", "jsonl"]);
-    let mut import = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let import = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     // More than a pipe holds, so that the import is known to be reading when this returns.
     let record = format!("{{\"statement\": \"From the pipe\"}}{}\n", " ".repeat(1 << 20));
     import.stdin.as_ref().unwrap().write_all(record.as_bytes()).unwrap();

@@ -65,7 +65,7 @@ fn a_bad_record_in_a_listing_is_named_by_its_line() {
     let export = "[\n{\"fact\": \"a\"},\n7,\n{\"fact\": \"b\", \"invalid_at\": \"03/04/2020\"}\n]";
     let expected = [
         "3: expected a JSON object",
-        "4: `invalid_at`: \"03/04/2020\" is not a date with the year first",
+        "4: `invalid_at`: \"03/04/2020\" could have the day or the month first; write it like 2027-01-31",
     ];
     assert_eq!(problems(&preview_of(export, "zep")), expected);
 }
