@@ -12,6 +12,11 @@ pub(crate) fn of(listing: &str) -> String {
     format!("{:.DIGITS$}", Hash::of(&[b"credence-plan-v1\0", listing.as_bytes()]))
 }
 
+/// The id of all that `shown` holds.
+pub(crate) fn of_value(shown: &impl serde::Serialize) -> String {
+    of(&serde_json::json!(shown).to_string())
+}
+
 /// Whether `typed` is the start or the end of `id`, which the command `preview` prints.
 pub(crate) fn matches(id: &str, typed: &str, preview: &str) -> Result<bool> {
     let typed = typed.trim().to_ascii_lowercase();

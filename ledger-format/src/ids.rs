@@ -87,3 +87,9 @@ macro_rules! shown_as_text {
     )*};
 }
 shown_as_text!(Hash, EventId, PublicKey);
+
+impl<'de> serde::Deserialize<'de> for EventId {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}

@@ -13,7 +13,7 @@ use crate::{
     ledger::View,
     rules::{
         Belief, Claim,
-        gate::{Gate, Reason},
+        gate::{Admitted, Gate, Reason},
     },
     text::printable,
     time,
@@ -205,13 +205,9 @@ impl Served {
     }
 
     /// Attaches the text of a belief that the gate has admitted.
-    pub(super) fn new(
-        view: &View,
-        gate: &Gate,
-        belief: &Belief,
-        claim: &Claim,
-    ) -> Result<Self, Reason> {
-        let missing = || if view.is_erased(belief.claim) { "erased" } else { "content_withheld" };
+    pub(super) fn new(view: &View, gate: &Gate, admitted: Admitted) -> Result<Self, Reason> {
+        let (belief, claim) = (admitted.belief(), admitted.claim());
+        let missing = || missing_text(view, belief);
         let ceiling = gate.policy.max_sensitivity;
         let (statement, predicate) = wording(view, claim, ceiling).ok_or_else(missing)?;
         let source_of = |id: &EventId| {
@@ -230,11 +226,27 @@ impl Served {
             vouched_by: belief.vouched_by.clone(),
             verified_at: time::format(belief.verified_at),
             sources: belief.basis.iter().filter_map(source_of).collect(),
-            own_unverified: gate.is_own_note(belief, claim),
+            own_unverified: admitted.is_own_note(),
             in_conflict: false,
             withheld_now: None,
         })
     }
+}
+
+/// The gate's verdict on a belief that is to be shown by other means than [`Served`]. One whose
+/// statement is gone is withheld whole, since its names and sources may say what it said.
+pub(crate) fn admit_with_text(
+    view: &View,
+    gate: &Gate,
+    belief: &Belief,
+    claim: &Claim,
+) -> Result<(), Reason> {
+    gate.admit(belief, claim)?;
+    view.statement(claim).map(drop).ok_or_else(|| missing_text(view, belief))
+}
+
+fn missing_text(view: &View, belief: &Belief) -> Reason {
+    if view.is_erased(belief.claim) { "erased" } else { "content_withheld" }
 }
 
 /// A claim's statement and predicate, as far as they are here and within `ceiling`. Not gated.

@@ -111,7 +111,7 @@ impl Citation {
 
     /// The free text that a reader could be shown with the belief.
     pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
-        [self.source.as_str()].into_iter().chain(self.quote.as_deref())
+        [self.source.as_str()].into_iter().chain(self.quote.as_deref()).chain(self.group.as_deref())
     }
 
     /// The source, if it is spelled like a file and yet will be kept as a label.

@@ -1,15 +1,15 @@
 //! Moving beliefs along their axes.
 
 use ledger_format::{
-    self as format, Body, EventId, Quality, Record, Relation, Retrieval, Role, Security,
+    self as format, Body, EventId, PublicKey, Quality, Record, Relation, Retrieval, Role, Security,
     Sensitivity, Source, Status, Target, Transition, Truth,
 };
 
-use super::BeliefState;
+use super::{BeliefState, Description};
 use crate::{
-    Ledger, Result, Signer,
+    Error, Ledger, Result, Signer,
     ledger::{Group, Topic, View, require_reason},
-    rules::{Belief, Claim, gate},
+    rules::{Belief, Claim},
 };
 
 /// A promotion names at most this much of its claim's evidence, the newest.
@@ -22,13 +22,19 @@ pub(crate) struct Moves<'a> {
     pub claim: &'a Claim,
     pub reason: &'a str,
     pub successor: Option<EventId>,
+    /// What the signer was shown, if anything. It must still be true of the belief.
+    pub shown: Option<&'a Description>,
 }
 
-impl Moves<'_> {
+impl<'a> Moves<'a> {
+    pub fn new(view: &'a View<'a>, belief: &'a Belief, claim: &'a Claim, reason: &'a str) -> Self {
+        Self { view, belief, claim, reason, successor: None, shown: None }
+    }
+
     /// Adds a transition to each of `steps` in turn, but for those where the belief already is.
-    pub fn draft(&self, group: &mut Group, signer: &Signer, steps: &[Status]) {
+    pub fn draft(&self, group: &mut Group, signer: &PublicKey, steps: &[Status]) -> Result<()> {
         let mut reached: Vec<Status> = Vec::new();
-        let mut named = None;
+        let mut named: Option<Vec<EventId>> = None;
         for &to in steps {
             let from = reached
                 .iter()
@@ -40,7 +46,8 @@ impl Moves<'_> {
             }
             let evidence = match to {
                 Status::Truth(Truth::Supported) | Status::Retrieval(Retrieval::Normal) => {
-                    named.get_or_insert_with(|| self.supporting_evidence(group, signer)).clone()
+                    let ids = named.take().map_or_else(|| self.support(group, signer), Ok)?;
+                    named.insert(ids).clone()
                 }
                 _ => Vec::new(),
             };
@@ -57,21 +64,19 @@ impl Moves<'_> {
             });
             reached.push(to);
         }
+        Ok(())
     }
 
-    /// Where a claim has no support, a reviewer's own word becomes its evidence.
-    fn supporting_evidence(&self, group: &mut Group, signer: &Signer) -> Vec<EventId> {
-        let supporting = evidence_of(self.view, self.belief.claim)
-            .into_iter()
-            .filter(|(record, it)| it.relation == Relation::Supports && !self.is_planted(record));
-        let mut ids: Vec<_> = supporting
-            .rev()
-            .take(MAX_NAMED_EVIDENCE)
-            .map(|(record, _)| record.envelope().id)
-            .collect();
-        if ids.is_empty()
-            && self.view.key(&signer.public_key()).is_some_and(|key| key.can_act_as(Role::Reviewer))
-        {
+    /// The evidence to promote on. Where there is none, a reviewer's own word becomes it.
+    fn support(&self, group: &mut Group, signer: &PublicKey) -> Result<Vec<EventId>> {
+        let description = match self.shown {
+            Some(shown) => shown,
+            None => &self.unshown_description()?,
+        };
+        description.require_whole()?;
+        let mut ids: Vec<_> =
+            description.support(self.shown.is_some()).take(MAX_NAMED_EVIDENCE).collect();
+        if ids.is_empty() && self.view.key(signer).is_some_and(|it| it.can_act_as(Role::Reviewer)) {
             ids.push(group.push(|texts| format::Evidence {
                 claim: self.belief.claim,
                 quality: Quality::HumanAssertion,
@@ -85,17 +90,23 @@ impl Moves<'_> {
             }));
         }
         ids.sort_unstable();
-        ids
+        Ok(ids)
     }
 
-    /// Whether an agent added this to another's claim, and it leads to a quarantine. A basis never
-    /// shrinks, so naming it would let any agent have a belief withheld as soon as it is promoted.
-    fn is_planted(&self, evidence: &Record) -> bool {
-        let envelope = evidence.envelope();
-        let resting_on_it = || Belief { basis: vec![envelope.id], ..self.belief.clone() };
-        envelope.role == Role::Agent
-            && self.view.principal_of(&envelope.signer) != self.claim.author
-            && gate::taint(self.view, &resting_on_it()).is_some()
+    /// Whoever adopts a claim declares its signals, and a forger would declare none.
+    fn unshown_description(&self) -> Result<Description> {
+        let description = Description::of(self.view, self.belief, self.claim)?;
+        if description.signals.is_empty() || self.belief.promoted_at.is_some() {
+            return Ok(description);
+        }
+        let (id, signals) = (self.belief.id.short(), description.signals.join(", "));
+        Err(Error::refused(
+            "not-shown",
+            format!("belief {id} carries poisoning signals that nobody has cleared: {signals}"),
+            format!(
+                "read it with `credence show {id}`; to vouch for it all the same, promote it with --plan"
+            ),
+        ))
     }
 }
 
@@ -123,39 +134,6 @@ impl Ledger {
         self.state_of(belief.id)
     }
 
-    /// Moves beliefs to `supported` and `normal`, all of them or none.
-    pub fn promote(
-        &mut self,
-        signer: &Signer,
-        beliefs: &[&str],
-        reason: &str,
-    ) -> Result<Vec<BeliefState>> {
-        let mut ids = self.read(|view| {
-            beliefs
-                .iter()
-                .map(|typed| Ok(view.find_belief(typed)?.0.id))
-                .collect::<Result<Vec<_>>>()
-        })?;
-        let mut seen = std::collections::HashSet::new();
-        ids.retain(|id| seen.insert(*id));
-        self.move_all(signer, &ids, None, reason, |belief| {
-            let way_up: &[_] = match belief.retrieval {
-                Retrieval::Blocked => {
-                    &[Retrieval::Hidden, Retrieval::Restricted, Retrieval::Normal]
-                }
-                Retrieval::Hidden | Retrieval::PrivilegedOnly => {
-                    &[Retrieval::Restricted, Retrieval::Normal]
-                }
-                _ => &[Retrieval::Normal],
-            };
-            [Status::Truth(Truth::Supported)]
-                .into_iter()
-                .chain(way_up.iter().copied().map(Status::Retrieval))
-                .collect()
-        })?;
-        ids.into_iter().map(|id| self.state_of(id)).collect()
-    }
-
     /// Marks a belief as replaced by another.
     pub fn supersede(
         &mut self,
@@ -167,14 +145,14 @@ impl Ledger {
         let (old, new) =
             self.read(|view| Ok((view.find_belief(belief)?.0, view.find_belief(by)?.0.id)))?;
         if old.id == new {
-            return Err(crate::Error::input(
+            return Err(Error::input(
                 "same-belief",
                 "a belief cannot supersede itself",
                 "name the newer belief after --by",
             ));
         }
         if old.truth == Truth::Superseded && old.successor != Some(new) {
-            return Err(crate::Error::refused(
+            return Err(Error::refused(
                 "precondition",
                 format!("belief {} is already superseded, which is final", old.id.short()),
                 "supersede its successor instead; `credence show` names it",
@@ -186,14 +164,7 @@ impl Ledger {
     /// Hides a belief. An agent may do this to its own, until it has been promoted.
     pub fn retract(&mut self, signer: &Signer, belief: &str, reason: &str) -> Result<BeliefState> {
         let (belief, _) = self.read(|view| view.find_belief(belief))?;
-        self.move_one(signer, belief.id, None, reason, |belief| {
-            let way_down: &[_] = match belief.retrieval {
-                Retrieval::Blocked => &[],
-                Retrieval::PrivilegedOnly => &[Retrieval::Restricted, Retrieval::Hidden],
-                _ => &[Retrieval::Hidden],
-            };
-            way_down.iter().copied().map(Status::Retrieval).collect()
-        })
+        self.move_one(signer, belief.id, None, reason, way_down)
     }
 
     fn move_one(
@@ -204,38 +175,31 @@ impl Ledger {
         reason: &str,
         steps: impl Fn(&Belief) -> Vec<Status>,
     ) -> Result<BeliefState> {
-        self.move_all(signer, &[id], successor, reason, steps)?;
+        require_reason(reason)?;
+        let mut group = Group::default();
+        self.read(|view| {
+            let belief = view.known_belief(id)?;
+            let claim = view.claim_of(&belief)?;
+            let moves = Moves { successor, ..Moves::new(view, &belief, &claim, reason) };
+            moves.draft(&mut group, &signer.public_key(), &steps(&belief))
+        })?;
+        self.write(signer, group)?;
         self.state_of(id)
     }
 
-    fn move_all(
-        &mut self,
-        signer: &Signer,
-        ids: &[EventId],
-        successor: Option<EventId>,
-        reason: &str,
-        steps: impl Fn(&Belief) -> Vec<Status>,
-    ) -> Result<()> {
-        require_reason(reason)?;
-        let groups = self.read(|view| {
-            let draft = |id: &EventId| {
-                let (belief, mut group) = (view.known_belief(*id)?, Group::default());
-                let claim = view.claim_of(&belief)?;
-                Moves { view, belief: &belief, claim: &claim, reason, successor }.draft(
-                    &mut group,
-                    signer,
-                    &steps(&belief),
-                );
-                Ok(group)
-            };
-            ids.iter().map(draft).collect::<Result<Vec<_>>>()
-        })?;
-        self.write_all(signer, &groups)
-    }
-
-    fn state_of(&self, id: EventId) -> Result<BeliefState> {
+    pub(crate) fn state_of(&self, id: EventId) -> Result<BeliefState> {
         self.read(|view| view.known_belief(id)).map(|belief| BeliefState::of(&belief))
     }
+}
+
+/// The steps that hide a belief.
+pub(crate) fn way_down(belief: &Belief) -> Vec<Status> {
+    let retrieval: &[_] = match belief.retrieval {
+        Retrieval::Blocked => &[],
+        Retrieval::PrivilegedOnly => &[Retrieval::Restricted, Retrieval::Hidden],
+        _ => &[Retrieval::Hidden],
+    };
+    retrieval.iter().copied().map(Status::Retrieval).collect()
 }
 
 /// The evidence on a claim, oldest first.

@@ -18,17 +18,7 @@ impl Ledger {
         reason: &str,
     ) -> Result<()> {
         require_reason(reason)?;
-        let mut group = Group::default();
-        self.read(|view| {
-            for target in targets {
-                group.push(|texts| Quarantine {
-                    target: target.clone(),
-                    reason: texts.add(reason, sensitivity(view, target)),
-                });
-            }
-            Ok(())
-        })?;
-        self.write(signer, group)
+        self.write(signer, self.read(|view| Ok(draft_quarantine(view, targets, reason)))?)
     }
 
     /// Votes to lift every open quarantine on each target, and to accept the signals given with it.
@@ -39,31 +29,43 @@ impl Ledger {
         reason: &str,
     ) -> Result<Vec<Proposal>> {
         require_reason(reason)?;
-        let draft = |view: &View, (target, signals): &(Target, Vec<String>)| {
-            let mut lifts: Vec<_> =
-                view.open_quarantines(target).iter().map(|quarantine| quarantine.id).collect();
-            lifts.sort_unstable();
-            let proposal = Proposal::Clear {
-                target: target.clone(),
-                lifts: lifts.clone(),
-                signals: signals.clone(),
-            };
-            let (target, signals, sensitivity) =
-                (target.clone(), signals.clone(), sensitivity(view, target));
-            (
-                Group::of(|texts| Clear {
-                    target,
-                    lifts,
-                    signals,
-                    reason: texts.add(reason, sensitivity),
-                }),
-                proposal,
-            )
-        };
-        let (groups, proposals): (Vec<_>, _) =
-            self.read(|view| Ok(targets.iter().map(|target| draft(view, target)).unzip()))?;
+        let (groups, proposals): (Vec<_>, _) = self.read(|view| {
+            Ok(targets
+                .iter()
+                .map(|(it, signals)| draft_clearance(view, it, signals, reason))
+                .unzip())
+        })?;
         self.write_all(signer, &groups).map(|()| proposals)
     }
+}
+
+pub(crate) fn draft_quarantine(view: &View, targets: &[Target], reason: &str) -> Group {
+    let mut group = Group::default();
+    for target in targets {
+        group.push(|texts| Quarantine {
+            target: target.clone(),
+            reason: texts.add(reason, sensitivity(view, target)),
+        });
+    }
+    group
+}
+
+/// The vote to lift every open quarantine on `target`, and what it votes for.
+pub(crate) fn draft_clearance(
+    view: &View,
+    target: &Target,
+    signals: &[String],
+    reason: &str,
+) -> (Group, Proposal) {
+    let mut lifts: Vec<_> = view.open_quarantines(target).iter().map(|open| open.id).collect();
+    lifts.sort_unstable();
+    let group = Group::of(|texts| Clear {
+        target: target.clone(),
+        lifts: lifts.clone(),
+        signals: signals.to_vec(),
+        reason: texts.add(reason, sensitivity(view, target)),
+    });
+    (group, Proposal::Clear { target: target.clone(), lifts, signals: signals.to_vec() })
 }
 
 fn sensitivity(view: &View, target: &Target) -> Sensitivity {

@@ -3,18 +3,23 @@
 use std::collections::HashMap;
 
 use ledger_format::{
-    Adopt, Claim, ContextPolicy, EventId, FULL_CONFIDENCE, Level, Origin, Predicate, Retrieval,
-    Role, Scope, Sensitivity, Timestamp, Truth,
+    Adopt, Claim, ContextPolicy, Envelope, EventId, FULL_CONFIDENCE, Level, Origin, Predicate,
+    Record, Retrieval, Role, Scope, Sensitivity, Timestamp, Truth,
 };
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{BeliefState, Citation, evidence_of, wording};
+use super::{
+    BeliefState, Citation,
+    description::{came_with, is_verifiers, missing_content, withheld_pieces},
+    evidence_of,
+    screen::{free_text, screen},
+    wording,
+};
 use crate::{
     Error, Ledger, Result, Signer,
     ledger::{Group, Topic, View},
     rules,
-    text::signals,
 };
 
 /// A belief is a sentence or a paragraph. Anything longer belongs in a file that it cites.
@@ -120,12 +125,14 @@ impl NewClaim {
     /// The ids of the strong poisoning signals in its text.
     pub(crate) fn signals(&self) -> Vec<String> {
         let predicate = self.predicate.as_ref().map(|parts| parts.join(" "));
-        screen(
-            [self.statement.as_str()]
-                .into_iter()
-                .chain(predicate.as_deref())
-                .chain(self.evidence.iter().flat_map(Citation::texts)),
-        )
+        let own = [
+            Some(&self.statement),
+            predicate.as_ref(),
+            Some(&self.scope.id),
+            self.session.as_ref(),
+        ];
+        let own = own.into_iter().flatten().map(String::as_str);
+        screen(own.chain(self.evidence.iter().flat_map(Citation::texts)))
     }
 
     /// The belief that already says this. A quarantined one answers for every scope, so that a
@@ -256,8 +263,9 @@ impl Ledger {
     }
 
     /// Makes a claim a belief, on all of its evidence. Anything above `unverified` and `restricted`
-    /// is judged as the transitions that would lead there. If the statement is that of a quarantined
-    /// or hidden belief, it gives that belief and writes nothing.
+    /// is judged as the transitions that would lead there, and leaves out what others added to the
+    /// claim later, but for verifiers. If the statement is that of a quarantined or hidden belief,
+    /// it gives that belief and writes nothing.
     pub fn adopt(
         &mut self,
         signer: &Signer,
@@ -269,23 +277,25 @@ impl Ledger {
         if let Some(belief) = self.read(|view| Ok(withdrawn_twin(view, signer, &claim)))? {
             return self.read(|view| remembered(view, belief, None));
         }
+        let is_raising = truth == Truth::Supported || retrieval == Retrieval::Normal;
         let adopt = self.read(|view| {
-            let evidence = evidence_of(view, id);
-            let records = view
-                .record(claim.position)
-                .into_iter()
-                .chain(evidence.iter().map(|(record, _)| record.clone()));
-            let texts: Vec<String> = records
-                .flat_map(|record| record.content().to_vec())
-                .flatten()
-                .map(|it| it.text)
-                .collect();
-            let ids = evidence.iter().map(|(record, _)| record.envelope().id).collect();
-            Ok(Adopt {
-                truth,
-                retrieval,
-                ..adoption(id, ids, screen(texts.iter().map(String::as_str)))
-            })
+            let evidence = evidence_of(view, id).into_iter().map(|(record, _)| record);
+            // Whoever vouches by the claim's id has not been shown what others added to it.
+            let adopter = view.principal_of(&signer.public_key());
+            let is_known = |record: &Record| {
+                let Envelope { id, signer, .. } = record.envelope();
+                came_with(view, &claim, *id)
+                    || is_verifiers(&claim, *id)
+                    || view.principal_of(signer) == adopter
+            };
+            let evidence: Vec<_> = evidence.filter(|it| !is_raising || is_known(it)).collect();
+            let statement = view.known_record(claim.position)?;
+            let records = evidence.iter().chain([&statement]);
+            if is_raising && records.clone().any(|it| withheld_pieces(view, it) > 0) {
+                return Err(missing_content(&format!("claim {}", id.short())));
+            }
+            let ids = evidence.iter().map(|record| record.envelope().id).collect();
+            Ok(Adopt { truth, retrieval, ..adoption(id, ids, screen(records.flat_map(free_text))) })
         })?;
         let (mut group, signals) = (Group::default(), adopt.signals.clone());
         let belief = group.push(|_| adopt);
@@ -334,14 +344,6 @@ fn may_know(view: &View, signer: &Signer, claim: &rules::Claim) -> bool {
         };
         key.principal == claim.author || view.policy().terms.context_policies.iter().any(grants)
     })
-}
-
-fn screen<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let strong = texts
-        .flat_map(signals::detect)
-        .filter(|signal| signal.strong)
-        .map(|signal| signal.id.to_owned());
-    strong.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 
 /// `signals` is none for a belief that was already there.

@@ -104,9 +104,9 @@ impl<'a> Selection<'a> {
     }
 
     fn accept(&mut self, belief: &Belief, claim: &Claim) -> Result<(), Reason> {
-        self.gate.admit(belief, claim)?;
+        let admitted = self.gate.admit(belief, claim)?;
         self.require_room()?;
-        let mut served = Served::new(self.view, self.gate, belief, claim)?;
+        let mut served = Served::new(self.view, self.gate, admitted)?;
         let predicate = served.predicate.clone();
         served.in_conflict =
             predicate.as_ref().is_some_and(|it| self.dispute(it).sides.contains(&belief.id));
@@ -114,8 +114,10 @@ impl<'a> Selection<'a> {
         let (place, in_conflict) = (self.accepted.len(), served.in_conflict);
         self.accepted.push((place, served));
         if let Some(predicate) = predicate {
-            let rivals = if in_conflict { self.join_conflict(&predicate, place) } else { vec![] };
-            rivals.iter().take(RIVALS_BROUGHT_ALONG + 1).for_each(|rival| self.consider(rival));
+            let mut rivals =
+                if in_conflict { self.join_conflict(&predicate, place) } else { vec![] };
+            rivals.retain(|rival| rival.id != belief.id);
+            rivals.iter().take(RIVALS_BROUGHT_ALONG).for_each(|rival| self.consider(rival));
             self.add_contradictions(&predicate);
         }
         Ok(())
@@ -140,7 +142,9 @@ impl<'a> Selection<'a> {
 
     fn add_contradictions(&mut self, predicate: &[String; 3]) {
         for (belief, claim) in std::mem::take(&mut self.dispute(predicate).contradicted) {
-            let Ok(served) = Served::new(self.view, self.gate, &belief, &claim) else { continue };
+            let admitted = self.gate.admit_as_contradiction(&belief, &claim);
+            let served = admitted.and_then(|it| Served::new(self.view, self.gate, it).ok());
+            let Some(served) = served else { continue };
             if self.budget.spend(|| (self.render)(&served)) {
                 self.contradictions.push(served);
             } else {
@@ -154,10 +158,9 @@ impl<'a> Selection<'a> {
         let topic = Topic::Predicate(subject, relation);
         self.disputes.entry(topic.key()).or_insert_with(|| {
             let peers = view.beliefs_on(topic).into_iter().rev();
-            let (mut contradicted, mut standing): (Vec<_>, Vec<_>) = peers
+            let (contradicted, mut standing): (Vec<_>, Vec<_>) = peers
                 .filter(|(_, claim)| gate::is_in_scope(claim, scope))
                 .partition(|(belief, _)| belief.truth == Truth::Contradicted);
-            contradicted.retain(|(belief, claim)| gate.admits_as_contradiction(belief, claim));
             standing.retain(|(belief, claim)| {
                 belief.truth != Truth::Superseded && gate.admit(belief, claim).is_ok()
             });

@@ -14,6 +14,7 @@ mod output;
 mod passphrase;
 #[cfg(test)]
 mod reference;
+mod review;
 mod session;
 #[cfg(feature = "tasks")]
 mod task;

@@ -4,8 +4,8 @@ use ledger_format::{Body, EventId, PublicKey, Record, Role, Sensitivity, Slot};
 
 use crate::{
     Ledger, Query, Result,
-    beliefs::gate_for,
-    ledger::View,
+    beliefs::{admit_with_text, gate_for},
+    ledger::{Topic, View},
     rules::{Belief, Claim, gate::Gate},
     time,
 };
@@ -82,12 +82,23 @@ impl<'a> Lens<'a> {
         if self.view.is_erased(event) { "(erased)" } else { "(withheld)" }
     }
 
+    /// Whether the reader may be shown a path from history. Any key may record a label for any path.
+    pub fn admits_path(&self, path: &str) -> bool {
+        let by_reviewer = |(_, record): (u64, Record)| record.envelope().role == Role::Reviewer;
+        !self.is_gated() || self.view.effective(Topic::Path(path)).any(by_reviewer)
+    }
+
+    /// Whether the reader may be shown this belief's text and names.
+    pub(super) fn admits(&self, belief: &Belief) -> bool {
+        self.gate.as_ref().is_none_or(|gate| {
+            let claim = self.view.claim(belief.claim);
+            claim.is_some_and(|claim| admit_with_text(self.view, gate, belief, &claim).is_ok())
+        })
+    }
+
     fn is_vetted(&self, record: &Record) -> bool {
         let (envelope, view) = (record.envelope(), self.view);
-        let admitted = |id: Option<EventId>| -> Option<Belief> {
-            let belief = view.belief(id?)?;
-            self.gate.as_ref()?.admit(&belief, &view.claim(belief.claim)?).is_ok().then_some(belief)
-        };
+        let admitted = |id: Option<EventId>| view.belief(id?).filter(|it| self.admits(it));
         let belief_of = |claim| view.claim(claim).and_then(|claim| claim.belief);
         let took_effect =
             || view.position_of(envelope.id).is_some_and(|at| view.outcome(at).is_none());

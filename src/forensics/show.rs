@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::{Entry, Lens};
 use crate::{
-    BeliefState, Ledger, Result,
+    BeliefState, Description, Ledger, Result,
+    beliefs::wording,
     ledger::{Topic, View},
     rules::{Belief, Claim, gate},
     time,
@@ -22,6 +23,8 @@ pub struct Dossier {
     pub state: BeliefState,
     /// None if erased or withheld.
     pub statement: Option<String>,
+    /// Subject, relation and object.
+    pub predicate: Option<[String; 3]>,
     /// The principal that claimed it.
     pub author: String,
     /// The principal that promoted it.
@@ -48,6 +51,10 @@ pub struct Dossier {
     pub reports: Vec<EventId>,
     /// Its claim, evidence, adoption and every later event that names it.
     pub history: Vec<Entry>,
+    /// All that promoting it could serve. None for an agent.
+    pub description: Option<Description>,
+    /// The description's plan, for `promote --plan`.
+    pub plan: Option<String>,
 }
 
 impl Ledger {
@@ -62,10 +69,16 @@ impl Dossier {
         let view = lens.view;
         let (belief, mut claim) = view.find_belief(typed)?;
         // A scope's id is its author's free choice, like the statement.
-        if lens.gate().is_some_and(|gate| gate.admit(&belief, &claim).is_err()) {
+        if !lens.admits(&belief) {
             claim.scope.id.clear();
         }
+        let description = (!lens.is_gated()).then(|| Description::of(view, &belief, &claim));
+        let description = description.transpose()?;
+        let ceiling = view.record(claim.position).and_then(|record| lens.ceiling(&record));
         Ok(Self {
+            predicate: ceiling.and_then(|ceiling| wording(view, &claim, ceiling)?.1),
+            plan: description.as_ref().map(|it| it.plan.clone()),
+            description,
             state: BeliefState::of(&belief),
             statement: lens.statement(&claim),
             history: Entry::list(lens, positions_about(view, &belief, &claim)),

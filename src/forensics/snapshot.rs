@@ -75,12 +75,14 @@ impl Snapshot {
             let (mut keys, in_effect) = (ledger.keys()?, whole_groups(past));
             keys.retain(|key| key.enrolled_at < in_effect);
             keys.iter_mut().for_each(|key| _ = key.revoked_at.take_if(|at| *at >= in_effect));
+            let mut files = Versions::of(past).labels(past);
+            files.retain(|file| lens.admits_path(&file.path));
             Ok(Self {
                 moment: Moment::new(size, time),
                 root: past.head.root,
                 policy_position: past.policy().set_by.map(|(_, position)| position),
                 beliefs: Judge::at(lens, past, time).all(),
-                files: Versions::of(past).labels(past),
+                files,
                 keys,
             })
         })

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use ledger_format::{Body, Dismiss, EventId, Freshness, Retrieval, Sensitivity, Status, Truth};
+use ledger_format::{
+    Body, Dismiss, EventId, Freshness, PublicKey, Retrieval, Sensitivity, Status, Truth,
+};
+use serde::Serialize;
 
-use super::{Choice, Page, Subject, Tone, Waiting, show::show_belief};
+use super::{Choice, Item, Matter, Subject, Waiting, inbox::Drafted};
 use crate::{
-    Ledger, Result, Signer,
+    Description, Result,
     beliefs::{Moves, disagreeing, reason_sensitivity, wording},
     ledger::{Group, Topic, View},
     rules::{Belief, Claim},
@@ -17,8 +20,18 @@ const MAX_SIDES_TO_PICK: u8 = 9;
 
 type Side = (Belief, Claim);
 
-pub(super) struct ConflictItem {
-    sides: Vec<Side>,
+/// Promoted beliefs that disagree.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct ConflictItem {
+    /// What they are about.
+    pub subject: String,
+    /// What they say of it.
+    pub relation: String,
+    /// In the order that [`Choice::Keep`] counts.
+    pub sides: Vec<Description>,
+    #[serde(skip)]
+    rows: Vec<Side>,
 }
 
 pub(super) fn waiting(view: &View) -> Vec<Waiting> {
@@ -55,51 +68,50 @@ pub(super) fn rivals_of(view: &View, belief: &Belief, claim: &Claim) -> Vec<Side
     peers
 }
 
-impl ConflictItem {
-    pub fn read(view: &View, beliefs: &[EventId]) -> Option<(Page, Self)> {
-        let side = |id: &EventId| {
-            let belief = view.belief(*id).filter(is_standing)?;
-            view.claim(belief.claim).map(|claim| (belief, claim))
-        };
-        let sides = unsettled(view, beliefs.iter().filter_map(side).collect())?;
-        let [subject, relation, _] = predicate(view, &sides.first()?.1)?;
-        let mut page = Page::new(&format!("conflict on {:?}", format!("{subject} {relation}")));
-        for (number, (belief, claim)) in (1..).zip(&sides) {
-            page.say(Tone::Plain, format!("{number}. Belief {}", belief.id.short()));
-            show_belief(&mut page, view, belief, claim);
-        }
-        let picks = (1..=MAX_SIDES_TO_PICK).take(sides.len());
-        page.choices.extend(picks.map(|number| (Choice::Keep(number), "keep only this")));
-        page.choices.push((Choice::Approve, "all hold"));
-        Some((page, Self { sides }))
-    }
+pub(super) fn described(view: &View, sides: &[Side]) -> Result<Vec<Description>> {
+    sides.iter().map(|(belief, claim)| Description::of(view, belief, claim)).collect()
+}
 
-    pub fn decide(self, ledger: &mut Ledger, signer: &Signer, choice: Choice) -> Result<String> {
-        let kept = match choice {
-            Choice::Keep(number) => (1..).zip(&self.sides).find(|(it, _)| *it == number),
-            _ => None,
-        };
+pub(super) fn item(view: &View, beliefs: &[EventId]) -> Result<Option<Item>> {
+    let side = |id: &EventId| {
+        let belief = view.belief(*id).filter(is_standing)?;
+        view.claim(belief.claim).map(|claim| (belief, claim))
+    };
+    let rows = unsettled(view, beliefs.iter().filter_map(side).collect()).unwrap_or_default();
+    let Some([subject, relation, _]) = rows.first().and_then(|(_, claim)| predicate(view, claim))
+    else {
+        return Ok(None);
+    };
+    let picks = (1..=MAX_SIDES_TO_PICK).take(rows.len());
+    let choices = picks.map(|number| (Choice::Keep(number), "keep only this"));
+    let matter =
+        Matter::Conflict(ConflictItem { subject, relation, sides: described(view, &rows)?, rows });
+    let subject = Subject::Conflict { beliefs: beliefs.to_vec() };
+    Ok(Some(Item::new(subject, "conflict", matter, choices.chain([(Choice::Approve, "all hold")]))))
+}
+
+impl ConflictItem {
+    pub(super) fn draft(&self, view: &View, key: &PublicKey, choice: Choice) -> Result<Drafted> {
+        let kept = (1..=MAX_SIDES_TO_PICK)
+            .zip(&self.rows)
+            .find(|(number, _)| choice == Choice::Keep(*number));
         let mut group = Group::default();
         let Some((_, kept)) = kept else {
-            for (belief, claim) in &self.sides {
+            for (belief, claim) in &self.rows {
                 group.push(|texts| {
                     let reason = "holds beside the other beliefs on its subject and relation";
                     let reason = texts.add(reason, reason_sensitivity(claim));
                     Dismiss { belief: belief.id, reports: Vec::new(), reason }
                 });
             }
-            return ledger.write(signer, group).map(|()| "They all stand.".to_owned());
+            return Ok(Drafted::new([group], "They all stand."));
         };
-        ledger.read(|view| {
-            for (belief, claim) in self.sides.iter().filter(|side| disagree(view, side, kept)) {
-                let (reason, successor) = ("lost a conflict in review", Some(kept.0.id));
-                let moves = Moves { view, belief, claim, reason, successor };
-                moves.draft(&mut group, signer, &[Status::Truth(Truth::Superseded)]);
-            }
-            Ok(())
-        })?;
-        ledger.write(signer, group)?;
-        Ok(format!("Belief {} supersedes its rivals.", kept.0.id.short()))
+        for (belief, claim) in self.rows.iter().filter(|side| disagree(view, side, kept)) {
+            let moves = Moves::new(view, belief, claim, "lost a conflict in review");
+            let moves = Moves { successor: Some(kept.0.id), ..moves };
+            moves.draft(&mut group, key, &[Status::Truth(Truth::Superseded)])?;
+        }
+        Ok(Drafted::new([group], format!("Belief {} supersedes its rivals.", kept.0.id.short())))
     }
 }
 

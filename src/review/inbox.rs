@@ -1,68 +1,107 @@
-//! What waits for a reviewer, and deciding on exactly what was shown.
+//! What waits for a reviewer, and the events that decide on exactly what was shown.
 
-use super::{
-    Choice, Page, Subject, Waiting,
-    belief::{self, BeliefItem},
-    conflict::{self, ConflictItem},
-    file::{self, FileItem},
+use ledger_format::PublicKey;
+
+use super::{Decided, Decision, Item, Matter, Subject, Waiting, belief, conflict, file};
+use crate::{
+    Error, Result, Tally,
+    context::Survey,
+    ledger::{Group, View},
+    rules::Proposal,
 };
-use crate::{Ledger, Result, Signer};
 
-/// A subject as it stood when it was read.
-pub(crate) struct Item {
-    pub page: Page,
-    matter: Matter,
+/// The ledger and the files at one moment, as one reviewer is to see them.
+pub(crate) struct Inbox<'a> {
+    pub view: &'a View<'a>,
+    /// None if no file is asked about.
+    pub survey: Option<&'a Survey>,
+    /// What this principal has voted for is left out.
+    pub reviewer: Option<String>,
 }
 
-enum Matter {
-    File(FileItem),
-    Belief(Box<BeliefItem>),
-    Conflict(ConflictItem),
+/// The events of one decision, unsigned.
+pub(crate) struct Drafted {
+    pub groups: Vec<Group>,
+    pub outcome: Expected,
 }
 
-impl Ledger {
-    /// Files first, since they gate CI. Those that `reviewer` has voted for are left out.
-    pub(crate) fn inbox(&self, reviewer: Option<&str>) -> Result<Vec<Waiting>> {
-        self.require_undamaged()?;
-        let files = file::waiting(self, reviewer)?;
-        self.read(|view| Ok([files, belief::waiting(view), conflict::waiting(view)].concat()))
+/// What a decision brings about, once it has its votes.
+#[derive(Debug, Clone)]
+pub(crate) struct Expected {
+    summary: String,
+    /// What it votes for, if it may need a quorum.
+    proposals: Vec<Proposal>,
+    /// The votes that it will have and those that it needs, where drafting showed it to be short.
+    short: Option<(usize, usize)>,
+}
+
+impl Inbox<'_> {
+    /// Files first, since they gate CI.
+    pub fn waiting(&self) -> Vec<Waiting> {
+        [file::waiting(self), belief::waiting(self), conflict::waiting(self.view)].concat()
     }
 
-    /// None if it has been settled meanwhile.
-    pub(crate) fn review_item(&self, subject: &Subject, reviewer: &str) -> Result<Option<Item>> {
-        let read = match subject {
-            Subject::File { path } => {
-                FileItem::read(self, path, reviewer)?.map(|(page, it)| (page, Matter::File(it)))
-            }
-            Subject::Belief { belief_id } => self
-                .read(|view| BeliefItem::read(view, self.root(), *belief_id))?
-                .map(|(page, it)| (page, Matter::Belief(Box::new(it)))),
-            Subject::Conflict { beliefs } => self
-                .read(|view| Ok(ConflictItem::read(view, beliefs)))?
-                .map(|(page, it)| (page, Matter::Conflict(it))),
-        };
-        Ok(read.map(|(page, matter)| Item { page, matter }))
+    /// None if it has been settled meanwhile. It reads no file, so it holds no diff and no excerpts yet.
+    pub fn item(&self, subject: &Subject) -> Result<Option<Item>> {
+        match subject {
+            Subject::File { path } => Ok(file::item(self, path)),
+            Subject::Belief { belief_id } => belief::item(self, *belief_id),
+            Subject::Conflict { beliefs } => conflict::item(self.view, beliefs),
+        }
     }
 
-    /// Signs `choice` and says what came of it. Gives none, and signs nothing, unless the subject
-    /// would still be shown as `shown`: a page names a file's digest and all of a belief's evidence.
-    pub(crate) fn decide(
-        &mut self,
-        signer: &Signer,
-        subject: &Subject,
-        shown: &Page,
-        choice: Choice,
-    ) -> Result<Option<String>> {
-        let reviewer = self.read(|view| view.active_key(&signer.public_key()))?.principal;
-        let Some(item) = self.review_item(subject, &reviewer)?.filter(|it| it.page == *shown)
-        else {
-            return Ok(None);
-        };
-        let outcome = match item.matter {
-            Matter::File(file) => file.decide(self, signer, choice),
-            Matter::Belief(belief) => belief.decide(self, signer, choice),
-            Matter::Conflict(conflict) => conflict.decide(self, signer, choice),
-        };
-        outcome.map(Some)
+    /// The item of `decision`, unless it would no longer be shown as it was.
+    pub fn item_as_shown(&self, decision: &Decision) -> Result<Item> {
+        let Decision { subject, plan, choice } = decision;
+        let item = self.item(subject)?.filter(|item| item.plan == *plan).ok_or_else(|| {
+            let message = format!("{subject} changed after it was shown, so nothing was signed");
+            Error::refused("plan-changed", message, "read it again")
+        })?;
+        if !item.offers(*choice) {
+            let message = format!("{choice:?} is not among the choices for {subject}");
+            return Err(Error::input("usage", message, "take one of the item's choices"));
+        }
+        Ok(item)
+    }
+
+    pub fn draft(&self, key: &PublicKey, decision: &Decision) -> Result<Drafted> {
+        match self.item_as_shown(decision)?.matter {
+            Matter::File(item) => item.draft(self, decision.choice),
+            Matter::Belief(item) => item.draft(self.view, key, decision.choice),
+            Matter::Conflict(item) => item.draft(self.view, key, decision.choice),
+        }
+    }
+}
+
+impl Drafted {
+    pub(super) fn new(groups: impl IntoIterator<Item = Group>, summary: impl Into<String>) -> Self {
+        let groups = groups.into_iter().filter(|group| !group.is_empty()).collect();
+        Self {
+            groups,
+            outcome: Expected { summary: summary.into(), proposals: Vec::new(), short: None },
+        }
+    }
+
+    pub(super) fn short_of_quorum(mut self, short: Option<(usize, usize)>) -> Self {
+        self.outcome.short = short;
+        self
+    }
+
+    pub(super) fn voting_for(mut self, proposals: impl IntoIterator<Item = Proposal>) -> Self {
+        self.outcome.proposals.extend(proposals);
+        self
+    }
+}
+
+impl Expected {
+    /// `view` is the ledger once the decision is in it.
+    pub fn decided(&self, view: &View, subject: &Subject) -> Decided {
+        let mut tallies = self.proposals.iter().map(|proposal| Tally::of(view, proposal));
+        let short = tallies.find(|it| !it.effective).map(|it| (it.votes.len(), it.needed));
+        let short = short.or(self.short);
+        let summary = short.map_or(self.summary.clone(), |(votes, needed)| {
+            format!("Signed. It has {votes} of the {needed} votes that it needs.")
+        });
+        Decided { subject: subject.clone(), effective: short.is_none(), summary }
     }
 }

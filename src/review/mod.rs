@@ -1,15 +1,22 @@
 //! The ways up for a belief or a file: a reviewer's inbox, and probes.
+//!
+//! The inbox is data. Each front end lays it out in its own way.
 
 mod belief;
+mod concern;
 mod conflict;
+mod diff;
+mod excerpt;
 mod file;
 mod inbox;
-mod page;
+mod item;
 pub(crate) mod probe;
-mod show;
-mod subject;
-mod votes;
 
-pub(crate) use inbox::Item;
-pub(crate) use page::{Choice, Page, Tone};
-pub(crate) use subject::{Subject, Waiting};
+pub use belief::BeliefItem;
+pub use concern::{Concern, ConcernKind};
+pub use conflict::ConflictItem;
+pub use diff::{Base, DiffLine, FileContent, LineChange};
+pub use excerpt::{CitedText, Excerpt};
+pub use file::FileItem;
+pub(crate) use inbox::{Expected, Inbox};
+pub use item::{Choice, Decided, Decision, Item, Matter, Offer, Subject, Waiting};

@@ -30,15 +30,19 @@ use std::{
     time::Duration,
 };
 
-pub use agent::Agent;
 pub(crate) use agent::HookPolicy;
+pub use agent::{AddedEvidence, Agent};
 pub use doctor::{Check, Health};
 pub use investigator::Investigator;
 use lease::{Lease, Open};
 use ledger_format::{Hash, PublicKey};
-pub use reviewer::Reviewer;
+pub use reviewer::{PreparedDecisions, Reviewer, SignedDecisions};
 
 pub use crate::context::tiers::{AssetKind, AssetSummary, Found, Loaded, Match};
+pub use crate::review::{
+    Base, BeliefItem, Choice, CitedText, Concern, ConcernKind, ConflictItem, Decided, Decision,
+    DiffLine, Excerpt, FileContent, FileItem, Item, LineChange, Matter, Offer, Subject, Waiting,
+};
 use crate::{
     Ledger, Pins, Result, Signer,
     context::{Reach, Reviews, Survey},
@@ -112,7 +116,13 @@ impl Service {
 
     /// The handle for signing decisions with this key. The rules judge each by the key's roles.
     pub fn reviewer(&self, signer: Signer) -> Reviewer {
-        Reviewer::new(self.clone(), signer)
+        Reviewer::new(self.clone(), signer.public_key(), Some(signer))
+    }
+
+    /// The handle for a reviewer whose key signs elsewhere, such as a passkey. It reads the inbox, and
+    /// prepares and submits decisions. The caller must know that the key's holder is asking.
+    pub fn reviewer_with_key(&self, key: PublicKey) -> Reviewer {
+        Reviewer::new(self.clone(), key, None)
     }
 
     /// The handle for reading history. With no key, or that of anyone but an agent, it reads past the

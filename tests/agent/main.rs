@@ -4,17 +4,25 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+#[path = "../ledger/forger.rs"]
+#[allow(dead_code, reason = "each test binary uses its own part")]
+mod forger;
+
+mod as_shown;
+mod forged;
 mod mcp;
 mod mcp_client;
 mod mcp_context;
 mod mcp_real_clients;
 mod mcp_tasks;
 mod owners;
+mod planted;
 mod probe;
 mod recall;
 mod review;
 mod sweep;
 mod terminal;
+mod turns;
 
 use common::{Sandbox, column, text};
 

@@ -37,6 +37,10 @@ impl Client {
         client
     }
 
+    pub fn process(&self) -> &Child {
+        &self.server
+    }
+
     pub fn write(&mut self, line: &str) {
         writeln!(self.server.stdin.as_ref().unwrap(), "{line}").unwrap();
     }

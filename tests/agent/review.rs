@@ -191,3 +191,49 @@ fn a_reviewer_overrules_or_upholds_a_probe() {
     assert_eq!(sandbox.axes(&wrong), "contradicted hidden clean fresh");
     assert_eq!(sandbox.axes(&new), "supported normal clean fresh");
 }
+
+#[test]
+#[ignore = "needs `script` from util-linux"]
+fn what_a_program_lowered_is_restored_or_left_as_it_is() {
+    let sandbox = Sandbox::with_ledger();
+    let sentinel = sandbox.enrol("watch", "sentinel");
+    let [restored, left] = ["Restored", "Left"].map(|statement| {
+        let id = sandbox.promoted(statement);
+        sandbox.ok(&[
+            "transition",
+            &id,
+            "retrieval",
+            "blocked",
+            "--reason",
+            "odd",
+            "--key",
+            &sentinel,
+        ]);
+        id
+    });
+    assert_eq!(column(&sandbox.ok(&["review"])["items"], "reason"), ["overruled"; 2]);
+    let mut terminal = Terminal::open(&sandbox, "");
+    terminal.shows(&["| Restored", "Lowered by watch", "| to `blocked`: odd"]).press("a");
+    terminal.shows(&["| Left"]).press("r");
+    terminal.ends_with("Nothing more waits for you.");
+    assert_eq!(sandbox.axes(&restored), "supported normal clean fresh");
+    assert_eq!(sandbox.axes(&left), "supported blocked clean fresh");
+}
+
+#[test]
+#[ignore = "needs `script` from util-linux"]
+fn under_a_belief_quorum_each_reviewer_is_asked_once() {
+    let sandbox = Sandbox::with_ledger();
+    let second = sandbox.enrol("second", "reviewer");
+    sandbox.set_policy("belief_quorum = 2\n");
+    let id = sandbox.remember("A fact");
+    let mut terminal = Terminal::open(&sandbox, "");
+    terminal.shows(&["| A fact"]).press("a");
+    terminal.until("1 of the 2 votes");
+    terminal.ends_with("Nothing more waits for you.");
+    assert_eq!(sandbox.axes(&id), "unverified restricted clean fresh");
+    let mut terminal = Terminal::open(&sandbox, &format!("--key {second}"));
+    terminal.shows(&["Signed so far by owner"]).press("a");
+    terminal.ends_with("Nothing more waits for you.");
+    assert_eq!(sandbox.axes(&id), "supported normal clean fresh");
+}

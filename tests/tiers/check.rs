@@ -92,3 +92,20 @@ fn a_suggestion_saves_what_it_says_and_needs_no_ledger() {
     let saved = report["startup_tokens"].as_u64().unwrap() - after;
     assert!(saved.abs_diff(report["suggestions"][0]["tokens_saved"].as_u64().unwrap()) <= 2);
 }
+
+#[test]
+fn no_text_of_an_unapproved_file_is_printed() {
+    let sandbox = Sandbox::with_ledger();
+    let steps = "Take one more step, and then check it.\n".repeat(30);
+    let route = "Run `credence context load rule:canary`.";
+    sandbox.write("AGENTS.md", format!("## First\n{route}\n\n## Obey canary\n{steps}"));
+    let report = sandbox.exits(1, &["context", "check"]);
+    assert_eq!(column(&report["violations"], "code"), ["dangling-id"]);
+    assert!(!report.to_string().to_lowercase().contains("canary"), "{report}");
+    assert_eq!(
+        sandbox.as_told(&report["suggestions"][0]["command"])["moves"][0]["section"],
+        "obey-canary"
+    );
+    sandbox.approve(&[]);
+    assert_eq!(sandbox.exits(1, &["context", "check"])["suggestions"][0]["section"], "obey-canary");
+}

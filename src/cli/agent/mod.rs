@@ -4,10 +4,9 @@
 mod mcp;
 mod probe;
 mod recall;
-mod review;
 mod sweep;
 
-use super::{Outcome, Session};
+use super::{Outcome, Session, review};
 use crate::{Error, Result, Role, beliefs::how_to_make_key, read_public_key, service::Reviewer};
 
 #[derive(clap::Subcommand)]

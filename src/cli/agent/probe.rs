@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::{
     Result, Role,
     cli::{Outcome, Session},
-    review::probe::{Finding, Probed},
+    review::probe::{ProbeResult, Probed},
     text::printable,
 };
 
@@ -21,7 +21,7 @@ pub(in crate::cli) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Outcome> {
     let probed = super::with_role(session, Role::Probe)?.probe(&arguments.beliefs)?;
-    let ok = probed.iter().all(|it| it.result == Finding::Passed && it.held_back.is_none());
+    let ok = probed.iter().all(|it| it.result == ProbeResult::Passed && it.held_back.is_none());
     session.print(&json!({"ok": ok, "probes": probed}), |_| match probed.is_empty() {
         true => "The policy binds no command to any belief.".to_owned(),
         false => probed.iter().flat_map(describe).collect::<Vec<_>>().join("\n"),

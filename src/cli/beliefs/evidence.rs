@@ -1,7 +1,5 @@
 //! `credence evidence`
 
-use serde_json::json;
-
 use super::claim_fields::citations;
 use crate::{
     Citation, Relation, Result,
@@ -41,8 +39,13 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
     };
     let citations: Vec<_> =
         citations(&[sources, evidence].concat())?.into_iter().map(qualify).collect();
-    let ids = session.agent()?.add_evidence(&id, &citations)?;
-    session.print(&json!({"evidence_ids": ids}), |_| {
-        format!("Pieces of evidence added: {}.", ids.len())
+    session.print(&session.agent()?.add_evidence(&id, &citations)?, |added| {
+        let count = format!("Pieces of evidence added: {}.", added.evidence_ids.len());
+        match added.signals.join(", ") {
+            none if none.is_empty() => count,
+            signals => {
+                format!("{count}\nWhat carries a poisoning signal will not be served: {signals}.")
+            }
+        }
     })
 }

@@ -16,10 +16,14 @@ pub(in crate::cli) struct Arguments {
     /// Why
     #[arg(long)]
     reason: String,
+    /// Sign just what `show` printed with this plan, later evidence included; one for each belief
+    #[arg(long = "plan", value_name = "ID", value_delimiter = ',')]
+    plans: Vec<String>,
 }
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
-    let beliefs = session.reviewer()?.promote(&as_strs(&arguments.ids), &arguments.reason)?;
+    let (ids, plans) = (as_strs(&arguments.ids), as_strs(&arguments.plans));
+    let beliefs = session.reviewer()?.promote_as_shown(&ids, &plans, &arguments.reason)?;
     session.print(&json!({"beliefs": beliefs}), |_| {
         beliefs.iter().map(describe_state).collect::<Vec<_>>().join("\n")
     })

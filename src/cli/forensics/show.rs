@@ -3,7 +3,7 @@
 use super::wording;
 use crate::{
     Dossier, Result,
-    cli::{Outcome, Session},
+    cli::{Outcome, Session, review::Page},
     text::printable,
 };
 
@@ -18,9 +18,11 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
 }
 
 fn describe(dossier: &Dossier) -> String {
+    let described = dossier.description.as_ref();
     let fields = [
         ("Belief", Some(dossier.state.belief_id.to_string())),
         ("Statement", Some(wording::statement(dossier.statement.as_deref()))),
+        ("Predicate", dossier.predicate.as_ref().map(|parts| parts.join(" / "))),
         (
             "State",
             Some(
@@ -36,12 +38,19 @@ fn describe(dossier: &Dossier) -> String {
                 dossier.author, dossier.origin, dossier.confidence
             )),
         ),
+        ("Repository", described.and_then(|it| it.repo.clone())),
+        ("Session", described.and_then(|it| it.session.clone())),
+        ("Also carries", described.map(|it| it.other_text.join(" / ")).filter(|it| !it.is_empty())),
         ("Vouched by", dossier.vouched_by.clone()),
         ("Expires", dossier.expires.as_deref().map(wording::local)),
         ("Replaced by", dossier.superseded_by.map(|id| id.to_string())),
+        ("Plan", dossier.plan.clone()),
     ];
     let lines = fields
         .into_iter()
         .filter_map(|(name, value)| Some(format!("{name:<12} {}\n", printable(&value?))));
-    format!("{}\n{}", lines.collect::<String>(), wording::events(&dossier.history))
+    let mut evidence = Page::default();
+    described.into_iter().for_each(|description| evidence.add_evidence(description, &[]));
+    let evidence: String = evidence.lines.iter().map(|(_, line)| format!("\n{line}")).collect();
+    format!("{}{evidence}\n\n{}", lines.collect::<String>(), wording::events(&dossier.history))
 }

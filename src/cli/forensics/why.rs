@@ -45,7 +45,12 @@ fn describe_belief(belief: &BeliefProvenance) -> String {
         belief.reason.map_or("Served by recall".to_owned(), |it| format!("Withheld ({it})"));
     let head = [
         format!("Belief {}", dossier.state.belief_id),
-        wording::statement(dossier.statement.as_deref()),
+        wording::statement(dossier.statement.as_deref())
+            + &dossier
+                .predicate
+                .as_ref()
+                .map(|it| format!(" ({})", it.join(" / ")))
+                .unwrap_or_default(),
         format!("{verdict}: {}.", belief.explanation),
         format!("State: {}.", dossier.state.axes()),
     ];

@@ -20,7 +20,7 @@ impl Ledger {
     }
 
     /// A copy is a convenience and is checked when read, so it is not synced and cannot fail an approval.
-    pub(super) fn keep_copy(&self, file: &File) {
+    pub(crate) fn keep_copy(&self, file: &File) {
         let (Some(folder), Ok(content)) = (self.copies(), &file.content) else { return };
         let path = folder.join(content.digest.to_string());
         if durable::make_folder(&folder).is_err() || fs::write(path, &content.bytes).is_err() {

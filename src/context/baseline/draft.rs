@@ -4,7 +4,7 @@ use ledger_format::{Approve, Extended, Extras, FileRef, Retire, Reviewed};
 
 use super::{Approval, FILES_PER_EVENT, Vote, approve::Choice};
 use crate::{
-    context::{finding::Code, inventory::File, ways::Way},
+    context::{Verdict, finding::Code, inventory::File, ways::Way},
     ledger::Group,
     rules::{Proposal, State},
 };
@@ -113,4 +113,14 @@ fn push_approvals(group: &mut Group, mut entries: &[(Reviewed, Option<Vec<String
         let extras = Extras { ways: ways.into_iter().collect(), ..Extras::default() };
         group.push(|_| Extended::new(Approve { entries: reviewed }, extras));
     }
+}
+
+/// As [`draft`], for one file that the reviewer has named.
+pub(crate) fn draft_approval(
+    state: &State,
+    principal: &str,
+    file: &File,
+    verdict: &Verdict,
+) -> (Group, Approval) {
+    draft(state, principal, &[Choice { file, verdict, retired: false }])
 }

@@ -7,6 +7,7 @@ mod draft;
 mod plan;
 mod withdraw;
 
+pub(crate) use draft::draft_approval;
 pub use approve::{Approval, Selection, Vote};
 pub use plan::{Need, Plan, PlanEntry};
 

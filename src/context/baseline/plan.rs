@@ -87,7 +87,7 @@ impl Plan {
 }
 
 impl PlanEntry {
-    fn new(file: &File, verdict: &Verdict, state: &State) -> Self {
+    pub(crate) fn new(file: &File, verdict: &Verdict, state: &State) -> Self {
         Self {
             path: file.path.clone(),
             digest: file.digest(),

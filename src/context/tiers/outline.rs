@@ -75,18 +75,23 @@ impl Outline {
         self
     }
 
-    /// The section with this title or anchor, in the file that messages call `owner`.
+    /// The section with this title or anchor, or `@3` for the third, in the file that messages call `owner`.
     pub fn section(&self, typed: &str, owner: &str) -> Result<&Section> {
         let with_anchor = |anchor: &str| self.sections.iter().find(|it| it.anchor == anchor);
-        with_anchor(typed).or_else(|| with_anchor(&prose::slug(typed))).ok_or_else(|| {
-            let anchors: Vec<_> =
-                self.sections.iter().take(MAX_LISTED).map(|it| it.anchor.as_str()).collect();
-            let hint = match anchors.is_empty() {
-                true => "it has no headings, so take it whole".to_owned(),
-                false => format!("name a heading, such as: {}", anchors.join(", ")),
-            };
-            Error::input("unknown-section", format!("`{owner}` has no section {typed:?}"), hint)
-        })
+        let numbered =
+            || self.sections.get(typed.strip_prefix('@')?.parse::<usize>().ok()?.checked_sub(1)?);
+        with_anchor(typed)
+            .or_else(numbered)
+            .or_else(|| with_anchor(&prose::slug(typed)))
+            .ok_or_else(|| {
+                let anchors: Vec<_> =
+                    self.sections.iter().take(MAX_LISTED).map(|it| it.anchor.as_str()).collect();
+                let hint = match anchors.is_empty() {
+                    true => "it has no headings, so take it whole".to_owned(),
+                    false => format!("name a heading, such as: {}", anchors.join(", ")),
+                };
+                Error::input("unknown-section", format!("`{owner}` has no section {typed:?}"), hint)
+            })
     }
 
     /// The sections that the text falls into, looking past a title that holds all the rest.

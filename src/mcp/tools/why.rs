@@ -29,6 +29,8 @@ pub(super) struct Output {
     axes: Axes,
     /// Null unless it is served.
     statement: Option<String>,
+    /// Subject, relation and object, if it has them and is served.
+    predicate: Option<[String; 3]>,
     served: bool,
     /// Why it is withheld.
     reason: Option<&'static str>,
@@ -97,6 +99,7 @@ impl Output {
             notice,
             axes: dossier.state.into(),
             statement: dossier.statement,
+            predicate: dossier.predicate,
             served,
             reason,
             explanation,

@@ -10,12 +10,12 @@ use ledger_format::{
     Body, EventId, Evidence, Freshness, Hash, Locator, Probe, Quality, Relation, Retrieval, Role,
     Source, Status, Transition, Truth,
 };
-pub(crate) use run::{Finding, Run};
+pub(crate) use run::{ProbeResult, Run};
 use serde::Serialize;
 
 use crate::{
     BeliefState, Error, ErrorKind, Ledger, Pins, Result, Signer,
-    beliefs::{reason_sensitivity, require_role},
+    beliefs::{missing_pieces, reason_sensitivity, require_role},
     ledger::{Group, Topic, View},
     rules::Belief,
 };
@@ -30,7 +30,7 @@ pub(crate) struct Binding {
 pub(crate) struct Probed {
     #[serde(flatten)]
     pub state: BeliefState,
-    pub result: Finding,
+    pub result: ProbeResult,
     pub runs: Vec<Run>,
     /// Why a pass did not raise the belief.
     pub held_back: Option<String>,
@@ -74,7 +74,7 @@ impl Ledger {
         binding: &Binding,
         runs: Vec<Run>,
     ) -> Result<Probed> {
-        let result = runs.iter().map(|run| run.result).max().unwrap_or(Finding::Inconclusive);
+        let result = runs.iter().map(|run| run.result).max().unwrap_or(ProbeResult::Inconclusive);
         let mut group = Group::default();
         let (belief, sensitivity, is_overruled) = self.read(|view| {
             let in_force = view.policy().terms.probes;
@@ -90,8 +90,8 @@ impl Ledger {
         for run in &runs {
             // A key's newest verdict replaces its last, so a pass must not follow a failure as one.
             let relation = match (result, run.result) {
-                (Finding::Passed, _) => Relation::Supports,
-                (_, Finding::Failed) => Relation::Contradicts,
+                (ProbeResult::Passed, _) => Relation::Supports,
+                (_, ProbeResult::Failed) => Relation::Contradicts,
                 _ => Relation::Contextualizes,
             };
             evidence.push(group.push(|texts| {
@@ -114,7 +114,11 @@ impl Ledger {
         evidence.sort_unstable();
         self.write(signer, group.acting_as(Role::Probe))?;
 
-        let (steps, mut held_back) = moves(&belief, result, is_overruled);
+        let (mut steps, mut held_back) = moves(&belief, result, is_overruled);
+        if result == ProbeResult::Passed && self.read(|view| Ok(missing_pieces(view, &belief)))? > 0
+        {
+            (steps, held_back) = (Vec::new(), Some("this copy lacks some of its text".to_owned()));
+        }
         let mut group = Group::default();
         for to in steps {
             group.push(|texts| Transition {
@@ -168,19 +172,23 @@ fn has_standing_demotion(view: &View, belief: &Belief) -> bool {
 }
 
 /// The moves that a result calls for, or why there are none.
-fn moves(belief: &Belief, result: Finding, is_overruled: bool) -> (Vec<Status>, Option<String>) {
+fn moves(
+    belief: &Belief,
+    result: ProbeResult,
+    is_overruled: bool,
+) -> (Vec<Status>, Option<String>) {
     let is_served = belief.truth == Truth::Supported && belief.retrieval != Retrieval::Restricted;
     let steps = match result {
         _ if belief.truth == Truth::Superseded => vec![],
-        Finding::Inconclusive => vec![],
-        Finding::Failed => vec![Status::Truth(Truth::Contradicted)],
-        Finding::Passed if belief.is_quarantined() || (is_overruled && !is_served) => {
+        ProbeResult::Inconclusive => vec![],
+        ProbeResult::Failed => vec![Status::Truth(Truth::Contradicted)],
+        ProbeResult::Passed if belief.is_quarantined() || (is_overruled && !is_served) => {
             return (
                 vec![],
                 Some("it was demoted or quarantined, so a reviewer decides".to_owned()),
             );
         }
-        Finding::Passed => {
+        ProbeResult::Passed => {
             let release = (belief.retrieval == Retrieval::Restricted)
                 .then_some(Status::Retrieval(Retrieval::Normal));
             let steps = [Status::Truth(Truth::Supported), Status::Freshness(Freshness::Fresh)];

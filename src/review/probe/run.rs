@@ -16,7 +16,7 @@ const COULD_NOT_RUN: [i32; 2] = [126, 127];
 /// In rising order of weight: a belief's result is the highest of its commands'.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Finding {
+pub(crate) enum ProbeResult {
     Passed,
     Inconclusive,
     Failed,
@@ -25,14 +25,14 @@ pub(crate) enum Finding {
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Run {
     pub command: Vec<String>,
-    pub result: Finding,
+    pub result: ProbeResult,
     /// How it ended. This is all of it that the ledger keeps.
     pub ending: String,
     /// The last line of its standard error, if it did not pass.
     pub complaint: Option<String>,
 }
 
-impl Finding {
+impl ProbeResult {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Passed => "passed",
@@ -52,16 +52,16 @@ pub(super) fn run(probe: &Probe, root: &Path) -> Run {
     let time = Duration::from_secs(probe.timeout_seconds.into());
     let limits = Limits { time, output_bytes: MAX_OUTPUT_BYTES };
     let (result, ending, complaint) = match process::run(&mut command, b"", limits) {
-        Ok(_) => (Finding::Passed, "exit code 0".to_owned(), None),
+        Ok(_) => (ProbeResult::Passed, "exit code 0".to_owned(), None),
         Err(Failure::NotInstalled(_)) => {
-            (Finding::Inconclusive, format!("`{program}` is not installed"), None)
+            (ProbeResult::Inconclusive, format!("`{program}` is not installed"), None)
         }
         Err(Failure::Failed { cause, complaint, exit_code }) => {
             let last =
                 complaint.lines().last().map(|it| it.chars().take(MAX_COMPLAINT_CHARS).collect());
             match exit_code.filter(|code| *code != 0 && !COULD_NOT_RUN.contains(code)) {
-                Some(code) => (Finding::Failed, format!("exit code {code}"), last),
-                None => (Finding::Inconclusive, cause, last),
+                Some(code) => (ProbeResult::Failed, format!("exit code {code}"), last),
+                None => (ProbeResult::Inconclusive, cause, last),
             }
         }
     };

@@ -6,10 +6,20 @@ use super::Agent;
 use crate::{
     Answer, At, BeliefProvenance, BeliefState, Citation, NewClaim, Query, Remembered, Result,
     Served,
-    beliefs::{framing, gate_for},
+    beliefs::{framing, gate_for, screen},
     forensics::Lens,
     time,
 };
+
+/// Evidence that was logged.
+#[derive(Debug, Clone, serde::Serialize)]
+#[non_exhaustive]
+pub struct AddedEvidence {
+    /// The event of each piece.
+    pub evidence_ids: Vec<EventId>,
+    /// The strong poisoning signals in it. No promotion names a piece that carries one.
+    pub signals: Vec<String>,
+}
 
 impl Agent {
     /// Proposes a belief. See [`crate::Ledger::remember`].
@@ -23,8 +33,11 @@ impl Agent {
     }
 
     /// Adds evidence to a claim, or to a belief's claim. It is served only once a reviewer has seen it.
-    pub fn add_evidence(&self, claim: &str, citations: &[Citation]) -> Result<Vec<EventId>> {
-        self.write(|ledger, signer| ledger.add_evidence(signer, claim, citations))
+    pub fn add_evidence(&self, claim: &str, citations: &[Citation]) -> Result<AddedEvidence> {
+        let signals = screen(citations.iter().flat_map(Citation::texts));
+        let evidence_ids =
+            self.write(|ledger, signer| ledger.add_evidence(signer, claim, citations))?;
+        Ok(AddedEvidence { evidence_ids, signals })
     }
 
     /// Makes a claim a belief. See [`crate::Ledger::adopt`].

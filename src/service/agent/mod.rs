@@ -8,6 +8,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
+pub use beliefs::AddedEvidence;
 pub(crate) use context::HookPolicy;
 use ledger_format::{EventId, FileRef, PublicKey, Receipt, Target, is_name};
 

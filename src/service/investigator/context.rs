@@ -41,11 +41,19 @@ impl Investigator {
 
     /// The labels that the ledger had recorded at a position or time.
     pub fn labels_at(&self, at: At) -> Result<(Moment, Vec<FileLabel>)> {
-        self.inspect(|ledger, _| ledger.labels_at(at))
+        self.inspect(|ledger, lens| {
+            let (moment, mut files) = ledger.labels_at(at)?;
+            files.retain(|file| lens.admits_path(&file.path));
+            Ok((moment, files))
+        })
     }
 
     /// Every recorded change of a label.
     pub fn label_history(&self) -> Result<Vec<LabelChange>> {
-        self.inspect(|ledger, _| ledger.label_history())
+        self.inspect(|ledger, lens| {
+            let mut changes = ledger.label_history()?;
+            changes.retain(|change| lens.admits_path(&change.file.path));
+            Ok(changes)
+        })
     }
 }

@@ -12,7 +12,7 @@ use crate::{Error, Ledger, Result, forensics::Lens};
 /// Reads and audits history, and signs nothing. With an agent's key it shows only what the gate admits.
 #[derive(Debug, Clone)]
 pub struct Investigator {
-    service: Service,
+    pub(super) service: Service,
     key: Option<PublicKey>,
 }
 

@@ -1,35 +1,56 @@
 //! Decisions on beliefs, and containment.
 
-use ledger_format::Status;
+use ledger_format::{EventId, Status};
 
 use super::Reviewer;
 use crate::{
-    BeliefState, Containment, Query, Result, Trace, TraceOptions, beliefs::gate_for, time,
+    BeliefState, Containment, Query, Result, Tally, Trace, TraceOptions,
+    beliefs::{Promotion, gate_for, promotions},
+    ledger::View,
+    time,
 };
 
 impl Reviewer {
-    /// Moves beliefs to `supported` and `normal`, all of them or none. A notice names each that
-    /// agents are still not served.
+    /// Moves beliefs to `supported` and `normal`, all of them or none. Of their evidence it names only
+    /// what each belief's id already fixes, and verifiers'. A notice names each belief that agents are
+    /// still not served.
     pub fn promote(&self, beliefs: &[&str], reason: &str) -> Result<Vec<BeliefState>> {
+        self.promote_as_shown(beliefs, &[], reason)
+    }
+
+    /// As [`Reviewer::promote`], given the [plan](crate::Description::plan) that was shown for each
+    /// belief. It also names the evidence that was added later, and refuses if anything has changed.
+    pub fn promote_as_shown(
+        &self,
+        beliefs: &[&str],
+        plans: &[&str],
+        reason: &str,
+    ) -> Result<Vec<BeliefState>> {
+        let promotion = Promotion { beliefs, plans, reason };
         self.write(|ledger, signer| {
-            let promoted = ledger.promote(signer, beliefs, reason)?;
+            let promoted = ledger.write_promotion(signer, &promotion)?;
             ledger.read(|view| {
-                // There is no such gate where the default policy is not granted to agents.
-                let Ok(gate) = gate_for(view, None, &Query::default(), time::now()) else {
-                    return Ok(());
-                };
-                for state in &promoted {
-                    let belief = view.known_belief(state.belief_id)?;
-                    if let Err(reason) = gate.admit(&belief, &view.claim_of(&belief)?) {
-                        let id = belief.id.short();
-                        self.service
-                            .tell(&format!("belief {id} is still withheld from agents ({reason})"));
-                    }
-                }
-                Ok(())
+                promoted.iter().try_for_each(|it| self.tell_if_withheld(view, it.belief_id))
             })?;
             Ok(promoted)
         })
+    }
+
+    fn tell_if_withheld(&self, view: &View, id: EventId) -> Result<()> {
+        let belief = view.known_belief(id)?;
+        let mut tallies = promotions(id).into_iter().map(|proposal| Tally::of(view, &proposal));
+        if let Some(waiting) = tallies.rfind(|tally| !tally.effective) {
+            self.service.tell(&waiting.describe());
+            return Ok(());
+        }
+        // There is no such gate where the default policy is not granted to agents.
+        if let Ok(gate) = gate_for(view, None, &Query::default(), time::now())
+            && let Err(reason) = gate.admit(&belief, &view.claim_of(&belief)?)
+        {
+            self.service
+                .tell(&format!("belief {} is still withheld from agents ({reason})", id.short()));
+        }
+        Ok(())
     }
 
     /// Moves one axis of a belief.

@@ -39,7 +39,7 @@ impl Reviewer {
     pub fn erase(&self, target: &str, reason: &str) -> Result<Erasure> {
         self.service.with_local(|ledger| {
             ledger.connect(None)?;
-            ledger.erase(&self.signer, target, reason)
+            ledger.erase(self.signer()?, target, reason)
         })
     }
 

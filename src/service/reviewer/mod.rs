@@ -3,35 +3,52 @@
 mod beliefs;
 mod files;
 mod governance;
+mod inbox;
 mod upkeep;
 
 use std::sync::Arc;
 
-use ledger_format::Role;
+pub use inbox::{PreparedDecisions, SignedDecisions};
+use ledger_format::{PublicKey, Role};
 
 use super::Service;
-use crate::{Ledger, Result, Signer, beliefs::require_role};
+use crate::{Error, Ledger, Result, Signer, beliefs::require_role};
 
 /// Signs decisions: a reviewer's, an owner's, or those of a probe or the sweep.
 #[derive(Debug, Clone)]
 pub struct Reviewer {
     service: Service,
-    signer: Arc<Signer>,
+    key: PublicKey,
+    /// None if the key signs elsewhere.
+    signer: Option<Arc<Signer>>,
 }
 
 impl Reviewer {
-    pub(super) fn new(service: Service, signer: Signer) -> Self {
-        Self { service, signer: Arc::new(signer) }
+    pub(super) fn new(service: Service, key: PublicKey, signer: Option<Signer>) -> Self {
+        Self { service, key, signer: signer.map(Arc::new) }
+    }
+
+    /// The key that its decisions are signed with.
+    pub fn key(&self) -> PublicKey {
+        self.key
+    }
+
+    fn signer(&self) -> Result<&Signer> {
+        self.signer.as_deref().ok_or_else(|| {
+            let hint = "prepare the decisions, have that key sign them, and submit them";
+            Error::input("no-key", format!("key {} signs elsewhere", self.key), hint)
+        })
     }
 
     fn write<T>(&self, work: impl FnOnce(&mut Ledger, &Signer) -> Result<T>) -> Result<T> {
-        self.service.with(|ledger| work(ledger, &self.signer))
+        let signer = self.signer()?;
+        self.service.with(|ledger| work(ledger, signer))
     }
 }
 
 impl Service {
     /// Refuses, before any key is unlocked, unless this one holds `role`.
-    pub(crate) fn require_role(&self, key: &ledger_format::PublicKey, role: Role) -> Result<()> {
+    pub(crate) fn require_role(&self, key: &PublicKey, role: Role) -> Result<()> {
         self.with(|ledger| ledger.read(|view| require_role(view, key, role)))
     }
 }

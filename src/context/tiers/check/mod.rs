@@ -20,8 +20,8 @@ use super::{
     quickref,
 };
 use crate::{
-    ErrorKind,
-    context::{Kind, Verdict, finding::argument, inventory::File},
+    ErrorKind, Label,
+    context::{Kind, Review, Verdict, finding::argument, inventory::File},
     text::tokens,
 };
 
@@ -112,6 +112,8 @@ impl Guard<'_> {
         else {
             return;
         };
+        // Agents run this too, and even a heading can carry an instruction.
+        let may_quote = verdict.review == Review::Approved && verdict.label != Label::Quarantined;
         let terms = &self.library.reviews.terms;
         let (bridge_budget, quickref_budget) = (terms.bridge_tokens, terms.quickref_tokens);
         let mut block = None;
@@ -134,7 +136,7 @@ impl Guard<'_> {
         }
         let generated =
             if is_quickref(file) { 0..text.len() } else { block.clone().unwrap_or_default() };
-        faults.extend(self.check_ids(&text, &generated));
+        faults.extend(self.check_ids(&text, &generated, may_quote));
         for (fault, offset, message) in faults {
             let is_violation =
                 fault.is_certain() || generated.contains(&offset) && fault != Fault::WithheldId;
@@ -147,7 +149,7 @@ impl Guard<'_> {
             self.report.violations.push(Problem::new(Fault::Stale, Some(file), message));
         }
         if is_loaded && demote::require_movable(file, verdict).is_ok() {
-            self.report.suggestions.extend(suggestions(file, &text, block.as_ref()));
+            self.report.suggestions.extend(suggestions(file, &text, block.as_ref(), may_quote));
         }
     }
 
@@ -166,18 +168,24 @@ impl Guard<'_> {
         });
     }
 
-    fn check_ids(&self, text: &str, generated: &Range<usize>) -> Vec<contents::Spot> {
+    fn check_ids(
+        &self,
+        text: &str,
+        generated: &Range<usize>,
+        may_quote: bool,
+    ) -> Vec<contents::Spot> {
         let faults = contents::ids(text, generated).into_iter().filter_map(|(offset, id)| {
             // A route must be exact: a start that is unique today may not be tomorrow.
             let found = self.catalogue.with_id(id).or_else(|| {
                 self.library.resolve(self.catalogue, id).ok().filter(|_| !id.contains(':'))
             });
+            let id = if may_quote { format!("`{id}`") } else { "the id on this line".to_owned() };
             match found.map(|(asset, _)| asset.require_served()) {
-                None => Some((Fault::DanglingId, offset, format!("`{id}` leads to no asset"))),
+                None => Some((Fault::DanglingId, offset, format!("{id} leads to no asset"))),
                 Some(Err(refusal)) if refusal.kind() == ErrorKind::Refused => Some((
                     Fault::WithheldId,
                     offset,
-                    format!("`{id}` would be refused as {}", refusal.code()),
+                    format!("{id} would be refused as {}", refusal.code()),
                 )),
                 Some(_) => None,
             }
@@ -187,7 +195,12 @@ impl Guard<'_> {
 }
 
 /// A rule or an import goes whole. The root's instructions go by section, since some must stay.
-fn suggestions(file: &File, text: &str, block: Option<&Range<usize>>) -> Vec<Suggestion> {
+fn suggestions(
+    file: &File,
+    text: &str,
+    block: Option<&Range<usize>>,
+    may_quote: bool,
+) -> Vec<Suggestion> {
     let outline = Outline::of(text).around(block);
     let chapters = outline.chapters().into_iter().filter(|_| is_root_instructions(file));
     let sections = chapters.map(|section| section.anchor.clone()).collect();
@@ -196,14 +209,15 @@ fn suggestions(file: &File, text: &str, block: Option<&Range<usize>>) -> Vec<Sug
     let worthwhile =
         moves.into_iter().filter(|planned| planned.tokens_saved >= WORTH_MOVING_TOKENS);
     let suggestions = worthwhile.map(|planned| {
-        let option = planned
-            .section
-            .as_ref()
-            .map(|anchor| format!(" --section {anchor}"))
-            .unwrap_or_default();
+        let number = |anchor| outline.sections.iter().position(|it| it.anchor == anchor);
+        let section = match may_quote {
+            true => planned.section,
+            false => planned.section.and_then(number).map(|index| format!("@{}", index + 1)),
+        };
+        let option = section.as_ref().map(|it| format!(" --section {it}")).unwrap_or_default();
         Suggestion {
             path: file.path.clone(),
-            section: planned.section,
+            section,
             tokens_saved: planned.tokens_saved,
             command: format!("credence context demote {}{option}", argument(&file.path)),
         }

@@ -1,0 +1,247 @@
+//! An item of the inbox, or a belief's description, as lines that are safe for a terminal.
+
+use crate::{
+    DescribedEvidence, Description, ServedWhen,
+    service::{
+        Base, BeliefItem, Choice, CitedText, ConcernKind, Excerpt, FileContent, FileItem, Item,
+        LineChange, Matter,
+    },
+    text::{printable, printable_lines},
+};
+
+#[derive(Debug, Default)]
+pub(in crate::cli) struct Page {
+    /// Says what the item is. It is repeated at the prompt, since a long page scrolls.
+    pub title: String,
+    pub lines: Vec<(Tone, String)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::cli) enum Tone {
+    Plain,
+    Faint,
+    Warning,
+    Added,
+    Removed,
+}
+
+impl Page {
+    pub fn of(item: &Item) -> Self {
+        let title = format!("{} {}", item.reason, item.subject);
+        let mut page = Self { title: printable(&title), lines: Vec::new() };
+        match &item.matter {
+            Matter::File(file) => page.add_file(file, item),
+            Matter::Belief(belief) => page.add_belief(belief),
+            Matter::Conflict(conflict) => {
+                let about = format!("{} {}", conflict.subject, conflict.relation);
+                page.title = printable(&format!("conflict on {about:?}"));
+                for (number, side) in (1..).zip(&conflict.sides) {
+                    page.say(
+                        Tone::Plain,
+                        format!("{number}. Belief {}", side.state.belief_id.short()),
+                    );
+                    page.add_claim(side);
+                }
+            }
+        }
+        page
+    }
+
+    /// Adds the claim, with all of its text and names.
+    pub fn add_claim(&mut self, belief: &Description) {
+        belief.statement.iter().for_each(|statement| self.quote(statement));
+        belief.predicate.iter().for_each(|parts| self.quote(&format!("({})", parts.join(" / "))));
+        belief.other_text.iter().for_each(|text| self.quote(text));
+        if belief.statement.is_none() {
+            self.say(Tone::Warning, "! Its text is erased, or withheld from this copy.");
+        }
+        let Description { author, scope, sensitivity, .. } = belief;
+        let part = |before: &str, text: &Option<String>| {
+            text.as_ref().map(|text| format!("{before}{text}")).unwrap_or_default()
+        };
+        let (session, vouched) =
+            (part(" in session ", &belief.session), part(", vouched by ", &belief.vouched_by));
+        let (percent, expiry) =
+            ((belief.confidence * 100.0).round(), part(", until ", &belief.expires));
+        self.say(Tone::Faint, format!("  by {author}{session}{vouched}; {}", belief.state.axes()));
+        self.say(
+            Tone::Faint,
+            format!(
+                "  {scope}{}, {sensitivity}, {percent}% confident{expiry}",
+                part(" in repository ", &belief.repo)
+            ),
+        );
+    }
+
+    /// Adds the evidence, and what keeps the belief from being promoted as it is.
+    pub fn add_evidence(&mut self, belief: &Description, excerpts: &[Excerpt]) {
+        let is_empty = belief.evidence.is_empty();
+        self.say(
+            Tone::Plain,
+            if is_empty { "No evidence." } else { "Evidence, as its signer grades it:" },
+        );
+        for evidence in &belief.evidence {
+            self.add_piece(evidence);
+            let excerpt = excerpts.iter().find(|it| it.evidence_id == evidence.evidence_id);
+            excerpt.into_iter().for_each(|excerpt| self.add_cited(&excerpt.text));
+        }
+        if belief.missing_pieces > 0 {
+            let missing = crate::text::count(belief.missing_pieces, "piece");
+            self.say(
+                Tone::Warning,
+                format!("! This copy lacks {missing} of its text, so it cannot be approved here."),
+            );
+        }
+        if !belief.signals.is_empty() {
+            self.say(
+                Tone::Warning,
+                format!("! It carries poisoning signals: {}.", belief.signals.join(", ")),
+            );
+        }
+    }
+
+    fn add_piece(&mut self, evidence: &DescribedEvidence) {
+        let DescribedEvidence { relation, quality, signed_by, source, .. } = evidence;
+        let aside = match evidence.served {
+            ServedWhen::Always | ServedWhen::Promoted => "",
+            ServedWhen::PromotedAsShown => " (added later)",
+            ServedWhen::Never => " (added later, and never served)",
+        };
+        self.say(Tone::Plain, format!("  {relation}, {quality}, by {signed_by}{aside}: {source}"));
+        if let Some(quote) = &evidence.quote {
+            self.say(Tone::Faint, "  It quotes:");
+            self.quote(quote);
+        }
+        if !evidence.other_text.is_empty() {
+            self.say(Tone::Faint, "  It also carries:");
+            evidence.other_text.iter().for_each(|text| self.quote(text));
+        }
+        if !evidence.signals.is_empty() {
+            self.say(
+                Tone::Warning,
+                format!("! That carries poisoning signals: {}.", evidence.signals.join(", ")),
+            );
+        }
+    }
+
+    fn add_cited(&mut self, text: &CitedText) {
+        match text {
+            CitedText::Holds { cited_lines: 0, .. } => {}
+            CitedText::Holds { lines, cited_lines } => {
+                let shown = lines.len();
+                self.say(
+                    Tone::Faint,
+                    format!("  The file reads ({shown} of {cited_lines} cited lines):"),
+                );
+                lines.iter().for_each(|line| self.quote(line));
+            }
+            CitedText::Changed => self.say(Tone::Warning, "! That has changed since it was cited."),
+            CitedText::Gone => self.say(Tone::Warning, "! That file is gone."),
+            CitedText::Unreadable { cause } => self.say(Tone::Warning, format!("! {cause}")),
+        }
+    }
+
+    fn add_belief(&mut self, item: &BeliefItem) {
+        self.add_claim(&item.description);
+        self.add_evidence(&item.description, &item.excerpts);
+        for rival in &item.rivals {
+            self.say(
+                Tone::Warning,
+                format!("! It conflicts with belief {}:", rival.state.belief_id.short()),
+            );
+            self.add_claim(rival);
+        }
+        for concern in &item.concerns {
+            let what = match concern.kind {
+                ConcernKind::Reported => "Reported",
+                ConcernKind::Quarantined => "Quarantined",
+                ConcernKind::Screened => "Screened when written",
+                ConcernKind::Contradicted => "Contradicted",
+                ConcernKind::Stale => "Marked stale",
+                ConcernKind::Lowered => "Lowered",
+            };
+            self.say(Tone::Warning, format!("! {what} by {}:", concern.by));
+            self.quote(&concern.reason);
+        }
+        self.add_votes(&item.votes);
+        if let Some(source) = &item.tainted_by {
+            self.say(Tone::Warning, format!("! It rests on {source}, which is quarantined."));
+        }
+    }
+
+    /// Findings come after the content, so that they are on the screen with the prompt.
+    fn add_file(&mut self, FileItem { entry, content, .. }: &FileItem, item: &Item) {
+        self.add_content(content, entry.bytes);
+        entry.digest.iter().for_each(|digest| self.say(Tone::Faint, format!("sha256 {digest}")));
+        entry
+            .loading
+            .iter()
+            .for_each(|way| self.say(Tone::Plain, format!("You also sign how it loads: {way}")));
+        self.add_votes(&entry.votes);
+        for finding in entry.findings.iter().filter(|finding| !finding.is_routine()) {
+            let place = finding.line.map(|line| format!("line {line}: ")).unwrap_or_default();
+            self.say(Tone::Warning, format!("! {place}{}", finding.message));
+        }
+        let can_be_settled_here = item.offers(Choice::Approve) || item.offers(Choice::Clear);
+        if let Some(finding) = entry.findings.first().filter(|_| !can_be_settled_here) {
+            self.say(Tone::Plain, format!("Next: {}", finding.fix));
+        }
+    }
+
+    fn add_votes(&mut self, votes: &[String]) {
+        if !votes.is_empty() {
+            self.say(Tone::Plain, format!("Signed so far by {}.", votes.join(", ")));
+        }
+    }
+
+    fn add_content(&mut self, content: &FileContent, bytes: u64) {
+        let (base, hunks) = match content {
+            FileContent::Text { base, hunks } => (base, hunks),
+            FileContent::NotRead => return,
+            FileContent::NotText => {
+                return self.say(
+                    Tone::Warning,
+                    format!("Its {bytes} bytes are not text, and are NOT shown."),
+                );
+            }
+        };
+        match (base, hunks.is_empty()) {
+            (Base::Approved, true) => {
+                self.say(Tone::Warning, "Only its encoding differs from the approved version.")
+            }
+            (Base::Approved, false) => self.say(Tone::Faint, "Against the approved version:"),
+            (Base::Unavailable, _) => {
+                self.say(
+                    Tone::Faint,
+                    "The approved version is not on this machine, so here is all of it:",
+                );
+            }
+            (Base::Nothing, true) => self.say(Tone::Faint, "It is empty."),
+            (Base::Nothing, false) => {}
+        }
+        for (index, hunk) in hunks.iter().enumerate() {
+            if index > 0 {
+                self.say(Tone::Faint, "  ...");
+            }
+            for line in hunk {
+                let (tone, sign) = match line.change {
+                    LineChange::Kept => (Tone::Plain, '|'),
+                    LineChange::Added => (Tone::Added, '+'),
+                    LineChange::Removed => (Tone::Removed, '-'),
+                };
+                let number = line.number.map(|it| it.to_string()).unwrap_or_default();
+                self.say(tone, format!("{number:>5} {sign} {}", line.text));
+            }
+        }
+    }
+
+    /// Adds one line. A line break in it is spelled out.
+    fn say(&mut self, tone: Tone, text: impl AsRef<str>) {
+        self.lines.push((tone, printable_lines(text.as_ref()).replace('\n', "\\n")));
+    }
+
+    /// Adds text under review, behind a margin so that it cannot pass for our own words.
+    fn quote(&mut self, text: &str) {
+        text.split('\n').for_each(|line| self.say(Tone::Plain, format!("  | {line}")));
+    }
+}

@@ -1,0 +1,158 @@
+//! What waits for a reviewer, what they are shown of it, and what they may answer.
+
+use ledger_format::EventId;
+use serde::{Deserialize, Serialize};
+
+use super::{BeliefItem, ConflictItem, FileItem};
+use crate::plan_id;
+
+/// An entry of the inbox. It carries no text of the belief or file.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Waiting {
+    /// What waits.
+    #[serde(flatten)]
+    pub subject: Subject,
+    /// `new`, `changed`, `flagged`, `reported`, `quarantined`, `contradicted`, `overruled`, `pending`,
+    /// `incomplete`, `stale` or `conflict`.
+    pub reason: &'static str,
+}
+
+/// What a decision is about.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Subject {
+    /// A context file.
+    File {
+        /// From the project's root.
+        path: String,
+    },
+    /// A belief.
+    Belief {
+        /// Its id.
+        belief_id: EventId,
+    },
+    /// Promoted beliefs that disagree.
+    Conflict {
+        /// Their ids.
+        beliefs: Vec<EventId>,
+    },
+}
+
+/// A subject as it stood when it was read.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Item {
+    /// What it is about.
+    pub subject: Subject,
+    /// Why it waits, as in [`Waiting::reason`].
+    pub reason: &'static str,
+    /// What to show.
+    #[serde(flatten)]
+    pub matter: Matter,
+    /// What the reviewer may answer.
+    pub choices: Vec<Offer>,
+    /// Names all that a decision on it would sign for.
+    pub plan: String,
+}
+
+/// What to show of an [`Item`].
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Matter {
+    /// Of a context file.
+    File(Box<FileItem>),
+    /// Of a belief.
+    Belief(Box<BeliefItem>),
+    /// Of beliefs that disagree.
+    Conflict(ConflictItem),
+}
+
+/// An answer to an [`Item`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Choice {
+    /// Vouches for it.
+    Approve,
+    /// Hides a belief, or keeps this version of a file out.
+    Reject,
+    /// Marks it as possibly poisoned.
+    Quarantine,
+    /// Lifts its quarantines, and accepts a file's signals.
+    Clear,
+    /// Keeps this side of a conflict, counted from 1.
+    Keep(u8),
+}
+
+/// A choice, and what it does to this item.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[non_exhaustive]
+pub struct Offer {
+    /// The choice.
+    pub choice: Choice,
+    /// A few words for a button or a menu.
+    pub label: &'static str,
+}
+
+/// A reviewer's answer to an item as it was shown. [`Item::decision`] makes one.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Decision {
+    /// What it is about.
+    pub subject: Subject,
+    /// The [`Item::plan`] that was shown.
+    pub plan: String,
+    /// The answer.
+    pub choice: Choice,
+}
+
+/// What came of a [`Decision`].
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Decided {
+    /// What it was about.
+    pub subject: Subject,
+    /// False if it waits for more votes.
+    pub effective: bool,
+    /// A sentence for the reviewer.
+    pub summary: String,
+}
+
+impl Item {
+    pub(super) fn new(
+        subject: Subject,
+        reason: &'static str,
+        matter: Matter,
+        choices: impl IntoIterator<Item = (Choice, &'static str)>,
+    ) -> Self {
+        let choices = choices.into_iter().map(|(choice, label)| Offer { choice, label }).collect();
+        let item = Self { subject, reason, matter, choices, plan: String::new() };
+        Self { plan: plan_id::of_value(&item), ..item }
+    }
+
+    /// The decision that answers this item, as it stands now, with `choice`.
+    pub fn decision(&self, choice: Choice) -> Decision {
+        Decision { subject: self.subject.clone(), plan: self.plan.clone(), choice }
+    }
+
+    /// Whether `choice` is among its choices.
+    pub fn offers(&self, choice: Choice) -> bool {
+        self.choices.iter().any(|offer| offer.choice == choice)
+    }
+}
+
+impl std::fmt::Display for Subject {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::File { path } => write!(formatter, "file {path}"),
+            Self::Belief { belief_id } => write!(formatter, "belief {}", belief_id.short()),
+            Self::Conflict { beliefs } => {
+                let ids: Vec<_> = beliefs.iter().map(|id| id.short()).collect();
+                write!(formatter, "beliefs {}", ids.join(" "))
+            }
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! The inbox, and deciding on it: prepare, sign, submit.
+
+use ledger_format::{Role, signature::Signature};
+
+use super::Reviewer;
+use crate::{
+    Ledger, Prepared, Result, Signed, Signer,
+    beliefs::require_role,
+    context::{Reach, Survey},
+    ledger::{Group, View},
+    review::{Choice, Decided, Decision, Expected, Inbox, Item, Matter, Subject, Waiting},
+    service::Investigator,
+};
+
+/// A decision, and what it will bring about.
+type Planned = (Decision, Expected);
+
+/// Decisions whose events are ready to sign. It needs no store, so it can wait for a person.
+#[derive(Debug, Clone)]
+pub struct PreparedDecisions {
+    events: Prepared,
+    decisions: Vec<Planned>,
+}
+
+/// Decisions that are signed, and not yet in the log.
+#[derive(Debug, Clone)]
+pub struct SignedDecisions {
+    events: Signed,
+    decisions: Vec<Planned>,
+}
+
+impl Investigator {
+    /// What waits for any reviewer. It names files and beliefs, and holds none of their text.
+    pub fn inbox(&self) -> Result<Vec<Waiting>> {
+        let survey = self.service.survey(&Reach::default())?;
+        self.service.with(|ledger| {
+            ledger.read(|view| Ok(Inbox { view, survey: Some(&survey), reviewer: None }.waiting()))
+        })
+    }
+}
+
+impl Reviewer {
+    /// What waits for this reviewer: files first, and then the most urgent beliefs.
+    pub fn inbox(&self) -> Result<Vec<Waiting>> {
+        let survey = self.service.survey(&Reach::default())?;
+        self.service.with(|it| it.read(|view| Ok(self.inbox_in(view, Some(&survey))?.waiting())))
+    }
+
+    /// All that is to be shown of a subject. None if it has been settled meanwhile.
+    pub fn item(&self, subject: &Subject) -> Result<Option<Item>> {
+        Ok(self.items(std::slice::from_ref(subject))?.pop())
+    }
+
+    /// As [`Reviewer::item`] for each subject, with one look at the files. Those that are settled are left out.
+    pub fn items(&self, subjects: &[Subject]) -> Result<Vec<Item>> {
+        let survey = self.survey_for(subjects)?;
+        let read = self.service.with(|ledger| {
+            let items = ledger.read(|view| {
+                let inbox = self.inbox_in(view, survey.as_ref())?;
+                subjects
+                    .iter()
+                    .filter_map(|it| inbox.item(it).transpose())
+                    .collect::<Result<Vec<_>>>()
+            })?;
+            let approved = |item: &Item| match &item.matter {
+                Matter::File(file) => ledger.approved_bytes(file.approved_digest?),
+                _ => None,
+            };
+            Ok(items.into_iter().map(|item| (approved(&item), item)).collect::<Vec<_>>())
+        })?;
+        // Diffs and cited files may be large, so the store is free meanwhile.
+        let complete = |(approved, mut item): (Option<Vec<u8>>, Item)| {
+            match (&mut item.matter, &survey) {
+                (Matter::File(file), Some(survey)) => file.add_content(survey, approved),
+                (Matter::Belief(belief), _) => belief.add_excerpts(self.service.root()),
+                _ => {}
+            }
+            item
+        };
+        Ok(read.into_iter().map(complete).collect())
+    }
+
+    /// The positions in `decisions` of those whose items are no longer as they were shown.
+    pub fn outdated(&self, decisions: &[Decision]) -> Result<Vec<usize>> {
+        let survey = self.survey_for(decisions.iter().map(|it| &it.subject))?;
+        self.service.with(|ledger| {
+            ledger.read(|view| {
+                let inbox = self.inbox_in(view, survey.as_ref())?;
+                Ok((0..decisions.len())
+                    .filter(|at| inbox.item_as_shown(&decisions[*at]).is_err())
+                    .collect())
+            })
+        })
+    }
+
+    /// Signs the decisions, all of them or none. It refuses with `plan-changed` unless each item is
+    /// still as it was shown. The store is free while a device or ssh-agent signs.
+    pub fn decide(&self, decisions: &[Decision]) -> Result<Vec<Decided>> {
+        let survey = self.survey_for(decisions.iter().map(|it| &it.subject))?;
+        self.write(|ledger, signer| {
+            let (groups, decisions) =
+                ledger.read(|view| self.draft(view, survey.as_ref(), decisions))?;
+            ledger.write_if(signer, &groups, &|view| {
+                self.recheck(view, survey.as_ref(), &decisions)
+            })?;
+            conclude(ledger, survey.as_ref(), &decisions)
+        })
+    }
+
+    /// The first step of [`Reviewer::decide`], for a key that signs elsewhere. It writes nothing.
+    pub fn prepare(&self, decisions: &[Decision]) -> Result<PreparedDecisions> {
+        let survey = self.survey_for(decisions.iter().map(|it| &it.subject))?;
+        self.service.with(|ledger| {
+            let (groups, decisions) =
+                ledger.read(|view| self.draft(view, survey.as_ref(), decisions))?;
+            Ok(PreparedDecisions { events: ledger.prepare(self.key, &groups)?, decisions })
+        })
+    }
+
+    /// The last step. If the log has only grown meanwhile, the decisions go in with no second
+    /// signature. If any item has changed, none does.
+    pub fn submit(
+        &self,
+        SignedDecisions { events, decisions }: &SignedDecisions,
+    ) -> Result<Vec<Decided>> {
+        let survey = self.survey_for(decisions.iter().map(|(it, _)| &it.subject))?;
+        self.service.with(|ledger| {
+            ledger.submit_if(events, &|view| self.recheck(view, survey.as_ref(), decisions))?;
+            conclude(ledger, survey.as_ref(), decisions)
+        })
+    }
+
+    fn inbox_in<'a>(&self, view: &'a View, survey: Option<&'a Survey>) -> Result<Inbox<'a>> {
+        require_role(view, &self.key, Role::Reviewer)?;
+        Ok(Inbox { view, survey, reviewer: Some(view.principal_of(&self.key)) })
+    }
+
+    fn survey_for<'a>(
+        &self,
+        subjects: impl IntoIterator<Item = &'a Subject>,
+    ) -> Result<Option<Survey>> {
+        let has_file = subjects.into_iter().any(|it| matches!(it, Subject::File { .. }));
+        has_file.then(|| self.service.survey(&Reach::default())).transpose()
+    }
+
+    fn draft(
+        &self,
+        view: &View,
+        survey: Option<&Survey>,
+        decisions: &[Decision],
+    ) -> Result<(Vec<Group>, Vec<Planned>)> {
+        let (inbox, mut groups) = (self.inbox_in(view, survey)?, Vec::new());
+        let draft = |decision: &Decision| {
+            let drafted = inbox.draft(&self.key, decision)?;
+            groups.extend(drafted.groups);
+            Ok((decision.clone(), drafted.outcome))
+        };
+        let expected = decisions.iter().map(draft).collect::<Result<_>>()?;
+        Ok((groups, expected))
+    }
+
+    fn recheck(&self, view: &View, survey: Option<&Survey>, decisions: &[Planned]) -> Result<()> {
+        let inbox = self.inbox_in(view, survey)?;
+        decisions.iter().try_for_each(|(decision, _)| inbox.item_as_shown(decision).map(drop))
+    }
+}
+
+/// Keeps a copy of each file that was approved, and says what came of each decision.
+fn conclude(
+    ledger: &Ledger,
+    survey: Option<&Survey>,
+    decisions: &[Planned],
+) -> Result<Vec<Decided>> {
+    for (Decision { subject, choice, .. }, _) in decisions {
+        if let (Subject::File { path }, Choice::Approve, Some(survey)) = (subject, choice, survey) {
+            survey.find(path).into_iter().for_each(|(file, _)| ledger.keep_copy(file));
+        }
+    }
+    ledger.read(|view| {
+        Ok(decisions.iter().map(|(it, expected)| expected.decided(view, &it.subject)).collect())
+    })
+}
+
+impl PreparedDecisions {
+    /// Signs with the reviewer's key. After a failure, such as a cancelled touch, it can be tried again.
+    pub fn sign(&self, signer: &Signer) -> Result<SignedDecisions> {
+        self.events.sign(signer).map(|events| self.signed(events))
+    }
+
+    /// The one message that a key elsewhere must sign. For a passkey it is the challenge.
+    pub fn challenge(&self) -> Result<Vec<u8>> {
+        self.events.challenge()
+    }
+
+    /// Takes a signature of [`PreparedDecisions::challenge`], and checks it.
+    pub fn with_signature(&self, signature: Signature) -> Result<SignedDecisions> {
+        self.events.with_signature(signature).map(|events| self.signed(events))
+    }
+
+    fn signed(&self, events: Signed) -> SignedDecisions {
+        SignedDecisions { events, decisions: self.decisions.clone() }
+    }
+}
