@@ -54,7 +54,8 @@ pub fn events(input: &[u8]) -> bool {
             (Signature::SshEd25519(signature.to_vec()), vec![None; envelope.content.len()]);
         let record = Record::new(envelope.to_bytes().unwrap(), signature, content).unwrap();
         if let Some(body) = record.body() {
-            assert_eq!(body.to_bytes(), envelope.body, "a body has two spellings");
+            let extended = ledger_format::Extended::new(body.clone(), record.extras().clone());
+            assert_eq!(extended.to_bytes(), envelope.body, "a body has two spellings");
         }
         if tree.size() == 0 {
             ledger = record.leaf();

@@ -86,7 +86,7 @@ fn it_counts_what_it_read_and_lists_what_failed() {
     let audit = audit_of(&node.log, Pinned::default());
     assert_eq!(breaches(&audit), [(node.position(open), "authority")]);
     assert_eq!((audit.events, audit.void, audit.acknowledged.len()), (18, 1, 1));
-    assert_eq!((audit.format, audit.rules, audit.touched, audit.untouched), (2, 2, 1, 12));
+    assert_eq!((audit.format, audit.rules, audit.touched, audit.untouched), (2, 2, 1, 11));
     assert!(audit.invariants.iter().map(|it| it.examined).eq([18, 18, 18, 0, 0, 0, 4, 13]));
     assert!(audit.require_ok().is_err() && audit.caveats.len() == 2);
 

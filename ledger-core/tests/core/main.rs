@@ -6,5 +6,7 @@ mod extras;
 mod histories;
 mod node;
 mod persons_word;
+mod refusals;
+mod rows;
 mod touch;
 mod versions;

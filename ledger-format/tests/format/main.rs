@@ -3,6 +3,7 @@
 
 mod chain;
 mod checkpoint;
+mod extras;
 mod golden;
 mod lines;
 mod merkle;

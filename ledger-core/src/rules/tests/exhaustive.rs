@@ -159,7 +159,10 @@ impl Game {
                     "an unbound probe raised: {body:?}"
                 );
             }
-            if words.iter().flatten().next().is_some() && was_served[which] && !is_served[which] {
+            if words.iter().flatten().any(|word| moves::is_promotion(*word))
+                && was_served[which]
+                && !is_served[which]
+            {
                 assert!(self.grants(role), "{role} silenced a reviewer: {body:?}");
                 let is_listed = world.state.overruling(new).is_some();
                 let is_held_back = words.iter().flatten().any(|word| !moves::is_promotion(*word));
