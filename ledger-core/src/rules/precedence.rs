@@ -85,9 +85,8 @@ impl State {
         if !belief.is_endorsed() || belief.ruling.holds_back() {
             return None;
         }
-        let is_lowered = !matches!(belief.truth, Truth::Supported | Truth::Unverified)
-            || belief.retrieval != belief.ruling.retrieval.unwrap_or(Retrieval::Restricted)
-                && belief.retrieval != Retrieval::Normal
+        let is_lowered = belief.truth != Truth::Supported
+            || belief.retrieval != Retrieval::Normal
             || belief.security != Security::Clean
             || belief.freshness != Freshness::Fresh;
         belief.overruled_at.filter(|_| is_lowered).or_else(|| {
