@@ -65,16 +65,16 @@ fn changes(view: &View) -> Vec<String> {
     if view.format() == NEWEST.format {
         return Vec::new();
     }
-    let of_keys = unchecked_powers(view).into_iter().map(|(principal, power)| {
-        format!("The key of {principal} can no longer {power}, unless the policy allows it.")
-    });
+    let of_keys = unchecked_powers(view)
+        .into_iter()
+        .map(|(principal, power)| format!("The key of {principal} loses its power to {power}."));
     CHANGES.map(str::to_owned).into_iter().chain(of_keys).collect()
 }
 
 /// Each program that rules 1 let overrule a reviewer, and how.
 pub(crate) fn unchecked_powers(view: &View) -> Vec<(String, &'static str)> {
     let power = |role: &Role| match role {
-        Role::Probe => Some("promote or contradict any belief"),
+        Role::Probe => Some("promote or contradict beliefs that no probe is bound to"),
         Role::Reflection => Some("contradict or supersede a reviewed belief"),
         Role::Policy => Some("hide or block a reviewed belief"),
         Role::System => Some("expire a reviewed belief early"),

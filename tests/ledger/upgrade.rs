@@ -91,3 +91,18 @@ fn verify_can_be_told_whose_checkpoints_count() {
     let audit = sandbox.exits(1, &["verify", "--checkpoint", "pin", "--checkpoint-signer", "ada"]);
     assert_eq!(audit["violations"][0]["rule"], "checkpoint");
 }
+
+#[test]
+fn one_reviewer_does_not_meet_a_belief_quorum_of_2_and_a_probe_cannot_stand_in() {
+    let sandbox = Sandbox::with_ledger();
+    let (second, probe) = (sandbox.enrol("bea", "reviewer"), sandbox.enrol("ci", "probe"));
+    sandbox.set_policy("belief_quorum = 2");
+    let id = sandbox.remember("Deploys are on Tuesdays");
+    let served = || sandbox.ok(&["recall"])["accepted"].as_array().unwrap().len();
+    sandbox.promote(&id);
+    sandbox.ok(&["evidence", "add", &id, "tool_result:calendar", "--key", &probe]);
+    let promote = |key| ["promote", &id, "--reason", "checked", "--key", key];
+    assert_eq!((sandbox.error(1, &promote(&probe)).as_str(), served()), ("evidence-gate", 0));
+    sandbox.ok(&promote(&second));
+    assert_eq!(served(), 1);
+}

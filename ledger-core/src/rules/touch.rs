@@ -1,15 +1,16 @@
 //! `require_touch`: a person's event that raises trust counts only if a device saw them there.
 
-use ledger_format::{Body, Role, Settings};
+use ledger_format::{Body, Role};
 
 use super::{AuthoredEvent, Decision, Refusal, Rule, State, beliefs, moves};
 
 pub(super) fn check(state: &State, event: &AuthoredEvent) -> Decision {
     // Whoever switches it on shows, by doing so, that they can switch it off again.
-    let switches_on = matches!(event.body, Body::Policy(_))
-        && Settings::of(event.extras).require_touch
-        && !event.touched;
-    if switches_on || event.is_person() && raises_trust(event.body) && !counts(state, event) {
+    if event.extras.require_touch == Some(true) && !event.touched {
+        let message = "a policy with `require_touch` must itself be signed with a touch";
+        return Err(Refusal::raced(Rule::Touch, message));
+    }
+    if event.is_person() && raises_trust(event.body) && !counts(state, event) {
         let kind = event.body.kind();
         let message = format!("with `require_touch`, this `{kind}` counts only with a touch");
         return Err(Refusal::raced(Rule::Touch, message));
