@@ -19,6 +19,7 @@ mod admin;
 mod beliefs;
 #[cfg(feature = "cli")]
 mod cli;
+mod clients;
 pub mod context;
 mod error;
 mod forensics;

@@ -71,7 +71,7 @@ enum Command {
 pub fn run_command_line() -> ExitCode {
     start_diagnostics();
     // Finding each command's examples takes a share of a short command's time, and only help shows them.
-    let parsed = Arguments::command().try_get_matches().or_else(|_| parser().try_get_matches());
+    let parsed = without_examples().try_get_matches().or_else(|_| parser().try_get_matches());
     let parsed = parsed.and_then(|matches| {
         crate::store::name_process(format!(
             "`credence {}`",
@@ -94,7 +94,17 @@ pub fn run_command_line() -> ExitCode {
 }
 
 fn parser() -> clap::Command {
-    examples::add_to(Arguments::command())
+    examples::add_to(without_examples())
+}
+
+/// An empty pin is refused, except by the MCP server: Gemini CLI forwards an unset variable as empty.
+fn without_examples() -> clap::Command {
+    let is_unset = std::env::var_os("CREDENCE_LEDGER_ID").is_some_and(|id| id.is_empty())
+        && std::env::args_os().nth(1).is_some_and(|command| command == "mcp");
+    match is_unset {
+        true => Arguments::command().mut_arg("ledger_id", |pin| pin.env(None)),
+        false => Arguments::command(),
+    }
 }
 
 fn run(command: Command, session: &Session) -> Result<Outcome> {

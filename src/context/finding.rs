@@ -128,7 +128,6 @@ impl Finding {
     }
 
     /// What a person is told of its file, in a few words.
-    #[allow(dead_code, reason = "for the hooks")]
     pub(crate) fn state(&self) -> &'static str {
         match self.code {
             code if code == Code::Changed.id() => CHANGED_SINCE_REVIEW,

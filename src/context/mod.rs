@@ -30,13 +30,13 @@ pub(crate) mod scan;
 mod summary;
 mod survey;
 pub(crate) mod tiers;
+pub(crate) mod user_files;
 mod verdict;
 pub(crate) mod ways;
 
 pub use baseline::{Approval, Need, Plan, PlanEntry, Selection, Vote};
 pub use cost::Cost;
 pub use finding::Finding;
-#[allow(unused_imports, reason = "for the hooks")]
 pub(crate) use inventory::Focus;
 pub use inventory::{Category, Kind, Loading};
 pub use report::{Record, Report, Status, Totals};

@@ -16,6 +16,8 @@ pub(crate) struct Reviews {
     pub has_ledger: bool,
     pub terms: FileTerms,
     pub files: BTreeMap<String, rules::File>,
+    /// The user-level files that this user has accepted, where a scan looks at those.
+    pub accepted_by_user: super::user_files::Accepted,
 }
 
 impl Ledger {
@@ -34,7 +36,7 @@ impl Ledger {
 impl Reviews {
     pub fn of(state: &State) -> Self {
         let files = state.rows::<rules::File>().map(|file| (file.path.clone(), file)).collect();
-        Self { has_ledger: true, terms: state.policy().terms.files, files }
+        Self { has_ledger: true, terms: state.policy().terms.files, files, ..Self::default() }
     }
 
     pub fn has_baseline(&self) -> bool {

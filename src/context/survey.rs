@@ -40,7 +40,6 @@ impl Survey {
     }
 
     /// As [`Survey::take`], for hooks: only the folders in `focus` that have changed are listed again.
-    #[allow(dead_code, reason = "for the hooks")]
     pub fn quick(root: &Path, reviews: &Reviews, focus: Focus) -> Result<Self> {
         Self::screened(refreshed(root, reviews, focus), root, reviews, &Reach::default())
     }

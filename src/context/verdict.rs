@@ -67,7 +67,10 @@ impl Verdict {
             violations: Vec::new(),
             warnings: Vec::new(),
         };
-        verdict.check_content(file, history);
+        let accepted = reviews.accepted_by_user.get(&file.path).filter(|_| file.user_level);
+        if accepted.is_none_or(|digest| Some(*digest) != file.digest()) {
+            verdict.check_content(file, history);
+        }
         let is_held = !verdict.violations.is_empty();
         let drift = file.provenance.as_ref().and_then(|provenance| provenance.drift.as_ref());
         if let Some((message, fix)) = drift {
@@ -141,9 +144,11 @@ impl Verdict {
                 (NOT_TEXT, true) => self
                     .violations
                     .push(finding(Code::Binary, "it is not UTF-8 text, so it cannot be screened")),
-                (_, true) if file.user_level => self
-                    .violations
-                    .push(finding(Code::Quarantined, &meaning).fixed_by("remove the passage")),
+                (_, true) if file.user_level => {
+                    self.violations.push(finding(Code::Quarantined, &meaning).fixed_by(
+                        "remove the passage or, if it is harmless, run `credence accept`",
+                    ))
+                }
                 (_, true) => self.violations.push(finding(Code::Quarantined, &meaning)),
                 _ if history.is_approved(digest) => {}
                 (NOT_TEXT, _) => self

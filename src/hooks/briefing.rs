@@ -2,29 +2,52 @@
 
 use ledger_format::is_name;
 
-use super::{Call, reply::Reply};
-use crate::{Answer, Query, Result, Served, service::Agent};
+use super::{Call, Client, HookPoint, compaction, reply::Reply};
+use crate::{Answer, Query, Result, Served, project::Project, service::Agent};
 
-const OPENING: &str = "This project keeps its memory in Credence. Search it with `recall`, and note \
-    what you learn with `remember` (MCP tools, or `credence` commands). A note is served only \
-    once it is approved.";
+pub(super) const FIRST_WORDS: &str = "This project keeps its memory in Credence.";
 
 /// More than any client's cap has room for.
 const MOST_BELIEFS: usize = 150;
 const CLOSING_RESERVE_BYTES: usize = 80;
+
+/// Whether the model that reads this reply lacks the beliefs.
+pub(super) fn is_due(call: &Call, point: HookPoint, project: &Project) -> bool {
+    match point {
+        HookPoint::Start | HookPoint::SubagentStart => true,
+        HookPoint::BeforeTool => call.subagent_task().is_some(),
+        // Cursor takes no context with a prompt.
+        HookPoint::Prompt => call.client != Client::Cursor && compaction::take(call, project),
+        HookPoint::AfterTool => compaction::take(call, project),
+        HookPoint::SettingsChange | HookPoint::BeforeCompaction | HookPoint::End => false,
+    }
+}
 
 /// Adds the beliefs to the reply's context, once their receipt is logged.
 pub(super) fn add(reply: &mut Reply, agent: &Agent, call: &Call) -> Result<()> {
     let session = call.input.session_id.as_str().filter(|id| is_name(id)).map(str::to_owned);
     let query = Query { limit: Some(MOST_BELIEFS), ..Query::default() };
     let earlier = reply.context.as_deref().unwrap_or_default();
-    let mut text = format!("{earlier}\n{OPENING}").trim_start().to_owned();
+    let mut text = format!("{earlier}\n{}", opening(call.client)).trim_start().to_owned();
     let limit_bytes = call.client.context_limit_bytes();
     agent
         .in_session(session)?
         .recall_fitted(&query, Served::line, |answer| list(answer, &mut text, limit_bytes))?;
     reply.context = Some(text);
     Ok(())
+}
+
+fn opening(client: Client) -> String {
+    let means = match client {
+        Client::Codex => "Use the MCP tools: in your sandbox, `credence` commands cannot write.",
+        _ => {
+            "They are MCP tools, and `credence` commands too unless a sandbox makes `.git` read-only."
+        }
+    };
+    format!(
+        "{FIRST_WORDS} Search it with `recall`, and note what you learn with `remember`. {means} \
+         A note is served only once it is approved."
+    )
 }
 
 /// Appends each belief that fits, and takes the others out of `answer`. None is cut, since half of

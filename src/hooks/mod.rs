@@ -1,21 +1,16 @@
-//! Hooks for agent clients, and their place in each client's settings.
+//! Answers the hooks of agent clients.
 
 mod briefing;
 mod call;
-mod client;
+mod compaction;
 mod guard;
 mod hook;
 mod reply;
-mod setup;
 mod steer;
 mod strictness;
 mod unapproved;
 
-pub(crate) use client::Client;
-pub(crate) use hook::Hook;
-pub(crate) use setup::{Edit, Goal, installed, plan};
-
 use call::Call;
+pub(crate) use hook::Hook;
 
-/// A hook answers within this time, whatever it is waiting for.
-const DEADLINE_SECONDS: u64 = 10;
+use crate::clients::{Client, HookPoint};

@@ -14,7 +14,7 @@ use crate::{
 const IMAGE_EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "gif", "webp"];
 
 /// Arguments by which a read takes only part of a file.
-const RANGE_ARGUMENTS: &[&str] = &["limit", "end_line", "pages"];
+const RANGE_ARGUMENTS: &[&str] = &["limit", "end_line", "pages", "view_range"];
 
 /// Their results hold whole files that the model is not shown, or were judged before the read.
 const FILE_TOOLS: &[&str] = &["Edit", "MultiEdit", "NotebookEdit", "Write", "Read", "read_file"];

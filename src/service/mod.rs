@@ -23,6 +23,7 @@ mod lease;
 mod reviewer;
 #[cfg(feature = "tasks")]
 pub mod tasks;
+mod user_files;
 
 use std::{
     path::{Path, PathBuf},

@@ -33,7 +33,9 @@ fn what_does_not_fit_the_clients_cap_is_counted() {
     let ids = ids.iter().map(String::as_str);
     sandbox.ok(&["promote", "--reason", "checked"].into_iter().chain(ids).collect::<Vec<_>>());
     sandbox.write("AGENTS.md", "Not approved.\n");
-    for (client, cap_bytes) in Client::all(&sandbox).iter().zip([10_000, 6_000, 10_000, 10_000]) {
+    for (client, cap_bytes) in
+        Client::all(&sandbox).iter().zip([10_000, 6_000, 10_000, 10_000, 10_000])
+    {
         let context = client.start().for_model;
         assert!((cap_bytes * 3 / 4..=cap_bytes).contains(&context.len()), "{}", context.len());
         assert!(context.contains(&format!("{} more did not fit", 12 - records(&context).len())));
@@ -66,4 +68,62 @@ fn cursor_running_claudes_hooks_is_answered_in_its_own_form_and_once() {
     assert!(text(&reply()["additional_context"]).contains("Use pnpm"));
     sandbox.ok(&["setup", "cursor"]);
     assert_eq!(reply(), json!({}));
+}
+
+#[test]
+fn copilot_running_claudes_hooks_is_answered_in_its_own_form() {
+    let sandbox = Sandbox::with_ledger();
+    sandbox.promoted("Use pnpm");
+    for input in [
+        json!({"hook_event_name": "SessionStart", "timestamp": "2026-01-01T00:00:00Z", "cwd": sandbox.root()}),
+        json!({"agentName": "explore", "sessionId": "s", "timestamp": 1, "cwd": sandbox.root()}),
+    ] {
+        let reply = Client::claude(&sandbox).send(input.to_string().as_bytes()).stdout;
+        let reply: Value = serde_json::from_str(&reply).unwrap();
+        assert!(text(&reply["additionalContext"]).contains("Use pnpm"), "{reply}");
+    }
+}
+
+#[test]
+fn a_subagent_is_given_the_beliefs() {
+    let sandbox = Sandbox::with_ledger();
+    sandbox.promoted("Use pnpm");
+    assert!(
+        Client::claude(&sandbox).event("SubagentStart", json!({})).for_model.contains("Use pnpm")
+    );
+    let gemini = Client { name: "gemini", ..Client::claude(&sandbox) };
+    let input = json!({"hook_event_name": "BeforeTool", "cwd": sandbox.root(), "tool_name": "invoke_agent", "tool_input": {"prompt": "Look."}});
+    let reply: Value =
+        serde_json::from_str(&gemini.send(input.to_string().as_bytes()).stdout).unwrap();
+    let task = text(&reply["hookSpecificOutput"]["tool_input"]["prompt"]);
+    assert!(task.contains("Use pnpm") && task.ends_with("Look."), "{task}");
+}
+
+#[test]
+fn beliefs_are_given_again_once_after_a_compaction() {
+    let sandbox = Sandbox::with_ledger();
+    sandbox.promoted("Use pnpm");
+    for (name, event) in [("copilot", "PreCompact"), ("cursor", "preCompact")] {
+        let client = Client { name, ..Client::claude(&sandbox) };
+        client.event(event, json!({}));
+        assert!(client.output("Bash", "ok").for_model.contains("Use pnpm"));
+        assert_eq!(client.output("Bash", "ok").for_model, "");
+    }
+    let gemini = Client { name: "gemini", ..Client::claude(&sandbox) };
+    let prompt_after = |records: &[&str]| {
+        let records: String =
+            records.iter().map(|it| format!("{}\n", json!({"text": it}))).collect();
+        let input = json!({"transcript_path": sandbox.write("chat.jsonl", records)});
+        gemini.event("BeforeAgent", input).for_model
+    };
+    let (briefing, summary) = (gemini.start().for_model, "<state_snapshot>");
+    assert!(prompt_after(&[&briefing, summary, "more"]).contains("Use pnpm"));
+    assert_eq!(prompt_after(&[summary, &briefing, "more"]), "");
+}
+
+#[test]
+fn codex_is_told_to_write_over_mcp() {
+    let sandbox = Sandbox::with_ledger();
+    let codex = Client { name: "codex", ..Client::claude(&sandbox) };
+    assert!(codex.start().for_model.contains("Use the MCP tools"));
 }

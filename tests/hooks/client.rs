@@ -21,7 +21,7 @@ pub struct Effect {
 }
 
 impl<'a> Client<'a> {
-    pub fn all(sandbox: &'a Sandbox) -> [Self; 4] {
+    pub fn all(sandbox: &'a Sandbox) -> [Self; 5] {
         crate::CLIENTS.map(|name| Self { sandbox, name, options: &[] })
     }
 
@@ -61,6 +61,7 @@ impl<'a> Client<'a> {
     pub fn output(&self, tool: &str, text: &str) -> Effect {
         let fields = match self.name {
             "cursor" => json!({"tool_name": tool, "tool_output": text}),
+            "copilot" => json!({"tool_name": tool, "tool_result": {"text_result_for_llm": text}}),
             "gemini" => {
                 json!({"tool_name": tool, "tool_response": {"llmContent": text, "returnDisplay": text}})
             }
@@ -111,8 +112,10 @@ impl<'a> Client<'a> {
             return Effect { blocked, for_model, for_person };
         }
         let known = ["decision", "reason", "systemMessage", "hookSpecificOutput"];
+        let is_copilot = self.name == "copilot";
         assert!(
-            reply.as_object().unwrap().keys().all(|key| known.contains(&key.as_str())),
+            is_copilot
+                || reply.as_object().unwrap().keys().all(|key| known.contains(&key.as_str())),
             "{reply}"
         );
         assert!(specific.is_null() || specific["hookEventName"] == event, "{reply}");
@@ -125,7 +128,7 @@ impl<'a> Client<'a> {
         };
         Effect {
             blocked,
-            for_model: text(&specific["additionalContext"]),
+            for_model: text(&(if is_copilot { reply } else { specific })["additionalContext"]),
             for_person: text(&reply["systemMessage"]),
         }
     }

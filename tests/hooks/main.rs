@@ -7,7 +7,10 @@ mod client;
 mod common;
 mod context;
 mod input;
+mod run;
 mod setup;
+mod switches;
 mod tools;
+mod user_files;
 
-const CLIENTS: [&str; 4] = ["claude", "codex", "cursor", "gemini"];
+const CLIENTS: [&str; 5] = ["claude", "codex", "cursor", "gemini", "copilot"];

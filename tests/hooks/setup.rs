@@ -2,7 +2,10 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::{CLIENTS, common::Sandbox};
+use crate::{
+    CLIENTS,
+    common::{Run, Sandbox},
+};
 
 fn settings(sandbox: &Sandbox, path: &str) -> Value {
     serde_json::from_str(&sandbox.read(path)).unwrap()
@@ -25,14 +28,23 @@ fn each_client_gets_its_own_shape_and_units() {
         json!([{"command": "credence hook cursor", "timeout": 15}])
     );
     assert_eq!(settings(&sandbox, ".cursor/hooks.json")["version"], 1);
-    for path in [".mcp.json", ".cursor/mcp.json", ".gemini/settings.json"] {
+    for path in [".mcp.json", ".cursor/mcp.json", ".github/mcp.json"] {
         let server = json!({"command": "credence", "args": ["mcp"]});
         assert_eq!(settings(&sandbox, path)["mcpServers"]["credence"], server);
     }
     assert_eq!(
-        sandbox.read(".codex/config.toml"),
-        "[mcp_servers.credence]\ncommand = \"credence\"\nargs = [\"mcp\"]\n"
+        hooks(".github/hooks/credence.json")["PreToolUse"],
+        json!([{"type": "command", "command": "credence hook copilot", "timeoutSec": 15}])
     );
+    let codex = sandbox.read(".codex/config.toml");
+    assert!(
+        codex.starts_with("[mcp_servers.credence]\ncommand = \"credence\"\nargs = [\"mcp\"]\n")
+    );
+    let gemini = settings(&sandbox, ".gemini/settings.json")["mcpServers"]["credence"].take();
+    for name in ["PGPASSWORD", "CREDENCE_LEDGER_ID"] {
+        assert!(codex.contains(name), "{codex}");
+        assert_eq!(gemini["env"][name], format!("${{{name}:-}}"));
+    }
 }
 
 #[test]
@@ -144,4 +156,23 @@ fn a_link_stays_a_link_and_one_that_leaves_the_project_is_refused() {
 
     symlink(sandbox.home(), sandbox.root().join(".cursor")).unwrap();
     assert_eq!(sandbox.error(2, &["setup", "cursor"]), "external-settings");
+}
+
+#[test]
+fn the_server_takes_an_empty_pin_for_none_since_gemini_forwards_it_so() {
+    let sandbox = Sandbox::with_ledger();
+    let run = |command| {
+        Run::from(sandbox.command(&[command]).env("CREDENCE_LEDGER_ID", "").output().unwrap())
+    };
+    assert!(!run("mcp").stderr.contains("ledger-id"));
+    assert_eq!(run("verify").code, 2);
+}
+
+#[test]
+fn a_users_own_choice_against_auto_memory_outlasts_removal() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/settings.json", "{\"autoMemoryEnabled\": false}");
+    sandbox.ok(&["setup", "claude"]);
+    sandbox.ok(&["setup", "claude", "--remove"]);
+    assert_eq!(settings(&sandbox, ".claude/settings.json"), json!({"autoMemoryEnabled": false}));
 }

@@ -41,6 +41,8 @@ fn the_store_and_the_reviewers_folder_are_not_for_the_agents_tools() {
         "grep -r port .git/credence/",
         "cat .git/credence/*/journal.jsonl",
         "ls ~/.config/credence",
+        "cd ~/.config && ls credence",
+        "touch ../home/.config/credence/accepted/new.json",
         "echo x > $HOME/.config/credence/workers.toml",
     ] {
         assert!(claude.shell(command).blocked.is_some(), "{command}");

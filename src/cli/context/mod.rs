@@ -2,7 +2,7 @@
 
 mod baseline;
 mod doctor;
-mod render;
+pub(super) mod render;
 pub(super) mod scan;
 
 use super::{Outcome, Session};

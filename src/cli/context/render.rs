@@ -6,13 +6,13 @@ use crate::{
     text::{printable, serialized_word},
 };
 
-pub(super) const DEFAULT_LIMIT: usize = 20;
+pub(in crate::cli) const DEFAULT_LIMIT: usize = 20;
 const BAR_WIDTH: u64 = 24;
 /// Enough of a digest to tell versions apart by eye.
 const DIGEST_DIGITS: usize = 12;
 
 /// Lists of files and findings are each cut at `limit`.
-pub(super) fn report(report: &Report, limit: usize) -> String {
+pub(in crate::cli) fn report(report: &Report, limit: usize) -> String {
     let tables = if report.records.is_empty() {
         vec!["No context files found.".to_owned()]
     } else {

@@ -3,7 +3,8 @@
 use crate::{
     Result,
     cli::{Outcome, Session, output::print_json},
-    hooks::{Client, Hook},
+    clients::Client,
+    hooks::Hook,
 };
 
 #[derive(clap::Args)]

@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
+use super::auto_memory::{AutoMemory, Consent};
 use crate::{
     Error, Result,
     cli::{Outcome, Session, output::warn},
-    hooks::{Client, Edit, Goal, plan},
+    clients::{Client, Edit, Goal, plan},
 };
 
 const PROGRAM: &str = "credence";
@@ -27,6 +28,12 @@ pub(in crate::cli) struct Arguments {
     /// Write the full path of this program, for a client whose PATH lacks it
     #[arg(long)]
     absolute: bool,
+    /// Leave Claude Code's auto-memory on; the hooks then treat it as unapproved context
+    #[arg(long, conflicts_with = "remove")]
+    keep_auto_memory: bool,
+    /// Import Claude Code's auto-memory as notes for review, without asking
+    #[arg(long, conflicts_with_all = ["remove", "dry_run"])]
+    import_auto_memory: bool,
 }
 
 #[derive(Serialize)]
@@ -34,6 +41,8 @@ struct Report {
     client: Client,
     written: bool,
     changes: Vec<Change>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    auto_memory: Option<AutoMemory>,
 }
 
 #[derive(Serialize)]
@@ -43,9 +52,14 @@ struct Change {
 }
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
-    let Arguments { client, dry_run, remove, strict, absolute } = arguments;
+    let Arguments { client, dry_run, remove, strict, absolute, .. } = arguments;
+    let keeps_auto_memory = arguments.keep_auto_memory;
     let program = if absolute { own_path()? } else { PROGRAM.to_owned() };
-    let goal = if remove { Goal::Removed } else { Goal::Installed { program: &program, strict } };
+    let goal = if remove {
+        Goal::Removed
+    } else {
+        Goal::Installed { program: &program, strict, keeps_auto_memory }
+    };
     let edits = plan(&session.root()?, client, goal)?;
     if !dry_run {
         edits.iter().try_for_each(Edit::apply)?;
@@ -57,7 +71,14 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     }
     let changes: Vec<_> =
         edits.iter().map(|edit| Change { path: edit.path, diff: edit.diff() }).collect();
-    let report = Report { client, written: !dry_run && !changes.is_empty(), changes };
+    let import = match (arguments.import_auto_memory, dry_run) {
+        (true, _) => Consent::Given,
+        (false, true) => Consent::Withheld,
+        (false, false) => Consent::Ask,
+    };
+    let settle = || AutoMemory::settle(session, keeps_auto_memory, import);
+    let auto_memory = (client == Client::Claude && !remove).then(settle).transpose()?;
+    let report = Report { client, written: !dry_run && !changes.is_empty(), changes, auto_memory };
     session.print(&report, |report| describe(report, remove))
 }
 
@@ -77,10 +98,18 @@ fn describe(report: &Report, remove: bool) -> String {
                     "Then trust the project in Codex, and the new hooks in its /hooks.",
                 Client::Cursor => "Then enable the credence MCP server in Cursor's settings.",
                 Client::Gemini => "Then restart Gemini CLI and trust this folder.",
+                Client::Copilot => "Then restart Copilot CLI and trust this folder.",
             }
         ),
     };
-    report.changes.iter().map(|change| format!("{}\n", change.diff)).chain([closing]).collect()
+    let memory = report.auto_memory.iter().map(|memory| memory.describe() + "\n");
+    report
+        .changes
+        .iter()
+        .map(|change| format!("{}\n", change.diff))
+        .chain(memory)
+        .chain([closing])
+        .collect()
 }
 
 fn own_path() -> Result<String> {

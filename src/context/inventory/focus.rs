@@ -28,7 +28,6 @@ pub(crate) enum Focus<'a> {
     Everything,
     /// In the watched folders, which are those on the way to known context; in new folders inside
     /// them; and on the way to these paths, which is where a client looks for nested instructions.
-    #[allow(dead_code, reason = "for the hooks")]
     Near(&'a [PathBuf]),
 }
 

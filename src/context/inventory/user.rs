@@ -1,93 +1,233 @@
-//! Context that lies outside the project: user-level files and auto-memory. Read on request only.
+//! Context that lies outside the project: user-level files, installed plugins and agents' own memory.
 
-use std::path::Path;
+use std::{
+    collections::{BTreeMap, HashSet},
+    path::{Path, PathBuf},
+};
 
-use super::{Gathering, Inventory, exclusions::Exclusions, walk::Walk};
-use crate::context::providers::Provider;
+use serde_json::{Value, json};
 
-/// For each provider: a path in the home folder, and the project path that it works like.
-/// `{project}` stands for the project's own folder.
+use super::{
+    File, Gathering, Inventory, Kind, Loading, Unread,
+    exclusions::Exclusions,
+    home::{Home, MANAGED_FOLDER},
+    walk::Walk,
+};
+use crate::{context::providers::Provider, text::read_bytes};
+
+/// What each provider reads from its own folder, such as `~/.claude`. The rest of such a folder is
+/// history, caches and credentials. `A=B` says that A works like the path B of a project.
 #[rustfmt::skip]
-const HOME_PLACES: &[(&str, &[(&str, &str)])] = &[
-    ("claude", &[
-        (".claude/CLAUDE.md", "CLAUDE.md"), (".claude/rules", ".claude/rules"), (".claude/skills", ".claude/skills"),
-        (".claude/agents", ".claude/agents"), (".claude/commands", ".claude/commands"),
-        (".claude/settings.json", ".claude/settings.json"), (".claude/agent-memory", ".claude/agent-memory"),
-        (".claude/projects/{project}/memory/MEMORY.md", "CLAUDE.md"), (".claude/projects/{project}/memory", ".claude/memory"),
-    ]),
-    ("codex", &[
-        (".codex/AGENTS.override.md", "AGENTS.override.md"), (".codex/AGENTS.md", "AGENTS.md"),
-        (".codex/memories", ".codex/memories"), (".codex/skills", ".codex/skills"), (".agents/skills", ".agents/skills"),
-        (".codex/config.toml", ".codex/config.toml"), (".codex/hooks.json", ".codex/hooks.json"),
-    ]),
-    ("gemini", &[
-        (".gemini/GEMINI.md", "GEMINI.md"), (".gemini/skills", ".gemini/skills"), (".gemini/commands", ".gemini/commands"),
-        (".gemini/settings.json", ".gemini/settings.json"), (".gemini/tmp/{name}/memory", ".gemini/memory"),
-    ]),
-    ("cursor", &[(".cursor/rules", ".cursor/rules"), (".cursor/skills", ".cursor/skills"), (".cursor/mcp.json", ".cursor/mcp.json")]),
+const OWN_FOLDER: &[(&str, &[&str])] = &[
+    ("claude", &["CLAUDE.md=CLAUDE.md", "rules", "skills", "agents", "commands", "output-styles", "workflows", "settings.json"]),
+    ("codex", &["AGENTS.override.md=AGENTS.override.md", "AGENTS.md=AGENTS.md", "skills", "agents", "prompts", "rules", "config.toml", "hooks.json", "plugins/cache"]),
+    ("gemini", &["GEMINI.md=GEMINI.md", "skills", "agents", "commands", "policies", "extensions", "system.md", "settings.json", ".env"]),
+    ("cursor", &["rules", "skills", "agents", "commands", "plugins", "hooks.json", "mcp.json"]),
     ("copilot", &[
-        (".copilot/copilot-instructions.md", ".github/copilot-instructions.md"), (".copilot/instructions", ".github/instructions"),
-        (".copilot/skills", ".github/skills"), (".copilot/agents", ".github/agents"),
+        "copilot-instructions.md=.github/copilot-instructions.md", "instructions=.github/instructions", "skills=.github/skills",
+        "agents=.github/agents", "hooks=.github/hooks", "extensions", "installed-plugins", "settings.json", "mcp-config.json=.github/mcp.json",
     ]),
-    ("windsurf", &[(".codeium/windsurf/memories/global_rules.md", ".windsurfrules")]),
-    ("cline", &[(".cline/rules", ".cline/rules"), ("Documents/Cline/Rules", ".cline/rules"), (".agents/AGENTS.md", "AGENTS.md")]),
-    ("roo", &[(".roo/rules", ".roo/rules")]),
-    ("opencode", &[(".config/opencode/AGENTS.md", "AGENTS.md")]),
-    ("factory", &[(".factory/AGENTS.md", "AGENTS.md")]),
-    ("kiro", &[(".kiro/steering", ".kiro/steering")]),
-    ("hermes", &[(".hermes/SOUL.md", "HERMES.md")]),
+    ("cline", &["rules"]), ("roo", &["rules"]), ("kiro", &["steering"]),
+    ("factory", &["AGENTS.md=AGENTS.md"]), ("hermes", &["SOUL.md=HERMES.md"]),
 ];
 
-/// What providers load from every folder above the project.
-const ABOVE_ROOT: &[(&str, &str)] =
-    &[("claude", "CLAUDE.md"), ("claude", "CLAUDE.local.md"), ("gemini", "GEMINI.md")];
+/// What they read elsewhere in the home folder, besides other providers' skills.
+const ELSEWHERE: &[(&str, &str, &str)] = &[
+    ("windsurf", ".codeium/windsurf/memories/global_rules.md", ".windsurfrules"),
+    ("codex", ".agents/skills", ".agents/skills"),
+    ("cline", "Documents/Cline/Rules", ".cline/rules"),
+    ("cline", ".agents/AGENTS.md", "AGENTS.md"),
+    ("opencode", ".config/opencode/AGENTS.md", "AGENTS.md"),
+];
 
-/// Where an organisation puts Claude Code's managed `CLAUDE.md`.
-const MANAGED_FOLDER: &str = "/etc/claude-code";
+/// What they read in every folder above the project.
+const ABOVE_ROOT: &[(&str, &str)] = &[
+    ("claude", "CLAUDE.md"),
+    ("claude", "CLAUDE.local.md"),
+    ("claude", ".claude/CLAUDE.md"),
+    ("claude", ".claude/rules"),
+    ("gemini", "GEMINI.md"),
+];
+
+/// `~/.claude.json` grows with use, far past the limit for settings.
+const CLAUDE_STATE_LIMIT_BYTES: u64 = 64 << 20;
+
+/// How many links and imports in a row are followed out of the home folder.
+const HOPS_LIMIT: usize = 5;
+
+/// A file or folder outside the project, and the path of a project that it works like.
+type Place = (PathBuf, String);
+
+/// What one provider loads from outside a project.
+#[derive(Debug, Default)]
+pub(crate) struct UserLevel {
+    /// By path, which starts with `~/` or is absolute.
+    pub files: BTreeMap<String, File>,
+    /// The paths of those that an agent writes for itself.
+    pub memory: HashSet<String>,
+}
 
 impl Inventory {
     /// Adds what providers load from `home`, and from above `root`, for the project there.
     pub fn add_user_level(&mut self, root: &Path, home: &Path) {
-        for (provider, places) in HOME_PLACES {
-            self.add_from(home, "~", provider, places, root);
+        let mut all = BTreeMap::new();
+        for provider in UserLevel::providers() {
+            let found = UserLevel::take(root, &Home(home.to_owned()), provider, true);
+            let own = format!("~/.{}/", provider.id);
+            self.in_use
+                .extend(found.files.keys().any(|it| it.starts_with(&own)).then_some(provider.id));
+            found.files.into_values().for_each(|file| merge(&mut all, file));
         }
-        for folder in root.ancestors().skip(1).chain([MANAGED_FOLDER.as_ref()]) {
-            let shown = folder.to_string_lossy();
-            for (provider, name) in ABOVE_ROOT {
-                self.add_from(folder, shown.trim_end_matches('/'), provider, &[(name, name)], root);
+        self.files.extend(all.into_values());
+    }
+}
+
+impl UserLevel {
+    /// The providers whose places outside a project are known.
+    pub fn providers() -> impl Iterator<Item = &'static Provider> {
+        let known = OWN_FOLDER.iter().map(|row| row.0).chain(ELSEWHERE.iter().map(|row| row.0));
+        let known: HashSet<_> = known.collect();
+        Provider::all().filter(move |provider| known.contains(provider.id))
+    }
+
+    pub fn take(
+        root: &Path,
+        home: &Home,
+        provider: &'static Provider,
+        with_auto_memory: bool,
+    ) -> Self {
+        let real_home = home.0.canonicalize().unwrap_or_else(|_| home.0.clone());
+        let reader = Reader { home: &Home(real_home), provider };
+        let mut files = BTreeMap::new();
+        reader.read(memory_places(root, home, provider.id, with_auto_memory), 0, &mut files);
+        let memory = files.keys().cloned().collect();
+        reader.read(places(root, home, provider), 0, &mut files);
+        files.extend((provider.id == "claude").then(|| claude_servers(root, home)).flatten());
+        Self { files, memory }
+    }
+}
+
+fn places(root: &Path, home: &Home, provider: &Provider) -> Vec<Place> {
+    let (id, own) = (provider.id, home.folder_of(provider.id));
+    let mut places = Vec::new();
+    for entry in OWN_FOLDER.iter().filter(|row| row.0 == id).flat_map(|row| row.1) {
+        places.push(match entry.split_once('=') {
+            Some((real, like)) => (own.join(real), like.to_owned()),
+            None => (own.join(entry), format!(".{id}/{entry}")),
+        });
+    }
+    let borrowed = provider.borrows_skills.iter().map(|folder| format!("{folder}/skills"));
+    places.extend(borrowed.map(|skills| (home.0.join(&skills), skills)));
+    let elsewhere = ELSEWHERE.iter().filter(|row| row.0 == id);
+    places.extend(elsewhere.map(|(_, real, like)| (home.0.join(real), (*like).to_owned())));
+    for folder in root.ancestors().skip(1).chain([MANAGED_FOLDER.as_ref()]) {
+        let above = ABOVE_ROOT.iter().filter(|row| row.0 == id);
+        places.extend(above.map(|(_, name)| (folder.join(name), (*name).to_owned())));
+    }
+    if id == "claude" {
+        let plugins = home.claude_plugins().into_iter().enumerate();
+        places.extend(plugins.map(|(number, real)| (real, format!(".claude/plugins/{number}"))));
+    }
+    places
+}
+
+fn memory_places(root: &Path, home: &Home, id: &str, with_auto_memory: bool) -> Vec<Place> {
+    let own = home.folder_of(id);
+    let with_index = |folder: PathBuf, index: &str| {
+        [(folder.join("MEMORY.md"), index.to_owned()), (folder, format!(".{id}/memory"))]
+    };
+    match id {
+        "claude" => {
+            let folders = home.auto_memory_folders(root).into_iter().filter(|_| with_auto_memory);
+            let of_subagents = (own.join("agent-memory"), ".claude/agent-memory".to_owned());
+            folders.flat_map(|it| with_index(it, "CLAUDE.md")).chain([of_subagents]).collect()
+        }
+        "codex" => vec![(own.join("memories"), ".codex/memories".to_owned())],
+        "gemini" => with_index(home.gemini_memory_folder(root), "GEMINI.md").into(),
+        _ => Vec::new(),
+    }
+}
+
+/// The user's own MCP servers. The rest of their file changes with every session.
+fn claude_servers(root: &Path, home: &Home) -> Option<(String, File)> {
+    let moved = Some(home.folder_of("claude").join(".claude.json")).filter(|it| it.exists());
+    let state =
+        Some(moved.unwrap_or_else(|| home.0.join(".claude.json"))).filter(|it| it.is_file())?;
+    let state: Value =
+        serde_json::from_slice(&read_bytes(&state, CLAUDE_STATE_LIMIT_BYTES).ok()?).ok()?;
+    let of_project = &state["projects"][&*root.to_string_lossy()]["mcpServers"];
+    let servers = [&state["mcpServers"], of_project].into_iter().filter_map(|it| it.as_object());
+    let servers: Vec<_> = servers.flatten().collect();
+    let path = "~/.claude.json#mcpServers".to_owned();
+    let mut file = File::new(path.clone(), Kind::Settings, Ok(json!(servers).to_string().into()));
+    (file.user_level, file.loads) = (true, [("claude", Loading::Configuration)].into());
+    (!servers.is_empty()).then_some((path, file))
+}
+
+struct Reader<'a> {
+    /// With links resolved.
+    home: &'a Home,
+    provider: &'static Provider,
+}
+
+impl Reader<'_> {
+    /// A walk stays within one folder, so a link or an import that leaves it starts another.
+    fn read(&self, places: Vec<Place>, hops: usize, files: &mut BTreeMap<String, File>) {
+        let mut by_base: BTreeMap<PathBuf, Vec<Place>> = BTreeMap::new();
+        for (real, like) in places {
+            let Ok(real) = real.canonicalize() else { continue };
+            let in_home = Some(self.home.0.as_path()).filter(|home| real.starts_with(home));
+            let base = in_home.or(real.parent()).unwrap_or(&real).to_owned();
+            by_base.entry(base).or_default().push((real, like));
+        }
+        for (base, places) in by_base {
+            let mut further = Vec::new();
+            for mut file in self.walk(&base, &places) {
+                if matches!(file.content, Err(Unread::External)) && hops < HOPS_LIMIT {
+                    further.push(self.destination(&base, &places, &file));
+                    continue;
+                }
+                let real = base.join(self.home.expand(&file.path));
+                file.path = match real.strip_prefix(&self.home.0) {
+                    Ok(inside) => format!("~/{}", super::disk::spell(inside)),
+                    Err(_) => real.display().to_string(),
+                };
+                (file.user_level, file.aliases) = (true, Vec::new());
+                merge(files, file);
             }
+            self.read(further, hops + 1, files);
         }
     }
 
-    fn add_from(
-        &mut self,
-        base: &Path,
-        shown: &str,
-        id: &str,
-        places: &[(&str, &str)],
-        root: &Path,
-    ) {
-        let (Ok(base), Ok(provider)) = (base.canonicalize(), Provider::named(id)) else { return };
-        let project =
-            root.to_string_lossy().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
-        let name = root.file_name().unwrap_or_default().to_string_lossy();
+    fn walk(&self, base: &Path, places: &[Place]) -> Vec<File> {
         let exclusions = Exclusions::default();
-        let mut walk = Walk::new(&base, &exclusions);
-        for (real, path) in places {
-            walk.one(&real.replace("{project}", &project).replace("{name}", &name), path);
+        let mut walk = Walk::new(base, &exclusions);
+        for (real, like) in places {
+            walk.one(&real.strip_prefix(base).unwrap_or(real).to_string_lossy(), like);
         }
-        walk.routes.iter_mut().for_each(|route| route.place.readers = vec![provider]);
-        let found = Gathering::complete(&base, &exclusions, walk);
-        self.in_use.extend(found.in_use);
-        for mut file in found.files {
-            if !file.path.starts_with(['~', '/']) {
-                file.path = format!("{shown}/{}", file.path);
-            }
-            (file.user_level, file.aliases) = (true, Vec::new());
-            match self.files.iter_mut().find(|known| known.user_level && known.path == file.path) {
-                Some(known) => known.loads.extend(file.loads),
-                None => self.files.push(file),
+        walk.routes.iter_mut().for_each(|route| route.place.readers = vec![self.provider]);
+        Gathering::complete(base, &exclusions, walk).files
+    }
+
+    /// Where a link or an import that the walk did not follow leads.
+    fn destination(&self, base: &Path, places: &[Place], file: &File) -> Place {
+        let link = places.iter().find_map(|(real, like)| {
+            let rest = file.path.strip_prefix(like)?.strip_prefix('/')?;
+            Some((real.join(rest), file.path.clone()))
+        });
+        let like = if file.kind == Kind::Hook { ".claude/hooks/script" } else { "CLAUDE.md" };
+        link.unwrap_or_else(|| (base.join(self.home.expand(&file.path)), like.to_owned()))
+    }
+}
+
+fn merge(files: &mut BTreeMap<String, File>, file: File) {
+    match files.get_mut(&file.path) {
+        Some(known) => {
+            for (provider, loading) in file.loads {
+                let most = known.loads.entry(provider).or_insert(loading);
+                *most = loading.max(*most);
             }
         }
+        None => _ = files.insert(file.path.clone(), file),
     }
 }

@@ -21,7 +21,6 @@ const DENIED_OPTIONS: &[&str] = &[
     "--key",
     "--reviewer",
     "--confirm-reviewed",
-    "--accept",
     // The past holds beliefs that have since been quarantined.
     "--at",
     // A task's workers are the operator's to choose.
@@ -39,10 +38,10 @@ const UNGATED_READS: &[&str] =
 /// front is unknown: `uv run credence promote` from `pytest -k credence tests`.
 #[rustfmt::skip]
 const PERSON_COMMANDS: &[&str] = &[
-    "acknowledge", "baseline", "checkpoint", "clear", "clone", "dismiss", "erase", "init", "key",
-    "merge", "model", "policy", "probe", "promote", "quarantine", "rebuild", "remote", "restore",
-    "review", "run", "serve", "setup", "signature", "supersede", "sweep", "sync", "token",
-    "transition", "upgrade",
+    "accept", "acknowledge", "assert", "baseline", "checkpoint", "clear", "clone", "dismiss", "erase",
+    "init", "key", "merge", "model", "policy", "probe", "promote", "quarantine", "rebuild", "remote",
+    "restore", "review", "run", "serve", "setup", "signature", "supersede", "sweep", "sync",
+    "token", "transition", "upgrade",
 ];
 
 /// Why an agent may not run `credence` with these arguments, if it may not.

@@ -10,7 +10,10 @@ mod tests;
 
 use std::collections::HashMap;
 
-use crate::text::shell::{Command, Part, Script, Word};
+use crate::{
+    clients::is_credence,
+    text::shell::{Command, Part, Script, Word},
+};
 
 const PROGRAM: &str = "credence";
 const KEY_VARIABLE: &str = "CREDENCE_KEY";
@@ -61,11 +64,6 @@ pub(super) fn objection(script: &str) -> Option<String> {
         variables.extend(values);
         check(command, &variables)
     })
-}
-
-/// Whether `path` is a name or path of this program.
-pub(super) fn is_credence(path: &str) -> bool {
-    Word::from(path).program_name() == PROGRAM
 }
 
 fn check(command: &Command, variables: &HashMap<&str, String>) -> Option<String> {

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use crate::{
     hooks::Call,
     project::{self, Project},
-    text::shell::{Script, Word},
 };
 
 /// Why the tool may not run, if it names a file that only Credence itself should open.
@@ -17,13 +16,7 @@ pub(in crate::hooks) fn objection(call: &Call, project: &Project) -> Option<Stri
     let private =
         [Some(stores.to_owned()), project::user_folder().ok(), project::recorded_reviewer_key(id)];
     let private: Vec<PathBuf> = private.iter().flatten().map(|path| call.locate(path)).collect();
-    let commands = Script::parse(&call.script().unwrap_or_default()).commands;
-    let words = commands.iter().flat_map(|command| {
-        let values = command.assignments.iter().map(|it| &it.value);
-        command.words.iter().chain(values).chain(command.redirections.iter().map(|it| &it.file))
-    });
-    let paths = words.map(Word::to_string).filter(|it| it.contains('/')).map(|it| call.locate(it));
-    paths.chain(call.file()).any(|path| private.iter().any(|it| path.starts_with(it))).then(|| {
+    call.named_paths().iter().any(|path| private.iter().any(|it| path.starts_with(it))).then(|| {
         "The ledger's store and the reviewer's key are not for an agent's tools. Use `credence \
          recall` to read beliefs."
             .to_owned()

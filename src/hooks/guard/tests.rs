@@ -33,6 +33,7 @@ fn reviewer_commands_are_found_however_an_agent_usually_writes_them() {
         "credence setup claude --remove",
         "credence promote --reason r -- --help",
         "credence serve",
+        "uv run credence assert x",
         "credence token new ci",
         "credence review --web",
         "credence upgrade",

@@ -4,6 +4,7 @@ mod context;
 mod hooks;
 mod keys;
 mod store;
+mod user_files;
 mod versions;
 
 use std::path::Path;
@@ -55,7 +56,7 @@ impl Service {
         let (report, _) = scan::run(self.root(), &reviews, options)?;
         let mut checks = vec![context::check(&report, is_strict)];
         checks.extend(ledger_checks);
-        checks.push(hooks::check(self.root()));
+        checks.extend([hooks::check(self.root()), user_files::check(self)]);
         let status = checks.iter().map(|check| check.status).max().unwrap_or(Status::Pass);
         Ok(Health { status, checks, context: report })
     }

@@ -22,10 +22,14 @@ impl Investigator {
     ) -> Result<(Report, Survey)> {
         let service = &self.service;
         let is_pinned = service.pins().checkpoint.is_some() || service.0.options.export.is_some();
-        match is_strict || is_pinned || service.needs_no_ledger()? {
-            true => scan::run(service.root(), &*service.approvals_if_any()?, options),
-            false => scan::run(service.root(), &service.reviews()?, options),
+        let mut reviews = match is_strict || is_pinned || service.needs_no_ledger()? {
+            true => (*service.approvals_if_any()?).clone(),
+            false => service.reviews()?,
+        };
+        if options.home.is_some() {
+            reviews.accepted_by_user = service.accepted_user_files()?;
         }
+        scan::run(service.root(), &reviews, options)
     }
 
     /// The files that a reviewer has yet to sign. `package_root` is an AIWG installation to compare with.

@@ -5,6 +5,7 @@ mod files;
 mod governance;
 mod inbox;
 mod upkeep;
+mod user_files;
 
 use std::sync::Arc;
 

@@ -6,11 +6,13 @@ use jsonc_parser::{
     json,
 };
 
-use super::{Goal, SERVER_NAME, taken_name};
-use crate::hooks::{Client, DEADLINE_SECONDS, client::Moment, guard::is_credence};
+use super::{Goal, SECRET_VARIABLES, SERVER_NAME, taken_name};
+use crate::clients::{Client, HOOK_DEADLINE_SECONDS, HookPoint, is_credence};
 
 /// A client lets the action through when it gives up on a hook, so it must outwait ours.
-const TIMEOUT_SECONDS: u64 = DEADLINE_SECONDS + 5;
+const TIMEOUT_SECONDS: u64 = HOOK_DEADLINE_SECONDS + 5;
+
+const AUTO_MEMORY: &str = "autoMemoryEnabled";
 
 /// The new text of the file at `path`; empty if nothing but our entries was in it.
 pub(super) fn edit(text: &str, path: &str, client: Client, goal: Goal) -> Result<String, String> {
@@ -18,16 +20,22 @@ pub(super) fn edit(text: &str, path: &str, client: Client, goal: Goal) -> Result
     let settings = file.object_value_or_create().ok_or("it does not hold a JSON object")?;
     let (has_hooks, has_servers) = (path == client.hooks_file(), path == client.servers_file());
     match goal {
-        Goal::Installed { program, strict } => {
+        Goal::Installed { program, strict, keeps_auto_memory } => {
             if has_hooks {
                 add_hooks(&settings, client, program, strict)?;
             }
+            if has_hooks && client == Client::Claude {
+                set_auto_memory(&settings, keeps_auto_memory);
+            }
             if has_servers {
-                add_server(&settings, program)?;
+                add_server(&settings, client, program)?;
             }
             Ok(file.to_string())
         }
         Goal::Removed => {
+            if has_hooks && client == Client::Claude && hooked_events(text, client) > 0 {
+                set_auto_memory(&settings, true);
+            }
             if !((has_hooks && remove_hooks(&settings)) | (has_servers && remove_server(&settings)))
             {
                 return Ok(text.to_owned());
@@ -45,7 +53,7 @@ pub(super) fn hooked_events(text: &str, client: Client) -> usize {
     let Ok(file) = parse(text) else { return 0 };
     let events = file.object_value().and_then(|settings| settings.object_value("hooks"));
     let lists = client.events().iter().filter_map(|(name, _)| events.as_ref()?.array_value(name));
-    lists.filter(|list| !our_handlers(list).is_empty()).count()
+    lists.filter(|list| our_handlers(list).iter().any(sees_every_call)).count()
 }
 
 pub(super) fn has_server(text: &str) -> bool {
@@ -73,49 +81,78 @@ fn add_hooks(
     let program = shlex::try_quote(program).map_err(|cause| cause.to_string())?;
     let command =
         format!("{program} hook {}{}", client.name(), if strict { " --strict" } else { "" });
-    if client == Client::Cursor && settings.get("version").is_none() {
+    if matches!(client, Client::Cursor | Client::Copilot) && settings.get("version").is_none() {
         settings.append("version", json!(1));
     }
     let events = settings.object_value_or_create("hooks").ok_or("`hooks` is not an object")?;
-    for (name, moment) in client.events() {
+    for (name, point) in client.events() {
         let list = events.array_value_or_create(name).ok_or(format!("`{name}` is not a list"))?;
-        if our_handlers(&list).is_empty() {
-            list.append(entry(client, &command));
+        if !our_handlers(&list).iter().any(sees_every_call) {
+            list.append(entry(client, *point, &command));
         }
         for handler in our_handlers(&list) {
             set(&handler, "command", command.as_str().into());
             if client == Client::Cursor {
-                set_fail_closed(&handler, *moment, strict);
+                set_fail_closed(&handler, *point, strict);
             }
         }
     }
     Ok(())
 }
 
-fn entry(client: Client, command: &str) -> CstInputValue {
-    let timeout = if client == Client::Gemini { TIMEOUT_SECONDS * 1_000 } else { TIMEOUT_SECONDS };
+fn entry(client: Client, point: HookPoint, command: &str) -> CstInputValue {
+    let timeout = match (client, point) {
+        (Client::Gemini, _) => TIMEOUT_SECONDS * 1_000,
+        // Codex allows no more here, and warns in every session if asked for more.
+        (Client::Codex, HookPoint::End) => 3,
+        _ => TIMEOUT_SECONDS,
+    };
     match client {
         Client::Cursor => json!({"command": command, "timeout": timeout}),
+        Client::Copilot => json!({"type": "command", "command": command, "timeoutSec": timeout}),
         _ => json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]}),
     }
 }
 
 /// Cursor alone can block when the hook cannot be started.
-fn set_fail_closed(handler: &CstObject, moment: Moment, strict: bool) {
-    if strict && moment.can_block() {
+fn set_fail_closed(handler: &CstObject, point: HookPoint, strict: bool) {
+    if strict && point.can_block() {
         set(handler, "failClosed", true.into());
     } else if let Some(property) = handler.get("failClosed") {
         property.remove();
     }
 }
 
-fn add_server(settings: &CstObject, program: &str) -> Result<(), String> {
+/// Claude Code's own memory goes round the ledger. JSON has no comments, so the entry's place, right
+/// after `hooks`, is what tells ours from one that the user made.
+fn set_auto_memory(settings: &CstObject, is_on: bool) {
+    let after_hooks = || settings.get("hooks").map_or(0, |hooks| hooks.property_index() + 1);
+    let present = settings.get(AUTO_MEMORY);
+    let is_off =
+        present.as_ref().and_then(|it| it.value()?.as_boolean_lit()).is_some_and(|it| !it.value());
+    match present {
+        Some(entry) if is_on && is_off && entry.property_index() == after_hooks() => entry.remove(),
+        _ if is_on || is_off => {}
+        present => {
+            present.into_iter().for_each(|entry| entry.remove());
+            settings.insert(after_hooks(), AUTO_MEMORY, false.into());
+        }
+    }
+}
+
+fn add_server(settings: &CstObject, client: Client, program: &str) -> Result<(), String> {
     let servers =
         settings.object_value_or_create("mcpServers").ok_or("`mcpServers` is not an object")?;
     match our_server(settings) {
         Some(server) => set(&server, "command", program.into()),
         None if servers.get(SERVER_NAME).is_some() => return Err(taken_name()),
         None => _ = servers.append(SERVER_NAME, json!({"command": program, "args": ["mcp"]})),
+    }
+    if let Some(server) = our_server(settings).filter(|_| client == Client::Gemini) {
+        let variables = server.object_value_or_create("env").ok_or("`env` is not an object")?;
+        for name in SECRET_VARIABLES.iter().filter(|name| variables.get(name).is_none()) {
+            variables.append(name, format!("${{{name}:-}}").into());
+        }
     }
     Ok(())
 }
@@ -148,7 +185,7 @@ fn remove_with_holders(node: CstNode) {
     }
 }
 
-/// Cursor lists handlers. The others list groups of them.
+/// Cursor and Copilot CLI list handlers. The others list groups of them.
 fn our_handlers(list: &CstArray) -> Vec<CstObject> {
     let objects = |list: &CstArray| list.elements().into_iter().filter_map(|node| node.as_object());
     let handlers = objects(list).flat_map(|entry| match entry.array_value("hooks") {
@@ -160,6 +197,16 @@ fn our_handlers(list: &CstArray) -> Vec<CstObject> {
         matches!(&words[..], [program, verb, ..] if is_credence(program) && verb == "hook")
     };
     handlers.filter(is_ours).collect()
+}
+
+/// A matcher, a condition or `async` would let some calls through unchecked.
+fn sees_every_call(handler: &CstObject) -> bool {
+    let group = handler.parent().and_then(|list| list.parent()?.parent()?.as_object());
+    let value = |object: &CstObject, name| object.get(name)?.value().map(|it| it.to_string());
+    let mut matchers = group.iter().chain([handler]).filter_map(|it| value(it, "matcher"));
+    matchers.all(|matcher| ["\"\"", "\"*\"", "\".*\""].contains(&matcher.as_str()))
+        && value(handler, "async").is_none_or(|it| it == "false")
+        && handler.get("if").is_none()
 }
 
 fn our_server(settings: &CstObject) -> Option<CstObject> {

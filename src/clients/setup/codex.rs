@@ -2,8 +2,8 @@
 
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
-use super::{Goal, SERVER_NAME, taken_name};
-use crate::hooks::guard::is_credence;
+use super::{Goal, OTHER_VARIABLES, SECRET_VARIABLES, SERVER_NAME, taken_name};
+use crate::clients::is_credence;
 
 const SERVERS: &str = "mcp_servers";
 
@@ -17,18 +17,20 @@ pub(super) fn edit(text: &str, goal: Goal) -> Result<String, String> {
     match (goal, present) {
         (Goal::Removed, None) => return Ok(text.to_owned()),
         (Goal::Removed, Some(_)) => _ = servers.remove(SERVER_NAME),
-        (Goal::Installed { program, .. }, Some(present)) if program == present => {
-            return Ok(text.to_owned());
-        }
         (Goal::Installed { .. }, None) if servers.contains_key(SERVER_NAME) => {
             return Err(taken_name());
         }
-        (Goal::Installed { program, .. }, _) => {
+        (Goal::Installed { program, .. }, present) => {
             let server = [("command", value(program)), ("args", value(Array::from_iter(["mcp"])))];
             if !servers.contains_key(SERVER_NAME) {
                 servers.insert(SERVER_NAME, Item::Table(Table::from_iter(server)));
             }
-            file[SERVERS][SERVER_NAME]["command"] = value(program);
+            let server = &mut file[SERVERS][SERVER_NAME];
+            let is_same_program = present.as_deref() == Some(program);
+            if !forward_variables(server)? && is_same_program {
+                return Ok(text.to_owned());
+            }
+            server["command"] = value(program);
         }
     }
     // toml_edit writes every line ending as LF.
@@ -38,6 +40,16 @@ pub(super) fn edit(text: &str, goal: Goal) -> Result<String, String> {
     } else {
         edited
     })
+}
+
+/// Codex gives a server only the variables that are listed. Gives whether the list grew.
+fn forward_variables(server: &mut Item) -> Result<bool, String> {
+    let listed = server["env_vars"].or_insert(value(Array::new()));
+    let listed = listed.as_array_mut().ok_or("`env_vars` is not a list")?;
+    let mut missing = [SECRET_VARIABLES, OTHER_VARIABLES].concat();
+    missing.retain(|name| !listed.iter().any(|it| it.as_str() == Some(name)));
+    missing.iter().for_each(|name| listed.push(*name));
+    Ok(!missing.is_empty())
 }
 
 pub(super) fn has_server(text: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod codex;
 mod json;
+mod switches;
 
 use std::{
     fs,
@@ -17,10 +18,24 @@ use crate::{
 
 const SERVER_NAME: &str = "credence";
 
+/// What the MCP server reads from its environment, and Gemini CLI may take for a secret and strip.
+const SECRET_VARIABLES: &[&str] =
+    &["CREDENCE_LEDGER_ID", "PGPASSWORD", "PGSSLCERT", "PGSSLKEY", "PGSSLROOTCERT"];
+/// The rest of what it reads. Codex strips these too.
+const OTHER_VARIABLES: &[&str] = &[
+    "CREDENCE_REPO",
+    "CREDENCE_SESSION",
+    "PGPASSFILE",
+    "PGSSLMODE",
+    "XDG_CACHE_HOME",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+];
+
 /// What the settings should hold.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Goal<'a> {
-    Installed { program: &'a str, strict: bool },
+    Installed { program: &'a str, strict: bool, keeps_auto_memory: bool },
     Removed,
 }
 
@@ -34,12 +49,13 @@ pub(crate) struct Edit {
 }
 
 /// What a project's settings hold for one client.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct Installed {
     pub client: Client,
     /// Whether every event has its hook.
     pub hooks: bool,
-    pub mcp_server: bool,
+    /// The setting that keeps the client from running them, and its file.
+    pub switched_off_by: Option<String>,
 }
 
 /// The clients that are set up in the project at `root`, wholly or in part.
@@ -53,9 +69,19 @@ pub(crate) fn installed(root: &Path) -> Vec<Installed> {
             _ => json::has_server(&servers),
         };
         let hooks = hooked == client.events().len();
-        (hooked > 0 || mcp_server).then_some(Installed { client, hooks, mcp_server })
+        (hooked > 0 || mcp_server).then(|| Installed {
+            client,
+            hooks,
+            switched_off_by: switches::switched_off_by(root, client),
+        })
     };
     Client::ALL.into_iter().filter_map(inspect).collect()
+}
+
+/// Whether the project has every hook for `client`, and they are switched on.
+pub(crate) fn has_hooks(root: &Path, client: Client) -> bool {
+    let mut all = installed(root).into_iter();
+    all.any(|it| it.client == client && it.hooks && it.switched_off_by.is_none())
 }
 
 /// The edits that reach `goal`. Nothing is written, so one bad file stops them all.
