@@ -15,6 +15,7 @@
 // What only a feature calls is unused without it.
 #![cfg_attr(not(all(feature = "mcp", feature = "postgres")), allow(dead_code, unused_imports))]
 
+mod activity;
 mod admin;
 mod beliefs;
 #[cfg(feature = "cli")]
@@ -47,6 +48,7 @@ mod text;
 mod time;
 mod web;
 
+pub use activity::{Action, ActionKind, Reading};
 pub use admin::{DetachedSignature, KeyInfo, LedgerStatus, Paths, Revoked, Tally, Upgraded};
 pub use beliefs::*;
 #[doc(hidden)]

@@ -1,15 +1,20 @@
-//! `quarantine` and `clear` as people use them: on belief ids and file paths alike.
+//! `quarantine` and `clear` as people use them: on beliefs, files, URLs, sites and labels alike.
 
-use ledger_format::{FileRef, Hash, Target};
+use ledger_core::gate::sources::{SourceName, is_host};
+use ledger_format::{Body, FileRef, Hash, Source, Target};
 use serde::Serialize;
 
-use crate::{Error, Ledger, Result, Signer, Tally, ledger::View, rules::Proposal};
+use crate::{Error, Ledger, Result, Signer, Tally, activity, ledger::View, rules::Proposal};
 
-/// Where a belief or a version of a file stands after a quarantine or a clearance.
+/// A name that ends so is more likely a mistyped file than a site.
+const FILE_EXTENSIONS: &str = "c cfg conf cpp css csv env go h htm html ini java js json jsonc jsx lock log md \
+    mdc pdf php ps1 py rb rs sh sql toml ts tsx txt xml yaml yml";
+
+/// Where a belief, a version of a file or a source stands after a quarantine or a clearance.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Containment {
-    /// The belief, or the file and its digest.
+    /// The belief, the file and its digest, or the source.
     pub target: Target,
     /// How many quarantines on it are open.
     pub open_quarantines: usize,
@@ -18,8 +23,9 @@ pub struct Containment {
 }
 
 impl Ledger {
-    /// Quarantines beliefs and files in one group. A target is a belief's id, a path (the file as it
-    /// is now), or `PATH@DIGEST` for another version. A file that is named like an id takes `./`.
+    /// Quarantines its targets in one group. A target is a belief's id, a path (the file as it is now),
+    /// `PATH@DIGEST` for another version, a URL, a site, or a label. A file that is named like an id
+    /// takes `./`, and a label that nothing cites takes `source:`.
     pub fn quarantine(
         &mut self,
         signer: &Signer,
@@ -81,11 +87,14 @@ impl Ledger {
                 Vec::new(),
             ));
         }
-        Err(Error::input(
-            "unknown-id",
-            format!("{typed:?} is neither a belief nor a file of this project"),
-            "give a belief's id, a path, or PATH@DIGEST for a version that is gone",
-        ))
+        let source = typed_source(view, typed).ok_or_else(|| {
+            Error::input(
+                "unknown-id",
+                format!("{typed:?} is no belief, file, site or cited label of this project"),
+                "give a belief's id, a path, PATH@DIGEST for a version that is gone, a URL, or source:LABEL",
+            )
+        })?;
+        Ok((Target::Source(source.as_str().to_owned()), Vec::new()))
     }
 }
 
@@ -97,4 +106,42 @@ impl Containment {
             clearance: clearance.map(|it| Tally::of(view, it)),
         }
     }
+}
+
+/// The name under which a URL or label is quarantined. It is signed in clear, so it ends before the
+/// first credential.
+pub(crate) fn source_name(text: &str) -> SourceName {
+    let text = activity::without_credentials(text.trim());
+    let kept = text.split_once(activity::CUT).map_or(text.as_str(), |(before, _)| {
+        before.rsplit_once(['?', '&', ';', '/']).map_or(before, |(page, _)| page)
+    });
+    SourceName::of(kept)
+}
+
+/// The source that `typed` names, unless it looks like a slip.
+fn typed_source(view: &View, typed: &str) -> Option<SourceName> {
+    let named = typed.strip_prefix("source:");
+    let name = source_name(named.unwrap_or(typed));
+    let host = typed.trim().split('/').next().unwrap_or_default().to_lowercase();
+    let ending = host.rsplit('.').next().unwrap_or_default();
+    let is_site = is_host(&host)
+        && !host.starts_with('.')
+        && !FILE_EXTENSIONS.split_whitespace().any(|extension| extension == ending);
+    let is_cited = || {
+        view.records(0..view.head.size).any(|(_, record)| match record.body() {
+            Some(Body::Evidence(evidence)) => match evidence.source {
+                Source::Url(slot) | Source::Label(slot) => {
+                    record.text(slot).is_some_and(|it| SourceName::of(it).lies_under(name.as_str()))
+                }
+                _ => false,
+            },
+            _ => false,
+        })
+    };
+    let is_meant = named.is_some()
+        || typed.contains("://")
+        || is_site
+        || view.quarantined_sources().iter().any(|it| it == name.as_str())
+        || is_cited();
+    (is_meant && !name.as_str().is_empty()).then_some(name)
 }

@@ -27,6 +27,10 @@ pub enum Topic<'a> {
     ClaimKey(&'a str),
     /// Quarantines and clearances of a URL, site or label.
     Source(&'a str),
+    /// The `activity` events of this session.
+    Session(&'a str),
+    /// The `activity` events that this key signed.
+    Actor(PublicKey),
     Refusal(PublicKey, &'a Refusal),
 }
 
@@ -148,6 +152,10 @@ fn topics(record: &Record) -> Vec<Topic<'_>> {
         }
         Body::Erase(erase) => erase.events.iter().copied().map(Topic::Id).collect(),
         Body::Acknowledge(acknowledge) => vec![Topic::Id(acknowledge.event)],
+        Body::Activity(activity) => {
+            let session = activity.session.as_deref().map(Topic::Session);
+            session.into_iter().chain([Topic::Actor(record.envelope().signer)]).collect()
+        }
         Body::Task(task) => task.claims.iter().copied().map(Topic::Id).collect(),
         _ => Vec::new(),
     }
@@ -170,6 +178,8 @@ impl<'a> Topic<'a> {
             Self::Path(path) => Hash::of(&[b"path", path.as_bytes()]),
             Self::ClaimKey(key) => Hash::of(&[b"key", key.as_bytes()]),
             Self::Source(name) => Hash::of(&[b"source", name.as_bytes()]),
+            Self::Session(id) => Hash::of(&[b"session", id.as_bytes()]),
+            Self::Actor(key) => Hash::of(&[b"actor", key.as_bytes()]),
             Self::Statement(text) => Hash::of(&[b"statement", fold(text).as_bytes()]),
             Self::Predicate(subject, relation) => Hash::of(&[
                 b"predicate",

@@ -7,6 +7,7 @@ use ledger_format::{
 
 use crate::{
     Rejection, State,
+    gate::sources,
     index::{self, Outcome, Unpurged},
     rules::{self, LostAdoption, PlacedEvent, Refusal, Rule, Versions, Violation},
 };
@@ -174,7 +175,10 @@ impl Replay {
                 _ => Ok(permit),
             });
         match decided {
-            Ok(permit) => rules::apply(&mut self.state, permit),
+            Ok(permit) => {
+                rules::apply(&mut self.state, permit);
+                sources::note_citation(&mut self.state, position, record);
+            }
             Err(refusal) => {
                 if placement.carried_by.is_none() && matches!(record.body(), Some(Body::Merge(_))) {
                     self.refused_merge = Some(position);

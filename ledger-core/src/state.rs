@@ -32,13 +32,13 @@ macro_rules! tables {
 // The tables from `Log` on describe the log itself, so a group that is refused does not undo them.
 tables! {
     Policy, Keys, Invited, Ballots, Vouched, Claims, Evidence, Beliefs, Reports, Files, Violations, Erased,
-    Sources, LostAdoptions,
+    Sources, LostAdoptions, CitedNames,
     Log, Tip, Positions, Marks, Outcomes, Mentions, Unpurged, Undo,
 }
 
 impl Table {
     /// Raise this when a row or a table changes; stores then rebuild themselves from the log.
-    pub const LAYOUT: u32 = 4;
+    pub const LAYOUT: u32 = 5;
 }
 
 /// A type that is stored in one table.

@@ -112,14 +112,19 @@ impl Session {
 
     /// The handle for a command that agents run.
     pub fn agent(&self) -> Result<Agent> {
-        Ok(self.service()?.gated(Some(self.unlock(&self.agent_key_path()?)?)))
+        let agent = self.service()?.gated(Some(self.unlock(&self.agent_key_path()?)?));
+        agent.in_session_of_command(&arguments())
     }
 
-    /// The same for reading, which needs no key where the project has none. With a session's id,
-    /// what is served is logged.
+    /// The same for reading, which needs no key where the project has none. In an agent's
+    /// session, named or found, what is served is logged.
     pub fn reader(&self, session_id: Option<String>) -> Result<Agent> {
         let agent = self.service()?.gated(self.reading_key()?);
-        if session_id.is_some() { agent.in_session(session_id) } else { Ok(agent) }
+        if session_id.is_some() {
+            agent.in_session(session_id)
+        } else {
+            agent.in_session_of_command(&arguments())
+        }
     }
 
     pub fn reading_key(&self) -> Result<Option<Signer>> {
@@ -238,4 +243,9 @@ pub(super) fn rewriting<T>(mut ledger: Ledger, work: impl FnOnce(&mut Ledger) ->
     let outcome = work(&mut ledger);
     ledger.notices().iter().skip(told).for_each(|notice| warn(notice));
     outcome
+}
+
+/// What this command was run with, after the program's name.
+fn arguments() -> Vec<String> {
+    std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect()
 }

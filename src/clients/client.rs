@@ -66,6 +66,8 @@ impl Client {
             // Claude Code starts a session anew after this, but Copilot CLI runs its hooks too.
             ("PreCompact", BeforeCompaction),
             ("ConfigChange", SettingsChange),
+            // It comes in place of `PostToolUse`, though the model still reads what was printed.
+            ("PostToolUseFailure", AfterTool),
         ];
         match self {
             Self::Claude => CLAUDE,

@@ -1,6 +1,9 @@
 //! The trust labels of context files: on disk now, and as the ledger recorded them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::Path,
+};
 
 use ledger_format::{Body, FileRef, Hash, Kind, Label, Record, Target};
 use serde::Serialize;
@@ -89,23 +92,7 @@ impl Ledger {
     /// The labels of the context files as they are on disk, and the approved files that are gone.
     pub fn labels(&self) -> Result<Vec<FileLabel>> {
         let reviews = self.read(|view| Ok(Reviews::of(view)))?;
-        let survey = Survey::take(self.root(), &reviews, &Reach::default())?;
-        let mut labels = BTreeMap::new();
-        for file in reviews.files.values().filter(|file| !file.approvals.is_empty()) {
-            let gone =
-                FileLabel { path: file.path.clone(), digest: None, trust: None, approved: false };
-            labels.insert(&file.path, gone);
-        }
-        for (file, verdict) in survey.files() {
-            let (path, digest) = (file.path.clone(), file.digest());
-            let approved =
-                reviews.files.get(&path).zip(digest).is_some_and(|(row, it)| row.is_approved(it));
-            labels.insert(
-                &file.path,
-                FileLabel { path, digest, trust: Some(verdict.label), approved },
-            );
-        }
-        Ok(labels.into_values().collect())
+        FileLabel::on_disk(self.root(), &reviews)
     }
 
     /// The label, at a moment, of the version of each file that the log had named last.
@@ -137,6 +124,29 @@ impl Ledger {
             });
             history.steps.into_iter().map(change).collect()
         })
+    }
+}
+
+impl FileLabel {
+    /// It walks the tree, so the store should not be held meanwhile.
+    pub(crate) fn on_disk(root: &Path, reviews: &Reviews) -> Result<Vec<Self>> {
+        let survey = Survey::take(root, reviews, &Reach::default())?;
+        let mut labels = BTreeMap::new();
+        for file in reviews.files.values().filter(|file| !file.approvals.is_empty()) {
+            let gone =
+                FileLabel { path: file.path.clone(), digest: None, trust: None, approved: false };
+            labels.insert(&file.path, gone);
+        }
+        for (file, verdict) in survey.files() {
+            let (path, digest) = (file.path.clone(), file.digest());
+            let approved =
+                reviews.files.get(&path).zip(digest).is_some_and(|(row, it)| row.is_approved(it));
+            labels.insert(
+                &file.path,
+                FileLabel { path, digest, trust: Some(verdict.label), approved },
+            );
+        }
+        Ok(labels.into_values().collect())
     }
 }
 

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 
 use ledger_format::{Body, Kind, Record};
+use serde_json::Value;
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use super::{At, Effect, Entry, Lens, paths, show::positions_about};
 use crate::{
@@ -23,7 +25,9 @@ pub struct LogFilter {
     pub belief: Option<String>,
     /// About this file, named from the project's root.
     pub path: Option<String>,
-    /// Claims and receipts of this agent session.
+    /// Holding each of these words, in any letter case, in its text, names or ids.
+    pub search: Option<String>,
+    /// Claims, receipts and activity of this agent session.
     pub session: Option<String>,
     /// From this position, or stamped at this time or later.
     pub since: Option<At>,
@@ -45,6 +49,8 @@ impl Ledger {
         let view = lens.view;
         let signers = filter.principal.as_ref().map(|typed| find_keys(view, typed)).transpose()?;
 
+        let words = search_form(filter.search.as_deref().unwrap_or_default());
+        let words: Vec<_> = words.split_whitespace().collect();
         let newest_first = self.candidates(view, filter)?.into_iter().rev();
         let mut entries: Vec<_> = newest_first
             .filter(|at| !filter.without_effect || Effect::at(view, *at) != Effect::Applied)
@@ -53,8 +59,9 @@ impl Ledger {
                 signers.as_ref().is_none_or(|keys| keys.contains(&it.envelope().signer))
             })
             .filter(|(position, record)| filter.admits(*position, record))
-            .take(filter.limit.unwrap_or(usize::MAX))
             .map(|(position, record)| Entry::of(lens, position, &record))
+            .filter(|entry| words.is_empty() || holds_all(entry, &words))
+            .take(filter.limit.unwrap_or(usize::MAX))
             .collect();
         entries.reverse();
         Ok(entries)
@@ -78,6 +85,7 @@ impl LogFilter {
         let session = match body {
             Some(Body::Claim(claim)) => claim.session.as_ref(),
             Some(Body::Receipt(receipt)) => receipt.session.as_ref(),
+            Some(Body::Activity(activity)) => activity.session.as_ref(),
             _ => None,
         };
         (self.kinds.is_empty() || body.is_some_and(|body| self.kinds.contains(&body.kind())))
@@ -85,4 +93,29 @@ impl LogFilter {
             && self.since.is_none_or(|since| since.compare(position, time).is_le())
             && self.until.is_none_or(|until| until.compare(position, time).is_ge())
     }
+}
+
+/// Looks only at what the reader is shown, so that withheld text cannot be guessed word by word.
+fn holds_all(entry: &Entry, words: &[&str]) -> bool {
+    let mut text = format!("{} {} {}", entry.event_id, entry.principal, entry.summary);
+    let mut unread = vec![&entry.details];
+    while let Some(value) = unread.pop() {
+        match value {
+            Value::String(piece) => text.extend([" ", piece]),
+            Value::Array(items) => unread.extend(items),
+            Value::Object(fields) => unread.extend(fields.values()),
+            _ => {}
+        }
+    }
+    let text = search_form(&text);
+    words.iter().all(|word| text.contains(word))
+}
+
+/// Without letter case, accents or joiners, as the timeline searches.
+fn search_form(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let is_kept = |it: &char| !is_combining_mark(*it) && !matches!(it, '\u{200b}'..='\u{200f}');
+    text.nfkd().filter(is_kept).flat_map(char::to_lowercase).collect()
 }

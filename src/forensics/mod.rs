@@ -35,5 +35,5 @@ pub use snapshot::{Change, Difference, Snapshot};
 use standing::Judge;
 pub use standing::Standing;
 pub use timeline::Timeline;
-pub use trace::{Exposure, Link, Trace, TraceOptions, Traced};
+pub use trace::{ActionLink, Exposure, Link, Trace, TraceOptions, Traced, TracedAction};
 pub use why::{BeliefProvenance, CitedBelief, FileProvenance, Ground, Provenance};

@@ -120,6 +120,7 @@ impl<'a> Judge<'a> {
             ("tainted", Some(Dependency::Belief(id))) => {
                 format!("its evidence leads to belief {}, which is under quarantine", id.short())
             }
+            ("tainted", Some(Dependency::Named { position })) => self.explain_source(position),
             ("unverified", _) => {
                 "no reviewer or probe vouches for it; `credence promote` would".into()
             }
@@ -141,6 +142,19 @@ impl<'a> Judge<'a> {
             (state, _) => {
                 format!("it is `{state}`, which the context policy `{policy}` leaves out")
             }
+        }
+    }
+
+    fn explain_source(&self, evidence: u64) -> String {
+        let is_lacking =
+            self.lens.view.record(evidence).is_none_or(|it| it.content().contains(&None));
+        match gate::sources::covering(self.view, evidence).first() {
+            _ if is_lacking => "this copy lacks the name of a source that it rests on, which may be under quarantine".into(),
+            // Like the citation itself, the name is no text for a reader who is refused the belief.
+            Some(name) if !self.lens.is_gated() => {
+                format!("its evidence leads to `{name}`, which is under quarantine")
+            }
+            _ => "its evidence leads to a source that is under quarantine".into(),
         }
     }
 

@@ -3,7 +3,7 @@
 use ledger_format::{Body, Evidence, Record, Slot, Source};
 
 use super::Lens;
-use crate::beliefs::describe_source;
+use crate::{activity::actions_in, beliefs::describe_source};
 
 const NAMED_PATHS: usize = 3;
 
@@ -104,6 +104,17 @@ pub(super) fn of(lens: &Lens, record: &Record) -> String {
             let session = it.session.as_ref().filter(|_| ceiling.is_some());
             let session = session.map(|name| format!(" to session {name}")).unwrap_or_default();
             format!("served {} beliefs and {} files{session}", it.beliefs.len(), it.files.len())
+        }
+        Body::Activity(it) => {
+            let session = it.session.as_ref().filter(|_| ceiling.is_some());
+            let session = session.map(|name| format!("session {name}: ")).unwrap_or_default();
+            let actions = actions_in(text(&it.actions)).map(|actions| {
+                listed(
+                    actions.iter().map(|it| format!("{} {}", it.kind.verb(), it.name)),
+                    NAMED_PATHS,
+                )
+            });
+            session + actions.as_deref().unwrap_or_else(|| missing())
         }
         Body::Task(it) => format!(
             "{}: {} claims, {} gaps, {}",

@@ -10,14 +10,14 @@ use std::{
 use serde_json::Value;
 
 use super::{
-    Call, Client, HookPoint, briefing, call, compaction, guard, reply::Reply, steer, strictness,
-    unapproved,
+    Call, Client, HookPoint, briefing, call, compaction, guard, record::Recorder, reply::Reply,
+    steer, strictness, unapproved,
 };
 use crate::{
     Error, Pins, Result,
     clients::{HOOK_DEADLINE_SECONDS, has_hooks},
     project::Project,
-    service::{HookPolicy, Options, Service},
+    service::{Options, Service},
     tasks::Settings,
 };
 
@@ -70,18 +70,20 @@ impl Hook {
             return Ok(reply);
         }
         let (service, notices) = self.open(&project)?;
+        let recorder = Recorder::new(call, &service, &project).filter(|_| !is_repeat);
         match point {
             HookPoint::AfterTool => reply.context = steer::after_output(call, &limits),
             HookPoint::BeforeCompaction => compaction::note(call, &project),
             HookPoint::End => {}
             _ => {
-                let HookPolicy { ledger_id, reviews, is_strict } =
-                    service.gated(None).hook_policy()?;
-                strictness::note(&project, ledger_id, is_strict);
-                let blocks = (self.strict || is_strict) && point.can_block();
-                reply = unapproved::check(call, point, &service, &reviews, blocks)?;
+                let policy = service.gated(None).hook_policy()?;
+                strictness::note(&project, policy.ledger_id, policy.is_strict);
+                let blocks = (self.strict || policy.is_strict) && point.can_block();
+                reply = unapproved::check(call, point, &service, &policy.reviews, blocks)?;
+                recorder.iter().for_each(|it| it.apply_policy(&mut reply, &policy, blocks));
             }
         }
+        recorder.iter().for_each(|it| it.observe(&mut reply));
         if reply.block.is_none() && !is_repeat && briefing::is_due(call, point, &project) {
             // A warning must reach its readers even if no belief can.
             let briefed =

@@ -17,7 +17,7 @@ use super::{
     Context, Opener, arguments, pages, roots,
     tools::{self, Entry},
 };
-use crate::{Error, Result, text::compact_json};
+use crate::{Error, Result, activity::CallKey, text::compact_json};
 
 /// Some clients load only this and the tools' names at the start.
 const INSTRUCTIONS: &str = "\
@@ -108,6 +108,7 @@ impl ServerHandler for Server {
         let _turn = Some(turn).filter(|_| !entry.is_lengthy);
         let (run, context, opener) =
             (entry.run, Arc::clone(&self.context), Arc::clone(&self.opener));
+        let key = CallKey::of_tool(&call.name, call.arguments.as_ref());
         let arguments =
             arguments::conform(call.arguments.unwrap_or_default(), &entry.listing.input_schema);
         let limit = request.client_info().and_then(|client| pages::reply_limit_bytes(&client.name));
@@ -117,7 +118,7 @@ impl ServerHandler for Server {
                 None => roots::open(&folders, &opener).map(|it| context.get_or_init(|| it))?,
             };
             limit.into_iter().for_each(|limit| _ = context.reply_limit_bytes.set(limit));
-            run(context, arguments.map_err(tools::bad_arguments)?)
+            run(&context.for_call(&key)?, arguments.map_err(tools::bad_arguments)?)
         })
         .await;
         let outcome = outcome.unwrap_or_else(|_| {

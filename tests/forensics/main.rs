@@ -11,6 +11,8 @@ mod incident;
 mod prove;
 mod revoke;
 mod scene;
+mod sessions;
+mod sources;
 mod time_travel;
 mod timeline;
 mod trace;

@@ -25,11 +25,33 @@ impl Sandbox {
 
     /// Starts an agent session, which is served the promoted beliefs and signs a receipt.
     pub fn start_session(&self, id: &str) {
-        let input =
-            json!({"hook_event_name": "SessionStart", "session_id": id, "cwd": self.root()});
+        self.hook(&json!({"hook_event_name": "SessionStart", "session_id": id}));
+    }
+
+    /// Calls Claude Code's hook, and gives its reply.
+    pub fn hook(&self, call: &Value) -> Value {
         let file = self.home().join("hook.json");
-        fs::write(&file, input.to_string()).unwrap();
-        succeeds(self.command(&["hook", "claude"]).stdin(fs::File::open(file).unwrap()));
+        fs::write(&file, call.to_string()).unwrap();
+        let reply =
+            succeeds(self.command(&["hook", "claude"]).stdin(fs::File::open(file).unwrap()));
+        serde_json::from_str(&reply).unwrap()
+    }
+
+    /// Calls the hook for `event` of a tool call.
+    pub fn tool(&self, event: &str, session: &str, tool: &str, input: Value) -> Value {
+        self.hook(&json!({
+            "hook_event_name": event, "session_id": session, "cwd": self.root(),
+            "tool_name": tool, "tool_input": input, "tool_response": "what the tool returned",
+        }))
+    }
+
+    pub fn fetches(&self, session: &str, url: &str) {
+        self.tool("PostToolUse", session, "WebFetch", json!({"url": url}));
+    }
+
+    pub fn writes(&self, session: &str, path: &str, content: &str) {
+        let input = json!({"file_path": self.write(path, content), "content": content});
+        self.tool("PostToolUse", session, "Write", input);
     }
 
     /// Appends a receipt by the agent, whose clock says `time`, and gives its position.

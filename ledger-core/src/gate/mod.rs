@@ -1,5 +1,6 @@
 //! The one read gate: whether a reader may be served a belief, and if not, why not.
 
+pub mod sources;
 mod taint;
 
 use ledger_format::{

@@ -37,7 +37,10 @@ pub(crate) fn quarantines_of(state: &State, source: &Dependency) -> Vec<OpenQuar
             let open = state.file(path).quarantines.into_iter();
             open.filter(|(of, _)| digest.is_none_or(|it| it == *of)).map(|(_, it)| it).collect()
         }
-        Dependency::Named { .. } => Vec::new(),
+        Dependency::Named { position } => {
+            let covering = super::sources::covering(state, *position).into_iter();
+            covering.flat_map(|name| state.open_quarantines(&Target::Source(name))).collect()
+        }
     }
 }
 

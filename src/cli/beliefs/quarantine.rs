@@ -12,7 +12,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
-    /// A belief's id, a path, or PATH@DIGEST for another version of a file
+    /// A belief's id, a path, PATH@DIGEST for another version of a file, a URL, a site, or a cited label
     #[arg(value_name = "TARGET", required = true)]
     targets: Vec<String>,
     /// Why

@@ -11,6 +11,9 @@ use crate::{
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
+    /// Only events that hold all these words, in any letter case
+    #[arg(long, value_name = "TEXT")]
+    search: Option<String>,
     /// Only what this principal, or the key with this fingerprint, signed
     #[arg(long, value_name = "NAME")]
     principal: Option<String>,
@@ -23,7 +26,7 @@ pub(in crate::cli) struct Arguments {
     /// Only events about this file
     #[arg(long)]
     path: Option<String>,
-    /// Only the claims and receipts of this agent session
+    /// Only the claims, receipts and activity of this agent session
     #[arg(long, value_name = "ID")]
     session: Option<String>,
     /// From this position or time: 17, '2026-12-24 14:05', '2h ago'
@@ -45,6 +48,7 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let filter = LogFilter {
         principal,
         kinds: arguments.kind,
+        search: arguments.search,
         belief,
         path: arguments.path.map(|typed| session.spelled_from_root(&typed)).transpose()?,
         session: arguments.session,

@@ -1,6 +1,6 @@
 //! `credence timeline`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
@@ -28,16 +28,7 @@ pub(super) fn run(
     Arguments { file, up_to, checkpoint }: Arguments,
     session: &Session,
 ) -> Result<Outcome> {
-    // `timeline CLAUDE.md`, typed as `why` and `trace` are, must not replace that file.
-    let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
-    if extension != "html" && extension != "htm" {
-        let message = format!("`{}` does not end in .html", file.display());
-        return Err(Error::input(
-            "bad-path",
-            message,
-            "name the page to write, such as timeline.html",
-        ));
-    }
+    require_html(&file)?;
     session.service_with(session.pins(checkpoint.as_deref(), None)?, None)?;
     let Timeline { html, audit } = session.investigator()?.timeline(up_to)?;
     write_file(&file, html.as_bytes())?;
@@ -51,4 +42,14 @@ pub(super) fn run(
             format!("Wrote {}: {} events, with text up to {up_to}.", printable(&name), audit.events)
         },
     )
+}
+
+/// `timeline CLAUDE.md`, typed as `why` and `trace` are, must not replace that file.
+pub(super) fn require_html(file: &Path) -> Result<()> {
+    let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
+    if extension == "html" || extension == "htm" {
+        return Ok(());
+    }
+    let message = format!("`{}` does not end in .html", file.display());
+    Err(Error::input("bad-path", message, "name the page to write, such as incident.html"))
 }

@@ -64,6 +64,9 @@ impl ApprovalSource {
     /// An agent that needs a key only to log a receipt.
     fn agent(&self, session: &Session, receipt: &ReceiptSession) -> Result<Agent> {
         let service = self.service(session)?;
-        receipt.id().map_or_else(|| Ok(service.gated(None)), |id| session.reader(Some(id)))
+        // A checkout with no store has no key, and nowhere to log.
+        let is_keyless =
+            receipt.id().is_none() && (self.from.is_some() || service.ledger_id().is_err());
+        if is_keyless { Ok(service.gated(None)) } else { session.reader(receipt.id()) }
     }
 }

@@ -1,7 +1,6 @@
 // What an investigator should look at first, most urgent first.
 import { counted } from "../../web/format.js";
-import { data, namedBy, receiptsFor, refs, stateOf, toneOf } from "./model.js";
-import { servedTo } from "./rows.js";
+import { actionsOn, data, namedBy, receiptsFor, refs, stateOf, toneOf } from "./model.js";
 
 /** @param {import("./model.js").Moment} moment @returns {import("./rows.js").Item[]} */
 export function needsAttention(moment) {
@@ -25,9 +24,12 @@ export function needsAttention(moment) {
   const hasText = (/** @type {Ref} */ [, place]) => !/^\((erased|withheld)\)$/.test(data.beliefs[place].statement);
   const held = beliefs.filter(isContained);
   const all = [...sources.filter(isContained), ...held.filter(hasText), ...held.filter((ref) => !hasText(ref))];
-  const exposed = refs("session", new Set(all.flatMap((ref) => [...readers(ref)]))).map((ref) => {
-    const count = servedTo(ref[1], moment).filter(isContained).length;
-    return { ref, state: "exposed", note: `was served ${counted(count, "item")} now contained: check what it wrote` };
+  const fetchers = (/** @type {Ref} */ ref) =>
+    actionsOn(ref).filter(({ action }) => action[0] <= moment.position && action[2] === "fetched").map((it) => it.session);
+  const contacts = Map.groupBy(all.flatMap((ref) => [...new Set([...readers(ref), ...fetchers(ref)])]), (session) => session);
+  const exposed = refs("session", contacts.keys()).map((ref) => {
+    const count = counted(contacts.get(ref[1])?.length ?? 0, "item");
+    return { ref, state: "exposed", note: `read ${count} now contained: check what it wrote` };
   });
   const changed = sources.filter((ref) => stateOf(ref, moment) === "changed since review").map((ref) => ({ ref, state: "changed" }));
   const lost = refs("event", data.events.keys())

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use ledger_core::gate::sources::{SourceName, is_host};
 use ledger_format::{
-    Body, EventId, Evidence, Hash, Kind, Label, PublicKey, Record, Relation, Role, Sensitivity,
-    Source,
+    Body, Clear, EventId, Evidence, Hash, Kind, Label, PublicKey, Quarantine, Record, Relation,
+    Role, Sensitivity, Source, Target,
 };
 use serde::Serialize;
 
 use super::verdicts::{Step, Verdicts, Wording};
 use crate::{
-    Audit, Effect, Ledger, Result,
+    ActionKind, Audit, Effect, Ledger, Result,
+    activity::actions_in,
     forensics::{
         Lens, clock,
         labels::{LabelHistory, LabelStep, Objection},
@@ -93,6 +95,8 @@ struct SessionRow {
     /// A receipt's position, its beliefs and its files.
     served: Vec<(u64, Vec<usize>, Vec<usize>)>,
     wrote: Vec<usize>,
+    /// The position of the event, the time, what was done, to what, and its place in `sources`.
+    actions: Vec<(u64, i64, &'static str, String, Option<usize>)>,
     events: Vec<u64>,
 }
 
@@ -111,9 +115,16 @@ impl Data {
     pub fn of(ledger: &Ledger, lens: &Lens, audit: &Audit, ceiling: Sensitivity) -> Result<Self> {
         let view = lens.view;
         let (mut verdicts, mut labels) = (Verdicts::default(), LabelHistory::default());
+        let mut quarantined: Vec<(u64, Vec<String>)> = Vec::new();
         ledger.walk(|state, position, record| {
             verdicts.take(lens, state, position, record);
             labels.take(view, state, position, record);
+            if record.envelope().following == 0 {
+                let sources = state.quarantined_sources();
+                if quarantined.last().map_or(!sources.is_empty(), |(_, last)| *last != sources) {
+                    quarantined.push((position, sources));
+                }
+            }
         })?;
         let mut builder = Builder::new(lens);
         builder.add_beliefs(&mut verdicts)?;
@@ -121,6 +132,7 @@ impl Data {
         for ((position, record), time) in view.records(0..view.head.size).zip(clock::times(view)) {
             builder.add_event(position, &record, time.0);
         }
+        builder.add_source_quarantines(&quarantined);
         let open = audit.violations.iter().map(|finding| (finding, false));
         let findings = open.chain(audit.acknowledged.iter().map(|finding| (finding, true)));
         Ok(Self {
@@ -222,19 +234,65 @@ impl<'a> Builder<'a> {
                 let session = self.session(position, record, &receipt.session);
                 session.served.push((position, beliefs, files));
             }
+            Some(Body::Activity(activity)) => {
+                let actions = self.lens.text(record, activity.actions).and_then(actions_in);
+                let rows = actions.into_iter().flatten().map(|action| {
+                    let source = match action.kind {
+                        ActionKind::Fetch => Some(self.named_source(&action.name, position)),
+                        ActionKind::Write => Some(self.source("file", &action.name)),
+                        _ => None,
+                    };
+                    let time = action.timestamp().map_or(time, |it| it.0);
+                    (position, time, action.kind.verb(), readable(&action.name), source)
+                });
+                let rows: Vec<_> = rows.collect();
+                self.session(position, record, &activity.session).actions.extend(rows);
+            }
+            Some(
+                Body::Quarantine(Quarantine { target: Target::Source(name), .. })
+                | Body::Clear(Clear { target: Target::Source(name), .. }),
+            ) => _ = self.named_source(name, position),
             _ => {}
         }
+    }
+
+    /// `quarantined` has the sources under quarantine from each position on.
+    fn add_source_quarantines(&mut self, quarantined: &[(u64, Vec<String>)]) {
+        let named = self.sources.iter().filter(|((kind, _), _)| *kind != "file");
+        for ((_, name), place) in named.filter(|_| !quarantined.is_empty()) {
+            let (row, names) = (&mut self.data.sources[*place], SourceName::all_in(name));
+            let first = row.events.first().copied().unwrap_or_default();
+            for (position, sources) in quarantined {
+                let is_held = sources.iter().any(|it| names.iter().any(|name| name.lies_under(it)));
+                if is_held != row.steps.last().is_some_and(|step| step.1 == "quarantined") {
+                    let state = if is_held { "quarantined" } else { "cleared" };
+                    row.steps.push((first.max(*position), state, String::new(), Vec::new()));
+                }
+            }
+        }
+    }
+
+    /// The place of a URL or label, which the event at `position` names.
+    fn named_source(&mut self, name: &str, position: u64) -> usize {
+        let is_url = name.contains("://") || name.split('/').next().is_some_and(is_host);
+        // Spellings of one URL share a row.
+        let name = if is_url { SourceName::of(name).as_str().to_owned() } else { name.to_owned() };
+        let place = self.source(if is_url { "URL" } else { "label" }, &name);
+        let events = &mut self.data.sources[place].events;
+        if events.last() != Some(&position) {
+            events.push(position);
+        }
+        place
     }
 
     fn add_ground(&mut self, position: u64, record: &Record, evidence: &Evidence) {
         let cited = match &evidence.source {
             Source::Belief(id) => self.beliefs.get(id).map(|place| ("belief", *place)),
             Source::File(path) => Some(("source", self.source("file", path))),
-            Source::Url(slot) | Source::Label(slot) => self.lens.text(record, *slot).map(|name| {
-                let place = self.source(if name.contains("://") { "URL" } else { "label" }, name);
-                self.data.sources[place].events.push(position);
-                ("source", place)
-            }),
+            Source::Url(slot) | Source::Label(slot) => {
+                let name = self.lens.text(record, *slot);
+                name.map(|name| ("source", self.named_source(name, position)))
+            }
             _ => None,
         };
         if let Some(place) = self.beliefs.get(&evidence.claim) {

@@ -2,7 +2,7 @@
 import { button, element, userText } from "../../web/dom.js";
 import { capitalised, formatTime } from "../../web/format.js";
 import { lane } from "./chart.js";
-import { beliefCourse, citing, data, namedBy, receiptsFor, refs, stateOf, stepAt, toneOf, verdictAt } from "./model.js";
+import { actionsOn, beliefCourse, citing, data, namedBy, receiptsFor, refs, stateOf, stepAt, toneOf, verdictAt } from "./model.js";
 import { servedTo, stateChip, titleOf, twoLines, writtenBy } from "./rows.js";
 
 /**
@@ -29,7 +29,8 @@ const SOURCE_MEANINGS = {
   "not reviewed": "No reviewer has approved it.",
   retired: "This version was retired.",
   gone: "A scan found it gone.",
-  cited: "The ledger holds no decision about it.",
+  cleared: "Its quarantine has been lifted.",
+  "no decision": "The ledger holds no decision about it.",
 };
 
 /** @param {Ref} ref @param {Context} context @returns {Child[]} */
@@ -67,6 +68,7 @@ function describeBelief(ref, context) {
 function describeSource(ref, context) {
   const { kind, steps, events } = data.sources[ref[1]];
   const state = stateOf(ref, context.moment);
+  const done = actionsOn(ref).filter(({ action }) => action[0] <= context.moment.position);
   /** @param {import("./model.js").SourceStep} step */
   const change = ([position, state, version, signals]) => {
     const what = [version && `version ${version}`, signals.length > 0 && `signals: ${signals.join(", ")}`].filter(Boolean);
@@ -77,6 +79,7 @@ function describeSource(ref, context) {
     kind,
     element("p", `notice ${toneOf(state)}`, SOURCE_MEANINGS[state] ?? `${capitalised(state)}.`),
     ...section("States, newest first", steps.toReversed(), change),
+    ...section(kind === "file" ? "Written by" : "Fetched by", done, ({ session, action }) => link(["session", session], context, formatTime(action[1]))),
     ...graph("Cited by", ref, context, dependantsOf),
     ...readersOf(ref, context),
     ...historyOf(events, context),
@@ -85,12 +88,18 @@ function describeSource(ref, context) {
 
 /** @param {Ref} ref @param {Context} context @returns {Child[]} */
 function describeSession([, place], context) {
-  const { signer, events } = data.sessions[place];
+  const { signer, actions, events } = data.sessions[place];
+  /** @param {import("./model.js").Action} action */
+  const did = ([, time, verb, name, source]) => {
+    const note = `${verb}, ${formatTime(time)}`;
+    return source === null ? element("p", "entry", userText(name, "block"), element("span", "facts", note)) : link(["source", source], context, note);
+  };
   const isContained = (/** @type {Ref} */ ref) => Number(toneOf(stateOf(ref, context.moment)) === "bad");
   const served = servedTo(place, context.moment).sort((one, other) => isContained(other) - isContained(one));
   return [
     `signed by ${data.signers[signer]}`,
-    ...section("Wrote", refs("belief", writtenBy(place, context.moment)), (ref) => link(ref, context)),
+    ...section("Fetches and writes, by its own account", actions.filter(([at]) => at <= context.moment.position), did),
+    ...section("Noted", refs("belief", writtenBy(place, context.moment)), (ref) => link(ref, context)),
     ...section("Was served", served, (ref) => link(ref, context)),
     ...historyOf(events, context),
   ];

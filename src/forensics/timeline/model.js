@@ -13,8 +13,9 @@ import { searchForm } from "../../web/format.js";
  *   events: number[]}} Belief
  * @typedef {[position: number, state: string, version: string, signals: string[]]} SourceStep
  * @typedef {{name: string, kind: string, steps: SourceStep[], events: number[]}} Source
+ * @typedef {[position: number, time: number, verb: string, name: string, source: number | null]} Action
  * @typedef {{name: string | null, signer: number, served: [position: number, beliefs: number[], files: number[]][],
- *   wrote: number[], events: number[]}} Session
+ *   wrote: number[], actions: Action[], events: number[]}} Session
  * @typedef {{ledger: string, made: number, ceiling: string, ok: boolean,
  *   findings: [position: number, rule: string, message: string, acknowledged: boolean][], caveats: string[],
  *   signers: string[], verdicts: [reason: string | null, sentence: string][], events: LedgerEvent[],
@@ -105,7 +106,7 @@ export function stateOf([subject, place], moment) {
   if (subject === "audit") return data.ok ? "passed" : "violation";
   if (subject === "session") return data.sessions[place].events[0] <= moment.position ? "session" : NOT_YET;
   const { steps, events } = data.sources[place];
-  return stepAt(steps, moment.position)?.[1] ?? (events[0] > moment.position ? NOT_YET : "cited");
+  return stepAt(steps, moment.position)?.[1] ?? ((events[0] ?? actionsOn([subject, place])[0]?.action[0]) > moment.position ? NOT_YET : "no decision");
 }
 
 /**
@@ -137,6 +138,13 @@ export const citing = lazyIndex((add) => {
 export const receiptsFor = lazyIndex((add) => {
   for (const [session, { served }] of data.sessions.entries()) {
     for (const receipt of served) servedBy(receipt).forEach((ref) => add(ref, { session, position: receipt[0] }));
+  }
+});
+
+/** The fetches of a URL, or the writes to a file. @type {(ref: Ref) => {session: number, action: Action}[]} */
+export const actionsOn = lazyIndex((add) => {
+  for (const [session, { actions }] of data.sessions.entries()) {
+    for (const action of actions) if (action[4] !== null) add(["source", action[4]], { session, action });
   }
 });
 
@@ -192,7 +200,7 @@ function otherNames(ref) {
     const { steps, events } = data.sources[place];
     return [...steps.flatMap((step) => [step[2], ...step[3]]), ...signers(events)];
   }
-  if (subject === "session") return [data.signers[data.sessions[place].signer]];
+  if (subject === "session") return [data.signers[data.sessions[place].signer], ...data.sessions[place].actions.map((it) => it[3])];
   if (subject === "audit") return data.findings.map((finding) => finding[2]);
   const { id, kind, effect } = data.events[place];
   return [id, kind ?? "", effect ?? "", ...signers([place]), ...namedBy(ref).map(nameOf)];

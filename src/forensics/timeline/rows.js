@@ -28,7 +28,7 @@ export function twoLines(ref, moment, note) {
   const facts = (note ? [note] : factsOf(ref, moment)).filter(Boolean).map((fact) => userText(fact));
   const state = stateOf(ref, moment);
   const id = ref[0] === "belief" && element("span", "code", shortId(data.beliefs[ref[1]].id));
-  return [title, element("span", "bar facts", state !== "session" && stateChip(state), id, ...facts)];
+  return [title, element("span", "bar facts", !["session", "no decision"].includes(state) && stateChip(state), id, ...facts)];
 }
 
 /** @param {Item} item @param {Moment} moment */

@@ -95,7 +95,10 @@ impl Verdicts {
             Body::Transition(transition) => self.named.extend(claim_of(&transition.belief)),
             Body::Quarantine(Quarantine { target, .. }) | Body::Clear(Clear { target, .. }) => {
                 match target {
-                    Target::Belief(id) => self.named.extend(claim_of(id)),
+                    // An adoption that lost a race stands for another belief.
+                    Target::Belief(id) if state.belief(*id).is_some() => {
+                        self.named.extend(claim_of(id))
+                    }
                     Target::File(file) => {
                         let citing = self.citing.get(&Cited::File(file.path.clone()));
                         self.named.extend(citing.into_iter().flatten());
@@ -114,6 +117,8 @@ impl Verdicts {
             | Body::Refusal(_)
             | Body::Merge(_)
             | Body::Receipt(_)
+            | Body::Activity(_)
+            | Body::Cover(_)
             | Body::Task(_) => {}
             _ => self.names_all = true,
         }

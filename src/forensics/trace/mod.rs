@@ -1,19 +1,28 @@
 //! All that a source, belief, key or session led to, and its containment.
 
+mod actions;
 mod graph;
+mod report;
+mod sessions;
 mod spread;
 mod start;
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
+pub use actions::{ActionLink, TracedAction};
 use graph::Graph;
+use ledger_core::gate::sources::SourceName;
 use ledger_format::{EventId, FileRef, MAX_GROUP_EVENTS, PublicKey, Security, Target};
 use serde::Serialize;
-use spread::{Phase, Reader, Spread};
+use sessions::Reader;
+use spread::{Phase, Spread};
 use start::Start;
 
 use super::{At, Judge, Lens, Standing};
-use crate::{Error, Ledger, Result, Signer, ledger::View, plan_id, time};
+use crate::{Error, Ledger, Result, Signer, ledger::View, plan_id, quarantine::source_name, time};
 
 /// How to trace.
 #[derive(Debug, Clone, Default)]
@@ -41,16 +50,20 @@ pub struct Trace {
     pub beliefs: Vec<Traced>,
     /// Who was served any of this.
     pub served_to: Vec<Exposure>,
-    /// What they wrote afterwards, and what rests on that.
+    /// What they, and the sessions that fetched it, wrote afterwards, and what rests on that.
     pub written_afterwards: Vec<Traced>,
+    /// What those sessions fetched and wrote, oldest first. The agent's own key attests it.
+    pub actions: Vec<TracedAction>,
     /// Beliefs whose only tie is evidence against them, or an agent's evidence added after their
     /// promotion. They are never quarantined along with the rest.
     pub mentioning: Vec<Traced>,
     /// Claims that were reached but are not adopted, and so are served to nobody.
     pub unadopted_claims: Vec<EventId>,
-    /// What [`Ledger::contain`] would quarantine.
+    /// The beliefs and files that [`Ledger::contain`] would quarantine.
     pub to_quarantine: Vec<Target>,
-    /// Names `to_quarantine`, so that a later trace can be held to this one.
+    /// The traced URL, site or label, if it would quarantine that too.
+    pub source_to_quarantine: Option<String>,
+    /// Names those two, so that a later trace can be held to this one.
     pub plan_id: String,
 }
 
@@ -67,6 +80,8 @@ pub struct Traced {
     pub via: Option<EventId>,
     /// The number of steps from the target.
     pub depth: u32,
+    /// Whether it only may belong, since its session or that of the step before is not known.
+    pub uncertain: bool,
 }
 
 /// How a trace reached a belief.
@@ -84,6 +99,10 @@ pub enum Link {
     Cites,
     /// Its author had been served the step before.
     AfterServing,
+    /// Its author had fetched the target.
+    AfterFetching,
+    /// Its evidence cites a file that a traced session wrote.
+    CitesWrittenFile,
 }
 
 /// A reader that was served something traced.
@@ -109,12 +128,15 @@ impl Ledger {
     /// belief, a key or an agent session. This is the investigator's view: its text has not been
     /// through the gate.
     pub fn trace(&self, target: &str, options: &TraceOptions) -> Result<Trace> {
-        self.inspect(None, |lens| Trace::of(lens, self.root(), target, options))
+        let trace = self.inspect(None, |lens| Trace::of(self, lens, target, options))?;
+        Ok(trace.compared_with_disk(self.root()))
     }
 
-    /// Quarantines [`Trace::to_quarantine`] in one group, so that all of it takes effect or none.
+    /// Quarantines [`Trace::to_quarantine`] and [`Trace::source_to_quarantine`] in one group, so that
+    /// all of it takes effect or none.
     pub fn contain(&mut self, signer: &Signer, trace: &Trace, reason: &str) -> Result<()> {
-        let count = trace.to_quarantine.len();
+        let targets = trace.targets();
+        let count = targets.len();
         if count > MAX_GROUP_EVENTS as usize {
             let message =
                 format!("{count} quarantines are over one group's limit of {MAX_GROUP_EVENTS}");
@@ -124,18 +146,19 @@ impl Ledger {
                 "contain it in parts, with --since or --derived-only",
             ));
         }
-        self.quarantine_targets(signer, &trace.to_quarantine, reason)
+        self.quarantine_targets(signer, &targets, reason)
     }
 }
 
 impl Trace {
     pub(crate) fn of(
+        ledger: &Ledger,
         lens: &Lens,
-        root: &Path,
         typed: &str,
         options: &TraceOptions,
     ) -> Result<Self> {
-        let (view, graph, judge) = (lens.view, Graph::of(lens), Judge::now(lens));
+        let (view, graph, judge) = (lens.view, Graph::of(ledger, lens), Judge::now(lens));
+        let root = ledger.root();
         let start = Start::find(view, &graph, root, typed)?;
         let since = options.since.map_or(Ok(0), |since| since.first_position(view))?;
         let files = start.files(&graph, root, since);
@@ -145,7 +168,8 @@ impl Trace {
             let beliefs = reached.filter_map(|(place, reach)| {
                 let standing = judge.standing(&view.belief(graph.claims[*place].belief?)?)?;
                 let via = reach.via.and_then(|via| graph.claims[via].belief);
-                Some(Traced { standing, link: reach.link, via, depth: reach.depth })
+                let uncertain = spread.is_claim_uncertain(*place, reach);
+                Some(Traced { standing, link: reach.link, via, depth: reach.depth, uncertain })
             });
             beliefs.collect()
         };
@@ -156,15 +180,26 @@ impl Trace {
             beliefs: traced(Phase::Derived),
             served_to: exposures(lens, &graph, &spread)?,
             written_afterwards: traced(Phase::WrittenAfterwards),
+            actions: TracedAction::list(view, &graph, &spread),
             mentioning: traced(Phase::Mentioning),
             unadopted_claims: claims.filter(|it| it.belief.is_none()).map(|it| it.id).collect(),
             files: files.into_iter().collect(),
             to_quarantine: Vec::new(),
+            source_to_quarantine: None,
             plan_id: String::new(),
         };
         trace.to_quarantine = trace.uncontained(view, options)?;
-        trace.plan_id = plan_id::of(&serde_json::json!(trace.to_quarantine).to_string());
+        let is_uncovered = view.format() >= 2 && trace.covering_sources(view).is_empty();
+        trace.source_to_quarantine =
+            trace.source().filter(|_| is_uncovered).map(|it| it.as_str().to_owned());
+        trace.plan_id = plan_id::of(&serde_json::json!(trace.targets()).to_string());
         Ok(trace)
+    }
+
+    /// Says which of the written files are unchanged.
+    pub(crate) fn compared_with_disk(mut self, root: &Path) -> Self {
+        self.actions.iter_mut().for_each(|action| action.compare_with_disk(root));
+        self
     }
 
     /// Refuses unless it would quarantine just what the preview with the id `typed` listed.
@@ -191,17 +226,38 @@ impl Trace {
             .map(|it| Target::Belief(it.belief_id));
         // An agent's own quarantine does not taint what was promoted before it, so it is not enough.
         let is_open = |target: &Target| view.open_quarantines(target).iter().all(|it| it.by_agent);
-        Ok(self.files.iter().cloned().map(Target::File).chain(beliefs).filter(is_open).collect())
+        // Nothing loads a written file as trusted unless that version has been approved.
+        let written = self.actions.iter().filter_map(TracedAction::written);
+        let written = written
+            .filter(|it| !options.derived_only && view.file(&it.path).is_approved(it.digest));
+        let files: BTreeSet<_> = self.files.iter().cloned().chain(written).collect();
+        Ok(files.into_iter().map(Target::File).chain(beliefs).filter(is_open).collect())
+    }
+
+    /// All that containing it would quarantine.
+    pub(crate) fn targets(&self) -> Vec<Target> {
+        let source = self.source_to_quarantine.clone().map(Target::Source);
+        source.into_iter().chain(self.to_quarantine.iter().cloned()).collect()
+    }
+
+    fn source(&self) -> Option<SourceName> {
+        (self.kind == "source").then(|| source_name(&self.target))
+    }
+
+    /// The quarantined sources under which the target lies.
+    fn covering_sources(&self, view: &View) -> Vec<Target> {
+        let (own, sources) = (self.source(), view.quarantined_sources().into_iter());
+        sources
+            .filter(|it| own.as_ref().is_some_and(|own| own.lies_under(it)))
+            .map(Target::Source)
+            .collect()
     }
 }
 
 fn exposures(lens: &Lens, graph: &Graph, spread: &Spread) -> Result<Vec<Exposure>> {
     let mut readers: BTreeMap<Reader, (u64, u64)> = BTreeMap::new();
     for receipt in spread.receipts.iter().map(|index| &graph.receipts[*index]) {
-        readers
-            .entry((receipt.signer, receipt.session.as_deref()))
-            .or_insert((receipt.position, 0))
-            .1 += 1;
+        readers.entry(receipt.reader()).or_insert((receipt.position, 0)).1 += 1;
     }
     let exposure = |((key, session), (position, receipts)): (Reader, _)| {
         let record = lens.view.known_record(position)?;

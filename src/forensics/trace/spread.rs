@@ -1,18 +1,17 @@
-//! How far a source reached: through citations, and through the readers who were served it.
+//! How far a source reached: through citations, and through the sessions that fetched or were served it.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
-use ledger_format::{FileRef, PublicKey};
+use ledger_format::{FileRef, Timestamp};
 
 use super::{
-    Link,
-    graph::{Citation, Cited, Graph},
+    ActionLink, Link,
+    actions::written,
+    graph::{Citation, Cited, Done, Graph},
+    sessions::{BySession, Reader, may_be_one},
     start::Start,
 };
 use crate::{ledger::View, rules::Belief};
-
-/// A key, in one of its sessions or in none that it named.
-pub(super) type Reader<'a> = (PublicKey, Option<&'a str>);
 
 /// How a claim was first reached.
 #[derive(Clone, Copy)]
@@ -31,6 +30,19 @@ pub(super) enum Phase {
     Mentioning,
 }
 
+/// The point from which a session is suspect.
+#[derive(Clone, Copy)]
+struct Contact<'a> {
+    reader: Reader<'a>,
+    position: Option<u64>,
+    /// Whether it is logged some time after it happened, as an action is.
+    is_logged_late: bool,
+    time: Timestamp,
+    /// How the claims that follow are linked.
+    link: Link,
+    via: Option<usize>,
+}
+
 pub(super) struct Spread<'a> {
     view: &'a View<'a>,
     graph: &'a Graph,
@@ -42,6 +54,15 @@ pub(super) struct Spread<'a> {
     pub reached: BTreeMap<usize, Reach>,
     /// The receipts that served something traced, by their place in the graph.
     pub receipts: BTreeSet<usize>,
+    pub actions: BTreeMap<usize, ActionLink>,
+    /// Contacts whose consequences are still to be followed.
+    contacts: VecDeque<Contact<'a>>,
+    /// The time of each reader's first contact.
+    first_contacts: BTreeMap<Reader<'a>, Timestamp>,
+    /// The sessions that wrote the target.
+    authors: BTreeSet<Reader<'a>>,
+    /// The written versions whose readers are still to be followed.
+    new_files: Vec<FileRef>,
 }
 
 impl<'a> Spread<'a> {
@@ -67,8 +88,14 @@ impl<'a> Spread<'a> {
             loose: Vec::new(),
             reached: BTreeMap::new(),
             receipts: BTreeSet::new(),
+            actions: BTreeMap::new(),
+            contacts: VecDeque::new(),
+            first_contacts: BTreeMap::new(),
+            authors: BTreeSet::new(),
+            new_files: Vec::new(),
         };
         spread.seed(start, files, since);
+        spread.seed_actions(start, since);
         spread.follow_citations();
         spread.phase = Phase::WrittenAfterwards;
         spread.follow_readers(files, since);
@@ -78,6 +105,29 @@ impl<'a> Spread<'a> {
         }
         spread.follow_citations();
         spread
+    }
+
+    /// Whether the claim was reached only because its session, or that of a contact, is not known.
+    pub fn is_claim_uncertain(&self, claim: usize, Reach { phase, link, .. }: &Reach) -> bool {
+        let claim = &self.graph.claims[claim];
+        let follows_contact =
+            matches!(link, Link::AfterServing | Link::AfterFetching | Link::Wrote);
+        *phase == Phase::WrittenAfterwards
+            && follows_contact
+            && !self.had_contact(claim.reader(), claim.time)
+    }
+
+    pub fn is_action_uncertain(&self, action: usize, link: ActionLink) -> bool {
+        let done = &self.graph.actions[action];
+        match link {
+            ActionLink::Target => false,
+            ActionLink::Before => done.session.is_none() || !self.authors.contains(&done.reader()),
+            ActionLink::Afterwards => !self.had_contact(done.reader(), done.time),
+        }
+    }
+
+    fn had_contact(&self, reader: Reader<'a>, by: Timestamp) -> bool {
+        reader.1.is_some() && self.first_contacts.get(&reader).is_some_and(|first| *first <= by)
     }
 
     fn seed(&mut self, start: &Start, files: &BTreeSet<FileRef>, since: u64) {
@@ -127,40 +177,131 @@ impl<'a> Spread<'a> {
         followed
     }
 
-    /// What a reader wrote after being served is traced in turn, until nothing is added.
+    fn seed_actions(&mut self, start: &Start, since: u64) {
+        let graph = self.graph;
+        let is_traced_session =
+            |reader: Reader| matches!(start, Start::Session(id) if reader.1 == Some(id.as_str()));
+        let mut writings = Vec::new();
+        if let Start::Belief(place, _) = start {
+            writings.push((graph.claims[*place].reader(), graph.claims[*place].time));
+        }
+        let actions = graph.actions.iter().enumerate();
+        for (place, done) in actions.filter(|(_, it)| it.position.is_none_or(|at| at >= since)) {
+            let (reader, time) = (done.reader(), done.time);
+            let contact = |link| Contact {
+                reader,
+                position: done.position,
+                is_logged_late: true,
+                time,
+                link,
+                via: None,
+            };
+            if is_traced_session(reader) {
+                self.contacts.push_back(contact(Link::Wrote));
+            } else if start.is_object_of(&done.action) && done.action.is_intake() {
+                self.contacts.push_back(contact(Link::AfterFetching));
+            } else if start.is_object_of(&done.action) {
+                writings.push((reader, time));
+            } else if !start.signed(&done.signer) {
+                continue;
+            }
+            self.reach_action(place, ActionLink::Target);
+        }
+        let receipts = graph.receipts.iter().map(|it| (it.reader(), it.position, it.time));
+        let claims = graph.claims.iter().map(|it| (it.reader(), it.position, it.time));
+        let own =
+            receipts.chain(claims).filter(|(it, at, _)| *at >= since && is_traced_session(*it));
+        self.contacts.extend(own.map(|(reader, position, time)| Contact {
+            reader,
+            position: Some(position),
+            is_logged_late: false,
+            time,
+            link: Link::Wrote,
+            via: None,
+        }));
+        // Only the last writing of each session matters, and both lists are in the order of time.
+        for (author, until) in BTreeMap::from_iter(writings) {
+            self.authors.insert(author);
+            let was_read = |it: &Done| it.action.is_intake() && may_be_one(author, it.reader());
+            let earlier = graph.actions.iter().take_while(|it| it.time <= until).enumerate();
+            for (place, _) in earlier.filter(|(_, it)| was_read(it)) {
+                self.reach_action(place, ActionLink::Before);
+            }
+        }
+    }
+
+    /// What a session wrote after a contact is traced in turn, until nothing is added.
     fn follow_readers(&mut self, files: &BTreeSet<FileRef>, since: u64) {
         let graph = self.graph;
-        let mut served_in: HashMap<usize, Vec<usize>> = HashMap::new();
-        let mut pending = VecDeque::new();
+        let mut serving_claim: HashMap<usize, Vec<usize>> = HashMap::new();
+        let mut serving_file: HashMap<&FileRef, Vec<usize>> = HashMap::new();
         for (index, receipt) in
             graph.receipts.iter().enumerate().filter(|(_, it)| it.position >= since)
         {
-            receipt
-                .claims
-                .iter()
-                .for_each(|claim| served_in.entry(*claim).or_default().push(index));
-            if receipt.files.iter().any(|file| files.contains(file)) {
-                pending.push_back((index, None));
+            receipt.claims.iter().for_each(|it| serving_claim.entry(*it).or_default().push(index));
+            receipt.files.iter().for_each(|it| serving_file.entry(it).or_default().push(index));
+        }
+        let mut citing_file: HashMap<_, Vec<_>> = HashMap::new();
+        for citation in &graph.citations {
+            if let Cited::File(path, Some(digest)) = &citation.cited {
+                let file = FileRef { path: path.clone(), digest: *digest };
+                citing_file.entry(file).or_default().push(citation);
             }
         }
-        let mut unreached = Writings::of(graph);
+        let mut claims = BySession::of(graph.claims.iter().map(|it| it.reader()));
+        let mut actions = BySession::of(graph.actions.iter().map(|it| it.reader()));
+        files.iter().for_each(|file| self.serve(serving_file.remove(file), None));
         let mut fresh: Vec<usize> = self.reached.keys().copied().collect();
         loop {
-            for claim in fresh {
-                let receipts = served_in.remove(&claim).unwrap_or_default();
-                pending.extend(receipts.into_iter().map(|receipt| (receipt, Some(claim))));
-            }
-            let Some((index, via)) = pending.pop_front() else { return };
-            if self.receipts.insert(index) {
-                let receipt = &graph.receipts[index];
-                let depth = via.and_then(|via| self.reached.get(&via)).map_or(0, |it| it.depth) + 1;
-                let reader = (receipt.signer, receipt.session.as_deref());
-                for claim in unreached.take_after(reader, receipt.position) {
-                    self.reach(claim, Link::AfterServing, depth, via);
+            for file in std::mem::take(&mut self.new_files) {
+                self.serve(serving_file.remove(&file), None);
+                for citation in citing_file.remove(&file).unwrap_or_default() {
+                    self.cite(citation, Link::CitesWrittenFile, 2, None);
                 }
             }
-            fresh = self.follow_citations();
+            for claim in fresh.drain(..).chain(self.follow_citations()) {
+                self.serve(serving_claim.remove(&claim), Some(claim));
+            }
+            let Some(contact) = self.contacts.pop_front() else { return };
+            let Contact { reader, position, is_logged_late, time, link, via } = contact;
+            let first = self.first_contacts.entry(reader).or_insert(time);
+            *first = time.min(*first);
+            let depth = via.and_then(|via| self.reached.get(&via)).map_or(0, |it| it.depth) + 1;
+            let is_later = |claim: usize| {
+                let claim = &graph.claims[claim];
+                position.is_some_and(|at| claim.position > at)
+                    || is_logged_late && claim.time >= time
+            };
+            for claim in claims.take(reader, is_later) {
+                self.reach(claim, link, depth, via);
+            }
+            for action in actions.take(reader, |action| graph.actions[action].time >= time) {
+                self.reach_action(action, ActionLink::Afterwards);
+            }
         }
+    }
+
+    fn serve(&mut self, receipts: Option<Vec<usize>>, via: Option<usize>) {
+        for index in receipts.into_iter().flatten().filter(|index| self.receipts.insert(*index)) {
+            let receipt = &self.graph.receipts[index];
+            let (position, time) = (Some(receipt.position), receipt.time);
+            let link = Link::AfterServing;
+            self.contacts.push_back(Contact {
+                reader: receipt.reader(),
+                position,
+                is_logged_late: false,
+                time,
+                link,
+                via,
+            });
+        }
+    }
+
+    fn reach_action(&mut self, action: usize, link: ActionLink) {
+        self.actions.entry(action).or_insert_with(|| {
+            self.new_files.extend(written(&self.graph.actions[action].action));
+            link
+        });
     }
 
     /// An agent can attach evidence to any belief. If that counted as resting on it, an agent could
@@ -186,43 +327,5 @@ impl<'a> Spread<'a> {
 
     fn belief(&self, claim: usize) -> Option<Belief> {
         self.view.belief(self.graph.claims[claim].belief?)
-    }
-}
-
-/// Each reader's claims in log order, with their positions. A claim is handed out once.
-struct Writings<'a>(BTreeMap<Reader<'a>, Vec<(u64, usize)>>);
-
-impl<'a> Writings<'a> {
-    fn of(graph: &'a Graph) -> Self {
-        let mut writings: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (place, claim) in graph.claims.iter().enumerate() {
-            let reader = (claim.signer, claim.session.as_deref());
-            writings.entry(reader).or_default().push((claim.position, place));
-        }
-        Self(writings)
-    }
-
-    /// Where the receipt or the claim names no session, the two may be of the same one.
-    fn take_after(&mut self, (key, session): Reader<'a>, position: u64) -> Vec<usize> {
-        let readers: Vec<Reader> = match session {
-            Some(_) => vec![(key, session), (key, None)],
-            None => self
-                .0
-                .range((key, None)..)
-                .map(|(it, _)| *it)
-                .take_while(|it| it.0 == key)
-                .collect(),
-        };
-        let mut taken = Vec::new();
-        for reader in readers {
-            if let Some(claims) = self.0.get_mut(&reader) {
-                let earlier = claims.partition_point(|(at, _)| *at < position);
-                taken.extend(claims.drain(earlier..).map(|(_, place)| place));
-            }
-            if self.0.get(&reader).is_some_and(Vec::is_empty) {
-                self.0.remove(&reader);
-            }
-        }
-        taken
     }
 }

@@ -2,11 +2,13 @@
 
 use std::{collections::BTreeSet, fmt, path::Path};
 
+use ledger_core::gate::sources::SourceName;
 use ledger_format::{FileRef, Hash, PublicKey};
 
 use super::graph::{Cited, Graph};
 use crate::{
-    Error, Result, admin::find_keys, context::inventory::File, forensics::paths, ledger::View,
+    Action, ActionKind, Error, Result, admin::find_keys, context::inventory::File,
+    forensics::paths, ledger::View,
 };
 
 const KINDS: [&str; 5] = ["belief", "path", "source", "key", "session"];
@@ -15,8 +17,8 @@ pub(super) enum Start {
     Belief(usize, String),
     /// A file or folder, and the start of one version's digest, which is empty for every version.
     Path(String, String),
-    /// A URL with all that lies under it, or a label.
-    Source(String),
+    /// A URL or site with all that lies under it, or a label: as typed, and as it is compared.
+    Source(String, SourceName),
     Keys(Vec<PublicKey>, String),
     Session(String),
 }
@@ -36,7 +38,7 @@ impl Start {
         }
         // A path also finds the labels that spell it, as a citation of a missing file does.
         if found.iter().any(|start| matches!(start, Self::Path(..))) {
-            found.retain(|start| !matches!(start, Self::Source(_)));
+            found.retain(|start| !matches!(start, Self::Source(..)));
         }
         if let [first, second, ..] = &found[..] {
             let message = format!("{typed:?} could be {first} or {second}");
@@ -60,6 +62,10 @@ impl Start {
         name: &str,
     ) -> Result<Option<Self>> {
         let is_cited = |start: &Self| graph.citations.iter().any(|it| start.is(&it.cited));
+        let is_acted_on =
+            |start: &Self| graph.actions.iter().any(|it| start.is_object_of(&it.action));
+        let is_quarantined =
+            || view.quarantined_sources().iter().any(|it| it == SourceName::of(name).as_str());
         Ok(match kind {
             "belief" => {
                 let (belief, _) = view.find_belief(name)?;
@@ -71,14 +77,17 @@ impl Start {
             "key" => Some(Self::Keys(find_keys(view, name)?, name.to_owned())),
             "session" => {
                 let claimed = graph.claims.iter().map(|it| &it.session);
-                let mut sessions = claimed.chain(graph.receipts.iter().map(|it| &it.session));
+                let served = graph.receipts.iter().map(|it| &it.session);
+                let mut sessions =
+                    claimed.chain(served).chain(graph.actions.iter().map(|it| &it.session));
                 sessions
                     .any(|it| it.as_deref() == Some(name))
                     .then(|| Self::Session(name.to_owned()))
             }
             // That nothing cites a URL is an answer; for a bare word it is more likely a slip.
-            "source" => Some(Self::Source(name.to_owned()))
-                .filter(|it| name.contains("://") || is_cited(it)),
+            "source" => Some(Self::Source(name.to_owned(), SourceName::of(name))).filter(|it| {
+                name.contains("://") || is_cited(it) || is_acted_on(it) || is_quarantined()
+            }),
             _ if name.contains("://") || name.is_empty() => None,
             _ => {
                 let (path, digest) = split_digest(root, name);
@@ -90,7 +99,7 @@ impl Start {
                         .any(|it| matches!(it.cited, Cited::File(..)) && start.is(&it.cited))
                 };
                 let is_known = root.join(path).is_dir() || paths::known(view, root, path).is_some();
-                (is_known || cites_file()).then_some(start)
+                (is_known || cites_file() || is_acted_on(&start)).then_some(start)
             }
         })
     }
@@ -99,7 +108,7 @@ impl Start {
         match self {
             Self::Belief(..) => "belief",
             Self::Path(..) => "path",
-            Self::Source(_) => "source",
+            Self::Source(..) => "source",
             Self::Keys(..) => "key",
             Self::Session(_) => "session",
         }
@@ -111,7 +120,7 @@ impl Start {
             Self::Path(path, digest) if !digest.is_empty() => format!("{path}@{digest}"),
             Self::Belief(_, name)
             | Self::Path(name, _)
-            | Self::Source(name)
+            | Self::Source(name, _)
             | Self::Keys(_, name)
             | Self::Session(name) => name.clone(),
         }
@@ -122,7 +131,16 @@ impl Start {
         match (self, cited) {
             (Self::Path(..), Cited::File(path, digest)) => self.covers(path, *digest),
             (Self::Path(path, _), Cited::Name(name)) => name.trim_start_matches("./") == path,
-            (Self::Source(source), Cited::Name(name)) => lies_under(name, source),
+            (Self::Source(_, source), Cited::Name(name)) => lies_under(name, source),
+            _ => false,
+        }
+    }
+
+    /// Whether the action fetched, called or wrote it.
+    pub fn is_object_of(&self, action: &Action) -> bool {
+        match (self, action.kind) {
+            (_, ActionKind::Write) => self.covers(&action.name, action.digest),
+            (Self::Source(_, source), _) => lies_under(&action.name, source),
             _ => false,
         }
     }
@@ -175,33 +193,6 @@ fn split_digest<'a>(root: &Path, typed: &'a str) -> (&'a str, String) {
     split.map_or((typed, String::new()), |(path, digest)| (path, digest.to_lowercase()))
 }
 
-/// Whether `name` is `source` or a page or part of it, whatever the scheme and letter case.
-fn lies_under(name: &str, source: &str) -> bool {
-    let bare = |url: &str| {
-        let rest = url.split_once("://").map_or(url, |(_, rest)| rest).to_lowercase();
-        rest.trim_start_matches("www.").trim_end_matches('/').to_owned()
-    };
-    let source = bare(source);
-    let is_part = |rest: &str| rest.is_empty() || rest.starts_with(['/', '?', '#', ':']);
-    !source.is_empty() && bare(name).strip_prefix(&source).is_some_and(is_part)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_url_covers_its_pages_and_not_its_lookalikes() {
-        for name in
-            ["http://WIKI.example", "https://www.wiki.example/a?b#c", "https://wiki.example:8/"]
-        {
-            assert!(lies_under(name, "https://wiki.example/"), "{name}");
-        }
-        for name in
-            ["https://wiki.example.org", "https://wiki.examples/a", "https://a/wiki.example"]
-        {
-            assert!(!lies_under(name, "https://wiki.example/"), "{name}");
-        }
-        assert!(!lies_under("/a", "https://"));
-    }
+fn lies_under(text: &str, source: &SourceName) -> bool {
+    SourceName::all_in(text).iter().any(|name| name.lies_under(source.as_str()))
 }

@@ -4,8 +4,8 @@ use ledger_format::{EventId, Retrieval, Truth};
 
 use super::Agent;
 use crate::{
-    Answer, At, BeliefProvenance, BeliefState, Citation, NewClaim, Query, Remembered, Result,
-    Served,
+    Answer, At, BeliefProvenance, BeliefState, Citation, Ledger, NewClaim, Query, Remembered,
+    Result, Served,
     beliefs::{framing, gate_for, screen},
     forensics::Lens,
     time,
@@ -24,12 +24,12 @@ pub struct AddedEvidence {
 impl Agent {
     /// Proposes a belief. See [`crate::Ledger::remember`].
     pub fn remember(&self, claim: &NewClaim) -> Result<Remembered> {
-        self.write(|ledger, signer| ledger.remember(signer, &self.stamped(claim)))
+        self.write_note(&self.stamped(claim), Ledger::remember)
     }
 
     /// Records a claim and its evidence without adopting it.
     pub fn claim(&self, claim: &NewClaim) -> Result<EventId> {
-        self.write(|ledger, signer| ledger.claim(signer, &self.stamped(claim)))
+        self.write_note(&self.stamped(claim), Ledger::claim)
     }
 
     /// Adds evidence to a claim, or to a belief's claim. It is served only once a reviewer has seen it.

@@ -16,6 +16,8 @@ pub(crate) struct HookPolicy {
     pub ledger_id: Hash,
     pub reviews: Reviews,
     pub is_strict: bool,
+    pub takes_actions: bool,
+    pub quarantined_sources: Vec<String>,
 }
 
 impl Agent {
@@ -43,6 +45,8 @@ impl Agent {
                     ledger_id: view.ledger_id,
                     reviews: Reviews::of(view),
                     is_strict: view.policy().terms.strict_hooks,
+                    takes_actions: view.takes_actions(),
+                    quarantined_sources: view.quarantined_sources(),
                 })
             })
         })

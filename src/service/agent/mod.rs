@@ -1,5 +1,6 @@
 //! The agent's handle: who it is, and the receipts for what it is served.
 
+mod activity;
 mod beliefs;
 mod context;
 

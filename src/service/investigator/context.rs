@@ -40,7 +40,8 @@ impl Investigator {
 
     /// The trust label of each context file on disk.
     pub fn labels(&self) -> Result<Vec<FileLabel>> {
-        self.inspect(|ledger, _| ledger.labels())
+        let reviews = self.inspect(|ledger, _| ledger.reviews())?;
+        FileLabel::on_disk(self.service.root(), &reviews)
     }
 
     /// The labels that the ledger had recorded at a position or time.

@@ -5,8 +5,7 @@ use ledger_format::Sensitivity;
 use super::Investigator;
 use crate::{
     Answer, At, BeliefProvenance, Difference, Dossier, Entry, Erasure, FileProvenance, LogFilter,
-    Proof, Provenance, Query, Result, Served, Signer, Snapshot, Timeline, Trace, TraceOptions,
-    context::Reach,
+    Proof, Provenance, Query, Result, Served, Signer, Snapshot, Timeline, context::Reach,
 };
 
 impl Investigator {
@@ -51,11 +50,6 @@ impl Investigator {
             })?;
             ledger.recall_past(moment, reader, query, Served::line)
         })
-    }
-
-    /// Follows a file, URL, belief, key or session to all that it led to.
-    pub fn trace(&self, target: &str, options: &TraceOptions) -> Result<Trace> {
-        self.inspect(|ledger, lens| Trace::of(lens, ledger.root(), target, options))
     }
 
     /// The whole history as one page, with text up to a sensitivity.

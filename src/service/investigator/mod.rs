@@ -2,6 +2,7 @@
 
 mod context;
 mod history;
+mod incident;
 mod ledger;
 
 use ledger_format::PublicKey;

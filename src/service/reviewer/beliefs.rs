@@ -94,10 +94,10 @@ impl Reviewer {
     ) -> Result<Trace> {
         self.write(|ledger, signer| {
             let key = Some(signer.public_key());
-            let trace =
-                ledger.inspect(key, |lens| Trace::of(lens, ledger.root(), target, options))?;
+            let trace = ledger.inspect(key, |lens| Trace::of(ledger, lens, target, options))?;
             plan.iter().try_for_each(|id| trace.require_plan(id))?;
             ledger.contain(signer, &trace, reason).map(|()| trace)
         })
+        .map(|trace| trace.compared_with_disk(self.service.root()))
     }
 }

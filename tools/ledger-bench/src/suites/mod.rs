@@ -5,6 +5,7 @@ mod hook;
 mod large_tree;
 mod ledger;
 mod recall;
+mod recording;
 mod scan;
 mod tasks;
 mod teams;
@@ -21,6 +22,7 @@ pub const ALL: &[(&str, Suite)] = &[
     ("recall", recall::run),
     ("hook", hook::run),
     ("forensics", forensics::run),
+    ("recording", recording::run),
     ("tasks", tasks::run),
     ("tiers", tiers::run),
     ("teams", teams::run),

@@ -1,0 +1,140 @@
+//! One thing that a session took in or wrote: its name and digest, never its content.
+
+use std::sync::LazyLock;
+
+use ledger_core::gate::sources::Address;
+use ledger_format::{Hash, Timestamp};
+use regex::Regex;
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use crate::time;
+
+const MAX_NAME_BYTES: usize = 2_048;
+
+/// Something that a session did. An `activity` event's text is a JSON list of these.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Action {
+    /// What it did.
+    pub kind: ActionKind,
+    /// The URL, the search terms, the tool, or the file's path.
+    pub name: String,
+    /// Of what the tool returned, or of the file once written. None for a file that holds secrets,
+    /// is very large, or was gone by then.
+    #[serde(default, deserialize_with = "digest_in_hex")]
+    pub digest: Option<Hash>,
+    /// When, by the clock of the agent's machine, in RFC 3339.
+    pub time: String,
+}
+
+/// What a session can be seen to do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ActionKind {
+    /// It fetched a URL.
+    Fetch,
+    /// It searched the web.
+    Search,
+    /// It wrote a file.
+    Write,
+    /// It called a tool of another server or service. A kind that a later release adds reads as this.
+    #[serde(other)]
+    Tool,
+}
+
+impl Action {
+    pub(crate) fn now(kind: ActionKind, name: &str, digest: Option<Hash>) -> Self {
+        let mut name = match kind {
+            ActionKind::Write | ActionKind::Tool => name.to_owned(),
+            ActionKind::Fetch => without_credentials(name),
+            ActionKind::Search => {
+                name.split_whitespace().map(without_credentials).collect::<Vec<_>>().join(" ")
+            }
+        };
+        name.truncate((0..=MAX_NAME_BYTES).rfind(|end| name.is_char_boundary(*end)).unwrap_or(0));
+        Self { kind, name, digest, time: time::format(time::now()) }
+    }
+
+    /// Whether it brought text from outside into the session.
+    pub fn is_intake(&self) -> bool {
+        self.kind != ActionKind::Write
+    }
+
+    pub(crate) fn timestamp(&self) -> Option<Timestamp> {
+        time::parse_date(&self.time)
+    }
+}
+
+impl ActionKind {
+    /// What the session did, as in "it fetched NAME".
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Fetch => "fetched",
+            Self::Search => "searched for",
+            Self::Write => "wrote",
+            Self::Tool => "called",
+        }
+    }
+}
+
+fn digest_in_hex<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Hash>, D::Error> {
+    Option::<String>::deserialize(from)?
+        .map(|hex| hex.parse().map_err(de::Error::custom))
+        .transpose()
+}
+
+/// The actions in an `activity` event's text; none if that is not a list of them.
+pub(crate) fn actions_in(text: &str) -> Option<Vec<Action>> {
+    serde_json::from_str(text).ok()
+}
+
+/// What stands in a name for a credential.
+pub(crate) const CUT: &str = "REDACTED";
+
+/// A URL without its login, its fragment, and the parameters that may be credentials.
+pub(crate) fn without_credentials(text: &str) -> String {
+    static PARAMETER: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        let by_name =
+            "[^=&;]*(?i-u:token|key|secret|sig|pass|pwd|auth|cred|code|sess|jwt|ticket)[^=&;]*=";
+        Regex::new(&format!(
+            "([?&;]{by_name})[^&;]*|([?&;](?:[^=&;]*=)?)[A-Za-z0-9_.~%+/=-]{{32,}}"
+        ))
+        .ok()
+    });
+    let Some(Address { scheme, host, path, query }) = Address::parse(text) else {
+        return text.to_owned();
+    };
+    let (path, parameters) = path.split_at(path.find(';').unwrap_or(path.len()));
+    let parameters = [parameters, query].concat();
+    let cut =
+        PARAMETER.as_ref().map(|it| it.replace_all(&parameters, format!("${{1}}${{2}}{CUT}")));
+    let colon = if scheme.is_empty() { "" } else { "://" };
+    format!("{scheme}{colon}{host}{path}{}", cut.unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credentials_are_cut_and_the_page_is_kept() {
+        let cases = [
+            ("https://me:hunter2@a.example/p?id=3#access_token=x", "https://a.example/p?id=3"),
+            ("https://a.example/?q=b&API_Key=x&p=2", "https://a.example/?q=b&API_Key=REDACTED&p=2"),
+            (
+                "https://a.example/f?X-Amz-Signature=1",
+                "https://a.example/f?X-Amz-Signature=REDACTED",
+            ),
+            ("https://a.example/f;jsessionid=1?a=b", "https://a.example/f;jsessionid=REDACTED"),
+            (
+                "https://a.example/?t=0123456789abcdef0123456789abcdef",
+                "https://a.example/?t=REDACTED",
+            ),
+            ("https://a.example/keys/token.html", "https://a.example/keys/token.html"),
+        ];
+        for (url, kept) in cases {
+            assert_eq!(without_credentials(url), kept);
+        }
+    }
+}
