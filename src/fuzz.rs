@@ -16,6 +16,8 @@ use crate::{
     tasks::{self, SubResult, TaskSpec, VerifyOptions},
 };
 
+pub use crate::keys::fuzz::{keys, signatures};
+
 const SEPARATOR: &[u8] = b"\n--\n";
 const SIGNATURE_BYTES: usize = 64;
 

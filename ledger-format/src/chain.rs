@@ -22,6 +22,8 @@ pub struct Chain {
     group: Option<(PublicKey, u32)>,
     /// The merge that carried the newest event, or that is the newest event.
     carry: Option<Carry>,
+    /// Whether the newest event is covered, so that its cover is still to come.
+    awaits_cover: bool,
 }
 
 /// Where an event landed.
@@ -57,10 +59,11 @@ impl Chain {
         self.leaves.frontier_at(size, earlier).map(|frontier| frontier.head())
     }
 
-    /// Whether the log may end here: not empty, and not inside a group or merge.
+    /// Whether the log may end here: not empty, and not inside a group, a run of covered events or a merge.
     pub fn is_whole(&self) -> bool {
         self.frontier().size() > 0
             && self.group.is_none()
+            && !self.awaits_cover
             && self.carry.as_ref().is_none_or(Carry::is_finished)
     }
 
@@ -96,6 +99,7 @@ impl Chain {
             return Err(Flaw::Duplicate);
         }
         self.follow_group(record)?;
+        self.awaits_cover = record.signature().is_covered();
         self.leaves.push(record.leaf());
         if let Some(Body::Merge(merge)) = record.body() {
             self.carry.get_or_insert_with(|| Carry::new(position)).open_view(

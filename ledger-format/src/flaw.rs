@@ -31,8 +31,8 @@ pub enum Flaw {
     /// A merge names a history that does not follow it.
     #[error("the event does not match the history that its merge names")]
     Merge,
-    /// The log is empty, or ends inside a group or merge.
-    #[error("the log is empty, or ends inside a group or merge")]
+    /// The log is empty, or ends inside a group, a merge or a run of covered events.
+    #[error("the log is empty, or ends inside a group or merge, or before a cover")]
     Incomplete,
     /// The ledger uses a version that this release does not know.
     #[error("this ledger was written by a newer release")]

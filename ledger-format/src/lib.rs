@@ -33,7 +33,7 @@ pub use key::{KeyBytes, KeyError, KeyType, PublicKey};
 pub use line::MAX_LINE_BYTES;
 pub use reader::Reader;
 pub use record::Record;
-pub use verified::Verified;
+pub use verified::{MAX_COVERED_EVENTS, Verified};
 pub use words::*;
 
 /// The newest format that this release reads and writes.

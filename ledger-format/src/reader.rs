@@ -9,7 +9,10 @@ use std::{
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::{Flaw, MAX_LINE_BYTES, Record, Verified, line};
+use crate::{
+    Flaw, MAX_LINE_BYTES, Record, Verified, line,
+    verified::{Checked, Run},
+};
 
 /// About 1,000 events. Past that, the cache loses what batch verification gains.
 const BATCH_BYTES: usize = 1 << 19;
@@ -19,16 +22,20 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 static THREADS: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(16));
 
-type Checked = Vec<Result<Verified, Flaw>>;
+type CheckedBatch = Vec<Result<Checked, Flaw>>;
 
 /// The events of a file in the line format, in order. It ends after the first flaw.
 ///
-/// A byte order mark, CRLF and blank lines are passed over. Memory stays at a few batches.
+/// A byte order mark, CRLF and blank lines are passed over. Memory stays at a few batches, and
+/// at most one run of covered events, which is held back until its cover has been checked.
 pub struct Reader<R> {
     input: Option<R>,
-    ready: std::vec::IntoIter<Result<Verified, Flaw>>,
+    checked: std::vec::IntoIter<Result<Checked, Flaw>>,
+    run: Run,
+    ready: VecDeque<Verified>,
+    held_back: u64,
     /// The batches that the pool has, oldest first.
-    pending: VecDeque<mpsc::Receiver<Checked>>,
+    pending: VecDeque<mpsc::Receiver<CheckedBatch>>,
     pool: Option<ThreadPool>,
 }
 
@@ -41,11 +48,16 @@ struct Batch {
 impl<R: BufRead> Reader<R> {
     /// Starts reading at the beginning of a line.
     pub fn new(input: R) -> Self {
-        let (ready, pending) = Default::default();
-        Self { input: Some(input), ready, pending, pool: None }
+        let (checked, run, ready, pending) = Default::default();
+        Self { input: Some(input), checked, run, ready, held_back: 0, pending, pool: None }
     }
 
-    fn next_checked(&mut self) -> Option<Checked> {
+    /// After a flaw: how many sound lines before it were not given, since their cover had not come.
+    pub fn held_back(&self) -> u64 {
+        self.held_back
+    }
+
+    fn next_checked(&mut self) -> Option<CheckedBatch> {
         while (self.pending.is_empty() || self.pending.len() < 2 * *THREADS)
             && let Some(batch) = self.read_batch()
         {
@@ -83,19 +95,29 @@ impl<R: BufRead> Iterator for Reader<R> {
     type Item = Result<Verified, Flaw>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        while self.ready.len() == 0 {
-            self.ready = self.next_checked()?.into_iter();
+        while self.ready.is_empty() {
+            let pushed = if let Some(next) = self.checked.next() {
+                next.and_then(|next| self.run.push(next, |event| self.ready.push_back(event)))
+            } else if let Some(batch) = self.next_checked() {
+                self.checked = batch.into_iter();
+                Ok(())
+            } else if self.run.waiting() > 0 {
+                Err(Flaw::Incomplete)
+            } else {
+                return None;
+            };
+            if let Err(flaw) = pushed {
+                self.held_back = self.run.waiting() as u64;
+                (self.input, self.checked, self.run, self.pending) = Default::default();
+                return Some(Err(flaw));
+            }
         }
-        let item = self.ready.next()?;
-        if item.is_err() {
-            (self.input, self.ready, self.pending) = Default::default();
-        }
-        Some(item)
+        self.ready.pop_front().map(Ok)
     }
 }
 
 impl Batch {
-    fn check(mut self) -> Checked {
+    fn check(mut self) -> CheckedBatch {
         let (mut records, mut start) = (Vec::with_capacity(self.bytes.len() / 400), 0);
         for end in
             memchr::memchr_iter(b'\n', &self.bytes).map(|at| at + 1).chain([self.bytes.len()])
@@ -115,7 +137,7 @@ impl Batch {
                 }
             }
         }
-        let mut checked = Verified::check_all(records);
+        let mut checked = Verified::check_own_signatures(records);
         checked.extend(self.failure.map(Err));
         checked
     }

@@ -8,6 +8,10 @@ use crate::{Error, Ledger, Result, Signer, keys};
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct DetachedSignature {
+    /// The position of the event that was signed: the one asked for, or its cover.
+    pub signed_position: u64,
+    /// If the event asked for is covered, the bytes whose SHA-256 is its leaf, which `event` lists.
+    pub covered: Option<Vec<u8>>,
     /// The signed bytes.
     pub event: Vec<u8>,
     /// The armoured SSHSIG.
@@ -21,33 +25,33 @@ pub struct DetachedSignature {
 impl Ledger {
     /// The present head as a signed note. Kept outside the store, it shows a log that was cut or rewritten.
     ///
-    /// The ledger stays open while the key signs. If that may take a while, use [`Ledger::into_checkpoint`].
+    /// The ledger stays open while the key signs. [`Reviewer::checkpoint`] does not keep it.
+    ///
+    /// [`Reviewer::checkpoint`]: crate::service::Reviewer::checkpoint
     pub fn checkpoint(&self, signer: &Signer) -> Result<String> {
         signer.sign_checkpoint(&self.checkpoint_for(signer)?)
     }
 
-    /// As [`Ledger::checkpoint`], but it lets go of the store before the key signs.
-    pub fn into_checkpoint(self, signer: &Signer) -> Result<String> {
-        let checkpoint = self.checkpoint_for(signer)?;
-        drop(self);
-        signer.sign_checkpoint(&checkpoint)
-    }
-
-    fn checkpoint_for(&self, signer: &Signer) -> Result<Checkpoint> {
+    pub(crate) fn checkpoint_for(&self, signer: &Signer) -> Result<Checkpoint> {
         self.require_undamaged()?;
         self.read(|view| view.active_key(&signer.public_key()))?;
         Ok(Checkpoint { ledger: self.id(), head: self.head() })
     }
 
-    /// The signature of the event at `position`.
+    /// The signature of the event at `position`, which for a covered event is that of its cover.
     pub fn signature(&self, position: u64) -> Result<DetachedSignature> {
         self.read(|view| {
-            let record = view.known_record(position)?;
+            let asked = view.known_record(position)?;
+            let covered = (asked.signature().is_covered())
+                .then(|| [&[0], asked.signed_bytes(), &asked.signature().to_bytes()].concat());
+            let (signed_position, record) = view.cover_of(position).unwrap_or((position, asked));
             let signer = record.envelope().signer;
             let identity = view
                 .principal_of(&signer)
                 .replace(|c: char| !c.is_alphanumeric() && !"@.-+".contains(c), "_");
             Ok(DetachedSignature {
+                signed_position,
+                covered,
                 event: record.signed_bytes().to_vec(),
                 signature: keys::armour::write(&record).ok_or_else(damaged)?,
                 allowed_signers: format!(

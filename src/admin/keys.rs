@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use ledger_format::{Enrol, KeyType, PublicKey, Revoke, Role, Sensitivity, is_name};
+use ledger_format::{
+    Enrol, Extended, Extras, KeyType, PublicKey, Revoke, Role, Sensitivity, is_name,
+};
 use serde::Serialize;
 
 use super::Tally;
 use crate::{
-    Error, Ledger, Result, Signer,
+    Error, Ledger, OfferedKey, Result, Signer,
     keys::openssh_line,
     ledger::{Group, View, require_reason},
     rules::{Ballot, Key, Proposal},
@@ -66,7 +68,18 @@ impl Ledger {
         name: &str,
         roles: &[Role],
     ) -> Result<Tally> {
-        let name = check_name(name)?;
+        self.enrol_offered(signer, &key.into(), name, roles)
+    }
+
+    /// As [`Ledger::enrol`]. A proof of possession must hold, and from format 2 on the log keeps it.
+    pub(crate) fn enrol_offered(
+        &mut self,
+        signer: &Signer,
+        offered: &OfferedKey,
+        name: &str,
+        roles: &[Role],
+    ) -> Result<Tally> {
+        let (key, name) = (offered.key(), check_name(name)?);
         // Another letter case must not make a second principal, with a second vote.
         let known = self
             .keys()?
@@ -75,7 +88,10 @@ impl Ledger {
             .find(|known| known.to_lowercase() == name.to_lowercase());
         let roles = Role::ALL.iter().copied().filter(|role| roles.contains(role)).collect();
         let enrol = Enrol { key, principal: known.unwrap_or_else(|| name.to_owned()), roles };
-        self.write(signer, Group::of(|_| enrol.clone()))?;
+        let proof = offered.proof_for(self.id(), &enrol.principal)?;
+        let format = self.read(|view| Ok(view.format()))?;
+        let extras = Extras { proof: proof.filter(|_| format > 1), ..Extras::default() };
+        self.write(signer, Group::of(|_| Extended::new(enrol.clone(), extras)))?;
         self.read(|view| Ok(Tally::of(view, &Proposal::Enrol(enrol))))
     }
 

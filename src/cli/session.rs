@@ -24,7 +24,7 @@ pub(super) struct Session {
     /// Print one JSON value
     #[arg(long, global = true)]
     pub json: bool,
-    /// Sign with this OpenSSH Ed25519 key; a .pub file signs through ssh-agent
+    /// Sign with this OpenSSH key; a .pub file signs through ssh-agent
     #[arg(long, global = true, value_name = "FILE", env = "CREDENCE_KEY", hide_env_values = true)]
     pub key: Option<PathBuf>,
     /// Use your reviewer key where the project's agent key is the default
@@ -177,11 +177,6 @@ impl Session {
     pub fn as_reviewer(&self) -> Result<(Ledger, Signer)> {
         let signer = self.unlock(&self.reviewer_key_path()?)?;
         Ok((self.ledger()?, signer))
-    }
-
-    /// The ledger, and the reviewer's key or else the agent's, for what any key may sign.
-    pub fn as_anyone(&self) -> Result<(Ledger, Signer)> {
-        if self.reviewer_key_path().is_ok() { self.as_reviewer() } else { self.as_agent() }
     }
 
     pub fn agent_key_path(&self) -> Result<PathBuf> {

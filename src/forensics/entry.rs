@@ -25,6 +25,8 @@ pub struct Entry {
     pub key: PublicKey,
     /// The role that the key acted in.
     pub role: Role,
+    /// Whether a device reported a person's touch for it.
+    pub touched: bool,
     /// None if the body is malformed.
     pub kind: Option<Kind>,
     /// Whether it counts.
@@ -63,6 +65,7 @@ impl Entry {
             principal: view.principal_of(&envelope.signer),
             key: envelope.signer,
             role: envelope.role,
+            touched: record.had_touch(),
             kind: record.body().map(|body| body.kind()),
             effect: Effect::at(view, position),
             rule: view.outcome(position).map(|outcome| outcome.refusal.rule.id()),

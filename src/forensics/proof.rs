@@ -23,8 +23,20 @@ pub struct Proof(Statement);
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Statement {
-    Inclusion { checkpoint: String, position: u64, event: Value, hashes: Vec<String> },
-    Consistency { old_checkpoint: String, checkpoint: String, hashes: Vec<String> },
+    Inclusion {
+        checkpoint: String,
+        position: u64,
+        event: Value,
+        /// The event that signs for a covered one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        cover: Option<Value>,
+        hashes: Vec<String>,
+    },
+    Consistency {
+        old_checkpoint: String,
+        checkpoint: String,
+        hashes: Vec<String>,
+    },
 }
 
 /// What a proof showed.
@@ -132,9 +144,9 @@ impl Proof {
         };
         pins.check_ledger(ledger)?;
         match &self.0 {
-            Statement::Inclusion { position, event, .. } => {
+            Statement::Inclusion { position, event, cover, .. } => {
                 check_trust(&[&note], pins, signers)?;
-                proven.event = Some(check_event(head, *position, event, &hashes)?);
+                proven.event = Some(check_event(head, *position, event, cover.as_ref(), &hashes)?);
                 proven.caveats.push(
                     "whether the rules gave the event effect; `credence verify` judges that".into(),
                 );
@@ -173,10 +185,18 @@ impl Proof {
         Ok(Self(Statement::Inclusion {
             checkpoint: checkpoint.to_owned(),
             position,
-            event: serde_json::from_slice(&record.to_line()).unwrap_or_default(),
+            event: as_json(&record),
+            cover: lens.view.cover_of(position).map(|(_, mut cover)| {
+                cover.detach(|_| true);
+                as_json(&cover)
+            }),
             hashes: hashes.iter().map(Hash::to_string).collect(),
         }))
     }
+}
+
+fn as_json(record: &Record) -> Value {
+    serde_json::from_slice(&record.to_line()).unwrap_or_default()
 }
 
 /// The leaves under a checkpoint, which must be one of this log.
@@ -219,9 +239,19 @@ fn check_trust(notes: &[&SignedCheckpoint], pins: &Pins, signers: &[PublicKey]) 
     Ok(())
 }
 
-fn check_event(head: Head, position: u64, line: &Value, hashes: &[Hash]) -> Result<ProvenEvent> {
-    let record =
-        Record::from_line(line.to_string().as_bytes()).and_then(Verified::check).map_err(failed)?;
+fn check_event(
+    head: Head,
+    position: u64,
+    line: &Value,
+    cover: Option<&Value>,
+    hashes: &[Hash],
+) -> Result<ProvenEvent> {
+    let read = |line: &Value| Record::from_line(line.to_string().as_bytes());
+    let record = read(line).and_then(|record| match cover {
+        Some(cover) => Verified::check_covered(record, &Verified::check(read(cover)?)?),
+        None => Verified::check(record),
+    });
+    let record = record.map_err(failed)?;
     if !merkle::check_inclusion(head, position, record.leaf(), hashes) {
         return Err(failed(format!("the event is not at position {position} of that log")));
     }

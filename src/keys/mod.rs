@@ -4,7 +4,10 @@ mod agent;
 pub(crate) mod armour;
 mod device;
 mod files;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz;
 mod offer;
+mod protection;
 
 use std::{
     fmt::Display,
@@ -21,6 +24,7 @@ use ledger_format::{
 };
 pub use offer::OfferedKey;
 pub(crate) use offer::openssh_line;
+pub(crate) use protection::{Protection, existing_security_key};
 
 use crate::{Error, Result, progress};
 

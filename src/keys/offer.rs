@@ -4,7 +4,7 @@ use std::{fmt, path::Path};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use ledger_format::{
-    Hash, KeyError, KeyType, PublicKey,
+    Hash, KeyError, KeyType, PublicKey, is_name,
     signature::{self, POSSESSION_NAMESPACE, Signature},
 };
 
@@ -50,7 +50,7 @@ impl OfferedKey {
     }
 
     /// The proof, if there is one. It is an error if it is for another name, key or ledger.
-    pub fn proof_for(&self, ledger: Hash, name: &str) -> Result<Option<Signature>> {
+    pub(crate) fn proof_for(&self, ledger: Hash, name: &str) -> Result<Option<Signature>> {
         let Some((asked, proof)) = &self.proof else { return Ok(None) };
         let message = if asked != name {
             format!("the key's holder asked to be enrolled as {asked:?}, not as {name:?}")
@@ -87,6 +87,15 @@ impl OfferedKey {
 impl Signer {
     /// This key, with proof that its holder asks to be `name` in the ledger with this id.
     pub fn offer(&self, ledger: Hash, name: &str) -> Result<OfferedKey> {
+        let name = name.trim();
+        if !is_name(name) {
+            let hint = "use 1 to 128 bytes of visible characters";
+            return Err(Error::input(
+                "bad-name",
+                format!("{name:?} cannot name a principal"),
+                hint,
+            ));
+        }
         let statement = signature::possession_statement(&self.public_key, ledger, name);
         let proof = self.sign(POSSESSION_NAMESPACE, &statement)?;
         Ok(OfferedKey::with_proof(self.public_key, name, proof))

@@ -94,8 +94,9 @@ impl Ledger {
             Logged(&self.replay.state).leaves(fork..self.size()).into_iter().collect();
         let view = Merge { base: fork, leaves: theirs.iter().map(|event| event.leaf()).collect() };
         theirs.retain(|event| !ours.contains(&event.leaf()));
+        let stand_in = self.stand_in_for(signer);
         self.transact(|replay, lines| {
-            let merged = merge(replay, signer, view, theirs)?;
+            let merged = merge(replay, [stand_in.as_ref(), signer], view, theirs)?;
             merged.iter().for_each(|event| lines.extend(event.to_line()));
             Ok(())
         })
@@ -117,9 +118,10 @@ impl Ledger {
         let (view, mut carried) = view_of(fork, ours);
         let present: HashSet<Hash> = theirs.iter().map(|event| event.leaf()).collect();
         carried.retain(|event| !present.contains(&event.leaf()));
+        let stand_in = self.stand_in_for(signer);
         self.rehearse_from(fork, |replay| {
             replay.take_all(theirs.iter().cloned().map(Ok)).map_err(Error::from)?;
-            let mut merged = merge(replay, signer, view, carried)?;
+            let mut merged = merge(replay, [stand_in.as_ref(), signer], view, carried)?;
             for event in &mut merged {
                 let is_erased = replay.state.is_erased(event.envelope().id);
                 event.detach(|_| is_erased);
@@ -146,6 +148,13 @@ impl Ledger {
             };
             groups.iter().map(sign).collect()
         })?
+    }
+
+    /// A merge grants nothing, so the project's agent key signs it in place of a key that would
+    /// keep the store waiting.
+    fn stand_in_for(&self, signer: Option<&Signer>) -> Option<Signer> {
+        signer.filter(|signer| signer.can_wait())?;
+        Signer::open(self.agent_key_path()?).ok()
     }
 
     /// Keeps the first `kept` events, with any text that `texts` adds to them, and goes on with `rest`.
@@ -179,10 +188,10 @@ fn view_of(fork: u64, mut ours: Vec<Verified>) -> (Merge, Vec<Verified>) {
     (Merge { base: fork, leaves: ours.iter().map(|event| event.leaf()).collect() }, ours)
 }
 
-/// Signs a merge of `view`, and advances `replay` over it and the events that it carries.
+/// Signs a merge of `view` with the first key that may, and advances `replay` over it and the events that it carries.
 fn merge(
     replay: &mut Replay,
-    signer: Option<&Signer>,
+    signers: [Option<&Signer>; 2],
     view: Merge,
     carried: Vec<Verified>,
 ) -> Result<Vec<Verified>, NotMerged> {
@@ -196,12 +205,16 @@ fn merge(
             "merge the other way round, so that the shorter history is the one carried",
         )));
     }
-    let signer = signer.ok_or_else(|| needs_key("no key was given"))?;
-    let mut merged =
-        write::sign(replay, signer, &Group::of(|_| view)).map_err(|stopped| match stopped {
-            Stopped::Refused(refusal, _) => needs_key(&refusal.message),
-            other => NotMerged::Failed(other.into()),
-        })?;
+    let (group, mut merged) = (Group::of(|_| view), Err(needs_key("no key was given")));
+    for signer in signers.into_iter().flatten() {
+        if matches!(merged, Err(NotMerged::NeedsKey(_))) {
+            merged = write::sign(replay, signer, &group).map_err(|stopped| match stopped {
+                Stopped::Refused(refusal, _) => needs_key(&refusal.message),
+                other => NotMerged::Failed(other.into()),
+            });
+        }
+    }
+    let mut merged = merged?;
     replay.take_all(carried.iter().cloned().map(Ok)).map_err(cannot_carry)?;
     merged.extend(carried);
     Ok(merged)

@@ -58,6 +58,8 @@ pub struct Ledger {
     store: Option<(Projector, Store)>,
     lock: Option<Lock>,
     patience: Patience,
+    /// Whether others have had the store since it was opened.
+    was_released: bool,
     root: PathBuf,
     /// None for an export that is read in place.
     folder: Option<Folder>,
@@ -222,6 +224,7 @@ impl Ledger {
             store: None,
             lock: None,
             patience: Patience::default(),
+            was_released: false,
             root: root.to_owned(),
             log_file: folder.as_ref().map(Folder::journal).unwrap_or_default(),
             folder,

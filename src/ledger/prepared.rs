@@ -1,12 +1,16 @@
 //! Writing in three steps, so that the store is free while a key signs: prepare, sign, submit.
 
+#[cfg(test)]
+mod tests;
+
 use std::{ops::Range, path::Path};
 
 use ledger_core::index::{self, Logged};
 use ledger_format::{
-    Content, Envelope, Flaw, Head, Merge, PublicKey, Record, Verified,
+    Body, Content, Cover, Envelope, Flaw, Hash, Head, MAX_COVERED_EVENTS, Merge, PublicKey, Record,
+    Verified,
     merkle::Frontier,
-    signature::{self, Signature},
+    signature::{self, NAMESPACE, Signature},
 };
 
 use super::{
@@ -25,6 +29,8 @@ pub struct Prepared {
     /// The log that they follow.
     log: Frontier,
     events: Vec<UnsignedEvent>,
+    /// If one signature can do for several events, the event that will list their leaves.
+    cover: Option<Envelope>,
 }
 
 /// Events that are signed, and not yet in any log. See [`Ledger::submit`].
@@ -37,6 +43,13 @@ pub struct Signed {
 #[derive(Debug, Clone)]
 struct UnsignedEvent {
     envelope: Envelope,
+    content: Vec<Option<Content>>,
+}
+
+/// Events that lack only one signature: that of the last.
+struct Sitting {
+    covered: Vec<Record>,
+    last: Vec<u8>,
     content: Vec<Option<Content>>,
 }
 
@@ -69,24 +82,10 @@ impl Ledger {
         groups: &[Group],
     ) -> Result<Prepared, Stopped> {
         self.require_writable()?;
-        let replay = &mut self.replay;
-        let mut prepared =
-            Prepared { key, log: replay.chain.frontier().clone(), events: Vec::new() };
-        let rehearsed = groups.iter().try_for_each(|group| {
-            let first = prepared.log.size() + prepared.events.len() as u64;
-            let rehearsal = Rehearsal { first, unseen: unseen.clone(), keeps_effects: true };
-            let envelopes = write::decide(replay, key, group, &rehearsal)?;
-            prepared.events.extend(
-                envelopes
-                    .into_iter()
-                    .zip(&group.drafts)
-                    .map(|(envelope, draft)| UnsignedEvent { envelope, content: draft.content() }),
-            );
-            Ok::<_, Stopped>(())
-        });
-        replay.abandon();
+        let prepared = Prepared::rehearse(&mut self.replay, unseen, key, groups);
+        self.replay.abandon();
         self.check_reads()?;
-        rehearsed.map(|()| prepared)
+        prepared
     }
 
     pub(super) fn append_signed(
@@ -112,10 +111,69 @@ impl Prepared {
     }
 
     /// Signs with the key that they were prepared for. After a failure they can be signed again.
+    /// From format 2 on, a key in ssh-agent or a device is asked once, however many events there are.
     pub fn sign(&self, signer: &Signer) -> Result<Signed> {
         if signer.public_key() != self.key {
             return Err(self.not_signed());
+        } else if self.cover.is_none() || !signer.can_wait() {
+            return self.sign_each(signer);
         }
+        let mut sitting = self.sitting(self.key.can_show_touch())?;
+        let mut signature = signer.sign(NAMESPACE, &sitting.last)?;
+        // Only now is it known that the device signs with no touch, so a second try costs nobody one.
+        if sitting.claims_touch() && !signature.had_touch() {
+            sitting = self.sitting(false)?;
+            signature = signer.sign(NAMESPACE, &sitting.last)?;
+        }
+        sitting.signed(signature).map_err(|_| self.not_signed())
+    }
+
+    /// The one message that a signer elsewhere must sign. For a passkey it is the challenge.
+    pub fn challenge(&self) -> Result<Vec<u8>> {
+        Ok(signature::preamble(&self.sitting(self.key.can_show_touch())?.last))
+    }
+
+    /// Takes a signature of [`Prepared::challenge`], and checks it.
+    pub fn with_signature(&self, signature: Signature) -> Result<Signed> {
+        let sitting = self.sitting(self.key.can_show_touch())?;
+        if sitting.claims_touch() && !signature.had_touch() {
+            let hint = "sign again, and touch the device when it asks";
+            return Err(Error::refused("touch", "the device signed with no touch", hint));
+        }
+        sitting.signed(signature).map_err(|_| self.not_signed())
+    }
+
+    /// Leaves the effects of the groups in `replay`, for the caller to abandon.
+    fn rehearse(
+        replay: &mut Replay,
+        unseen: Range<u64>,
+        key: PublicKey,
+        groups: &[Group],
+    ) -> Result<Self, Stopped> {
+        let (log, mut events) = (replay.chain.frontier().clone(), Vec::new());
+        let mut decide = |group: &Group, before: usize| {
+            let first = log.size() + before as u64;
+            let rehearsal = Rehearsal { first, unseen: unseen.clone(), keeps_effects: true };
+            write::decide(replay, key, group, &rehearsal)
+        };
+        for group in groups {
+            let envelopes = decide(group, events.len())?.into_iter().zip(&group.drafts);
+            events.extend(
+                envelopes.map(|(envelope, it)| UnsignedEvent { envelope, content: it.content() }),
+            );
+        }
+        if events.len() > MAX_COVERED_EVENTS && key.can_show_touch() {
+            let message = format!("one touch signs at most {MAX_COVERED_EVENTS} events");
+            return Err(Error::input("too-large", message, "do it in smaller steps").into());
+        }
+        // The rules refuse a cover in format 1, and after its key has revoked itself.
+        let placeholder = Group::of(|_| Cover { leaves: vec![Hash::default()] });
+        let cover = (2..=MAX_COVERED_EVENTS).contains(&events.len());
+        let cover = cover.then(|| decide(&placeholder, events.len()).ok()?.pop()).flatten();
+        Ok(Self { key, log, events, cover })
+    }
+
+    fn sign_each(&self, signer: &Signer) -> Result<Signed> {
         let mut log = self.log.clone();
         let sign = |event: &UnsignedEvent| {
             let signed = signer.sign_event(&event.after(log.head()), event.content.clone())?;
@@ -125,28 +183,33 @@ impl Prepared {
         Ok(Signed { events: self.events.iter().map(sign).collect::<Result<_>>()? })
     }
 
-    /// The one message that a signer elsewhere must sign. For a passkey it is the challenge.
-    pub fn challenge(&self) -> Result<Vec<u8>> {
-        Ok(signature::preamble(&self.only_event()?.0))
-    }
-
-    /// Takes a signature of [`Prepared::challenge`], and checks it.
-    pub fn with_signature(&self, signature: Signature) -> Result<Signed> {
-        let (signed, content) = self.only_event()?;
-        let event = Record::new(signed, signature, content).and_then(Verified::check);
-        Ok(Signed { events: vec![event.map_err(|_| self.not_signed())?] })
-    }
-
-    fn only_event(&self) -> Result<(Vec<u8>, Vec<Option<Content>>)> {
-        let [event] = &self.events[..] else {
-            return Err(Error::refused(
-                "needs-upgrade",
-                "on a format-1 ledger each event needs a signature of its own",
-                "have the owners run `credence upgrade`",
-            ));
+    /// The events under one signature. If they are covered, they claim a touch if `touched`.
+    fn sitting(&self, touched: bool) -> Result<Sitting> {
+        let (mut log, mut covered) = (self.log.clone(), Vec::new());
+        let (last, content) = match (&self.cover, &self.events[..]) {
+            (Some(cover), events) => {
+                for event in events {
+                    let signed = event.after(log.head()).to_bytes().map_err(over_limit)?;
+                    let record =
+                        Record::new(signed, Signature::Covered { touched }, event.content.clone());
+                    let record = record.map_err(over_limit)?;
+                    log.push(record.leaf());
+                    covered.push(record);
+                }
+                let leaves = covered.iter().map(Record::leaf).collect();
+                let body = Body::from(Cover { leaves }).to_bytes();
+                (Envelope { prior: log.head(), body, ..cover.clone() }, Vec::new())
+            }
+            (None, [event]) => (event.after(log.head()), event.content.clone()),
+            (None, events) => {
+                return Err(Error::refused(
+                    "one-signature",
+                    format!("these {} events cannot share one signature", events.len()),
+                    "sign them one at a time; a format-1 ledger needs `credence upgrade` first",
+                ));
+            }
         };
-        let signed = event.after(self.log.head()).to_bytes().map_err(over_limit)?;
-        Ok((signed, event.content.clone()))
+        Ok(Sitting { covered, last: last.to_bytes().map_err(over_limit)?, content })
     }
 
     fn not_signed(&self) -> Error {
@@ -155,6 +218,19 @@ impl Prepared {
             format!("that is not a signature of these events by key {}", self.key),
             "sign with that key; a passkey signs only on the site where it was enrolled",
         )
+    }
+}
+
+impl Sitting {
+    fn claims_touch(&self) -> bool {
+        self.covered.iter().any(Record::had_touch)
+    }
+
+    fn signed(mut self, signature: Signature) -> Result<Signed, Flaw> {
+        self.covered.push(Record::new(self.last, signature, self.content)?);
+        Ok(Signed {
+            events: Verified::check_all(self.covered).into_iter().collect::<Result<_, _>>()?,
+        })
     }
 }
 

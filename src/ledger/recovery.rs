@@ -37,6 +37,8 @@ struct Survey {
     /// The events before the first flaw, less any unfinished group or merge.
     whole: u64,
     flaw: Option<(u64, Flaw)>,
+    /// The covered events between the flaw's position and the line that has it.
+    held_back: u64,
 }
 
 /// Opens the store in `folder`, whose lock the caller holds.
@@ -180,10 +182,10 @@ pub(super) fn mend(
 
 impl Survey {
     fn of(path: PathBuf) -> Result<Self> {
-        let mut survey = Self { path, chain: Chain::default(), whole: 0, flaw: None };
-        let records =
+        let mut survey = Self { path, chain: Chain::default(), whole: 0, flaw: None, held_back: 0 };
+        let mut records =
             survey.path.exists().then(|| read_log(&survey.path, "checking")).transpose()?;
-        for record in records.into_iter().flatten() {
+        while let Some(record) = records.as_mut().and_then(Reader::next) {
             let position = survey.chain.frontier().size();
             match record.and_then(|record| survey.chain.push(&record, &NothingEarlier)) {
                 Ok(_) if survey.chain.is_whole() => survey.whole = position + 1,
@@ -191,7 +193,10 @@ impl Survey {
                 Err(flaw @ (Flaw::NewerRelease | Flaw::Unreadable(_))) => {
                     return Err(flaw_error(position, &flaw));
                 }
-                Err(flaw) => return Ok(Self { flaw: Some((position, flaw)), ..survey }),
+                Err(flaw) => {
+                    let held_back = records.as_ref().map_or(0, Reader::held_back);
+                    return Ok(Self { flaw: Some((position, flaw)), held_back, ..survey });
+                }
             }
         }
         survey.flaw =
@@ -223,8 +228,8 @@ impl Survey {
     /// Why going on from this history could lose acknowledged events. A torn last write cannot.
     fn damage(&self, seal: Option<&Seal>) -> Option<Error> {
         let is_short = self.whole == 0 || seal.is_some_and(|seal| !self.reaches(seal));
-        let is_torn = |position, flaw: &Flaw| {
-            *flaw == Flaw::Incomplete || is_torn_after(&self.path, position)
+        let is_torn = |position: u64, flaw: &Flaw| {
+            *flaw == Flaw::Incomplete || is_torn_after(&self.path, position + self.held_back)
         };
         match &self.flaw {
             Some((position, flaw)) if is_short || !is_torn(*position, flaw) => {

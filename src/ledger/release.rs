@@ -11,7 +11,7 @@ impl Ledger {
             return Ok(work());
         }
         self.close();
-        self.lock = None;
+        (self.lock, self.was_released) = (None, true);
         let outcome = work();
         self.load()?;
         self.require_undamaged().map(|()| outcome)

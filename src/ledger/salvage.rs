@@ -121,7 +121,10 @@ fn pass_later_lines(
     bytes: u64,
     mut write: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<bool> {
-    let is_later = |it: Record| it.envelope().prior.size >= size && Verified::check(it).is_ok();
+    // A covered event is checked with its cover, when the file is read.
+    let is_later = |it: Record| {
+        it.envelope().prior.size >= size && (it.signature().is_covered() || intact(it).is_some())
+    };
     let (mut is_past, mut offset) = (false, 0);
     for line in raw_lines(&folder.journal()) {
         let line = line?;

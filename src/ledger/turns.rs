@@ -12,7 +12,8 @@ impl Ledger {
     pub(crate) fn pause(&mut self) -> bool {
         // A borrower copies sled's files, so they must hold every write that has begun.
         let is_at_rest = self.store.as_mut().is_some_and(|(projector, _)| projector.rest().is_ok());
-        is_at_rest && self.lock.as_mut().is_some_and(Lock::pause)
+        // What the caller keeps beside the ledger is out of date if others have had the store.
+        is_at_rest && !self.was_released && self.lock.as_mut().is_some_and(Lock::pause)
     }
 
     /// Takes the turn back. False if others wrote meanwhile: the caller must then open the ledger anew.

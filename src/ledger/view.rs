@@ -57,6 +57,14 @@ impl<'a> View<'a> {
         progress::count(index::records(self.log, start..end), end.saturating_sub(start))
     }
 
+    /// The cover that signs for the event at `position`. None if that has a signature of its own.
+    pub fn cover_of(&self, position: u64) -> Option<(u64, Record)> {
+        let mut records = index::records(self.log, position..self.head.size);
+        records
+            .find(|(_, record)| !record.signature().is_covered())
+            .filter(|(at, _)| *at > position)
+    }
+
     pub fn position_of(&self, event: EventId) -> Option<u64> {
         index::position_of(self.log, event).filter(|position| *position < self.head.size)
     }

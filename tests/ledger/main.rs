@@ -10,6 +10,7 @@ mod firewall;
 mod forger;
 mod full_disk;
 mod histories;
+mod key_types;
 mod keys;
 mod kills;
 mod limits;

@@ -44,17 +44,21 @@ fn it_signs_events_and_checkpoints_beside_identities_of_other_kinds() {
 
 #[test]
 fn others_write_while_it_asks_and_the_decision_still_goes_in() {
-    let sandbox = Sandbox::new();
-    let agent = found(&sandbox, &[]);
-    let belief = sandbox.remember("a note");
-    // If the store were held, the write would fail, and so would the confirmation.
-    agent.when_asked(REMEMBER);
-    agent.exits(0, &["promote", &belief, "--reason", "fine"]);
-    assert_eq!(truth(&sandbox, &belief), "supported");
-    assert_eq!(sandbox.ok(&["log", "--kind", "merge"])["events"].as_array().unwrap().len(), 1);
+    // In format 1 each of a promotion's three events needs a signature.
+    for (format, confirmations) in [("1", 3), ("2", 1)] {
+        let sandbox = Sandbox::new();
+        let agent = found(&sandbox, &["--format", format]);
+        let belief = sandbox.remember("a note");
+        // If the store were held, the write would fail, and so would the confirmation.
+        agent.when_asked(REMEMBER);
+        agent.exits(0, &["promote", &belief, "--reason", "fine"]);
+        assert_eq!(agent.times_asked(), confirmations);
+        assert_eq!(truth(&sandbox, &belief), "supported");
+        assert_eq!(sandbox.ok(&["log", "--kind", "merge"])["events"].as_array().unwrap().len(), 1);
 
-    sandbox.write("pin", agent.run(&["checkpoint"]).stdout);
-    assert_eq!(sandbox.ok(&["verify", "--checkpoint", "pin"])["void"], 0);
+        sandbox.write("pin", agent.run(&["checkpoint"]).stdout);
+        assert_eq!(sandbox.ok(&["verify", "--checkpoint", "pin"])["void"], 0);
+    }
 }
 
 #[test]

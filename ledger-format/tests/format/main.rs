@@ -7,6 +7,7 @@ mod extras;
 mod golden;
 mod lines;
 mod merkle;
+mod runs;
 mod signatures;
 
 use std::path::{Path, PathBuf};

@@ -51,7 +51,7 @@ pub(super) fn events(events: &[Entry]) -> String {
             entry.position.to_string(),
             local(&entry.time),
             entry.principal.clone(),
-            entry.role.to_string(),
+            format!("{}{}", entry.role, if entry.touched { ", touched" } else { "" }),
             kind(entry).to_owned(),
             clipped(summary(entry)),
         ]

@@ -26,10 +26,20 @@ pub(super) fn run(Arguments { position, folder }: Arguments, session: &Session) 
     durable::write_file(&folder.join("event"), &detached.event)?;
     durable::write_file(&folder.join("event.sig"), detached.signature.as_bytes())?;
     durable::write_file(&folder.join("allowed_signers"), detached.allowed_signers.as_bytes())?;
+    if let Some(covered) = &detached.covered {
+        durable::write_file(&folder.join("covered"), covered)?;
+    }
     let command = format!(
         "ssh-keygen -Y verify -f allowed_signers -I {} -n {NAMESPACE} -s event.sig < event",
         detached.identity
     );
-    let written = json!({"position": position, "identity": detached.identity, "namespace": NAMESPACE, "command": command});
-    session.print(&written, |_| format!("Check it from {}:\n  {command}", folder.display()))
+    let written = json!({"position": position, "signed_position": detached.signed_position, "identity": detached.identity, "namespace": NAMESPACE, "command": command});
+    let cover = detached.covered.as_ref().map_or_else(String::new, |_| {
+        format!(
+            "Event {position} was signed with others, by the cover at position {}, which is in `event`.\n\
+             The cover lists the SHA-256 of the file `covered`.\n",
+            detached.signed_position
+        )
+    });
+    session.print(&written, |_| format!("{cover}Check it from {}:\n  {command}", folder.display()))
 }

@@ -4,26 +4,42 @@ use std::{collections::BTreeSet, path::Path};
 
 use super::Check;
 use crate::{
-    Error, ErrorKind, Ledger, Result, Role, Signer, context::Status, rules::Key, text::count,
+    Audit, Ledger, Result, Role, context::Status, keys::Protection, rules::Key, text::count,
 };
 
 pub(super) fn check_own(path: Option<&Path>) -> Check {
     let Some(path) = path else { return Check::pass("key", "you have no reviewer key here") };
-    if path.extension().is_some_and(|extension| extension == "pub") {
-        return Check::pass("key", "your key is in ssh-agent");
-    }
-    // Being asked for the passphrase is all the answer that is needed.
-    match Signer::open_with(path, || Err(Error::refused("protected", "", ""))) {
-        Ok(_) => Check::warn(
+    match Protection::of(path) {
+        Ok(Protection::Touch) => Check::pass("key", "your key is in a security key or a passkey"),
+        Ok(Protection::Passphrase) => Check::pass("key", "your key has a passphrase"),
+        Ok(Protection::SshAgent) => Check::warn(
+            "key",
+            "your key is in ssh-agent, and Credence cannot tell whether the agent asks you before it signs; if it does not, any program that runs as you can approve with it",
+            "to be sure, add the key with `ssh-add -c`, which asks each time, or use a security key: `credence key new --security-key`",
+        ),
+        Ok(Protection::NoTouch) => Check::warn(
+            "key",
+            "your security key signs with no touch, so any program that runs as you can approve with it",
+            "make another with `credence key new --security-key`",
+        ),
+        Ok(Protection::Nothing) => Check::warn(
             "key",
             "your key has no passphrase, so any program that runs as you can approve with it",
             format!("run `ssh-keygen -p -f {}`", path.display()),
         ),
-        Err(error) if error.kind() == ErrorKind::Refused => {
-            Check::pass("key", "your key has a passphrase")
-        }
         Err(error) => Check::of("key", Status::Warn, &error),
     }
+}
+
+pub(super) fn check_touch(ledger: &Ledger, audit: &Audit) -> Result<Check> {
+    let is_required = ledger.read(|view| Ok(view.settings().require_touch))?;
+    let message = format!(
+        "{} of {} with which people raised trust had a touch; `require_touch` is {}",
+        audit.touched,
+        count(audit.touched + audit.untouched, "event"),
+        if is_required { "on" } else { "off" }
+    );
+    Ok(Check::pass("touch", message))
 }
 
 pub(super) fn check_owners(ledger: &Ledger) -> Result<Check> {

@@ -64,9 +64,11 @@ impl Service {
     fn check_ledger(&self, reviewer_key: Option<&Path>) -> (Reviews, Vec<Check>) {
         let key = keys::check_own(reviewer_key);
         let checked = self.with(|ledger| {
+            let audit = store::audit(ledger, self.pins())?;
             let checks = vec![
-                store::check(ledger, self.pins())?,
+                store::check(ledger)?,
                 key,
+                keys::check_touch(ledger, &audit)?,
                 keys::check_owners(ledger)?,
                 versions::check(ledger)?,
             ];

@@ -1,12 +1,17 @@
 //! Whether the log passes its audit, and the store needed mending.
 
 use super::Check;
-use crate::{Ledger, Pins, Result, text::count};
+use crate::{Audit, Ledger, Pins, Result, text::count};
 
 /// A failed audit is an error, since no other check of the ledger could then be believed.
-pub(super) fn check(ledger: &Ledger, pins: &Pins) -> Result<Check> {
+pub(super) fn audit(ledger: &Ledger, pins: &Pins) -> Result<Audit> {
     ledger.require_undamaged()?;
-    ledger.verify(pins)?.require_ok()?;
+    let audit = ledger.verify(pins)?;
+    audit.require_ok()?;
+    Ok(audit)
+}
+
+pub(super) fn check(ledger: &Ledger) -> Result<Check> {
     Ok(match ledger.notices() {
         [] => Check::pass(
             "store",

@@ -1,14 +1,14 @@
 //! An owner's decisions: keys, policy, erasure, and what stays in history.
 
-use ledger_format::{Head, PublicKey, Role};
+use ledger_format::{Head, Role};
 
 use super::Reviewer;
-use crate::{Erasure, Result, Revoked, Tally, Upgraded};
+use crate::{Erasure, OfferedKey, Result, Revoked, Tally, Upgraded};
 
 impl Reviewer {
     /// Enrols a key, or votes to. See [`crate::Ledger::enrol`].
-    pub fn enrol(&self, key: PublicKey, name: &str, roles: &[Role]) -> Result<Tally> {
-        self.write(|ledger, signer| ledger.enrol(signer, key, name, roles))
+    pub fn enrol(&self, key: impl Into<OfferedKey>, name: &str, roles: &[Role]) -> Result<Tally> {
+        self.write(|ledger, signer| ledger.enrol_offered(signer, &key.into(), name, roles))
     }
 
     /// Revokes keys. See [`crate::Ledger::revoke`].
@@ -50,14 +50,15 @@ impl Reviewer {
 
     /// Signs the present head, as a note that others can pin.
     pub fn checkpoint(&self) -> Result<(Head, String)> {
-        self.write(|ledger, signer| {
-            let (head, note) = (ledger.head(), ledger.checkpoint(signer)?);
+        let checkpoint = self.write(|ledger, signer| {
+            let checkpoint = ledger.checkpoint_for(signer)?;
             if ledger.remote_status().is_ok_and(|status| {
                 status.remote.is_some_and(|it| !it.write_through) && status.unpublished > 0
             }) {
                 self.service.tell("this head holds unpublished events, and a merge would move them; run `credence sync` before making a checkpoint to pin");
             }
-            Ok((head, note))
-        })
+            Ok(checkpoint)
+        })?;
+        Ok((checkpoint.head, self.signer.sign_checkpoint(&checkpoint)?))
     }
 }
