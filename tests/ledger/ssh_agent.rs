@@ -44,8 +44,8 @@ fn it_signs_events_and_checkpoints_beside_identities_of_other_kinds() {
 
 #[test]
 fn others_write_while_it_asks_and_the_decision_still_goes_in() {
-    // In format 1 each of a promotion's three events needs a signature.
-    for (format, confirmations) in [("1", 3), ("2", 1)] {
+    // In format 1 each of a promotion's two events needs a signature.
+    for (format, confirmations) in [("1", 2), ("2", 1)] {
         let sandbox = Sandbox::new();
         let agent = found(&sandbox, &["--format", format]);
         let belief = sandbox.remember("a note");
@@ -65,11 +65,13 @@ fn others_write_while_it_asks_and_the_decision_still_goes_in() {
 fn a_decision_that_a_demotion_overtook_is_refused_and_not_written() {
     let sandbox = Sandbox::new();
     let agent = found(&sandbox, &[]);
-    let (kept, retracted) = (sandbox.remember("one note"), sandbox.remember("another note"));
-    agent.when_asked(&format!("credence retract {retracted} --reason wrong; true"));
-    let refused = agent.exits(1, &["promote", &kept, &retracted, "--reason", "fine"]);
+    let (kept, doubted) = (sandbox.remember("one note"), sandbox.remember("another note"));
+    let other = sandbox.ssh_key("bea", &[]);
+    agent.exits(0, &["key", "add", &other, "--name", "bea", "--role", "reviewer"]);
+    agent.when_asked(&format!("credence quarantine {doubted} --reason odd --key {other}"));
+    let refused = agent.exits(1, &["promote", &kept, &doubted, "--reason", "fine"]);
     assert_eq!(refused["error"]["code"], "precondition");
-    assert_eq!([truth(&sandbox, &kept), truth(&sandbox, &retracted)], ["unverified"; 2]);
+    assert_eq!([truth(&sandbox, &kept), truth(&sandbox, &doubted)], ["unverified"; 2]);
     assert_eq!(sandbox.ok(&["verify"])["void"], 0);
 }
 

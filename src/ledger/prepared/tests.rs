@@ -43,6 +43,8 @@ fn quarantine(path: &str) -> Group {
 
 fn ledger() -> (TempDir, Ledger, Signer) {
     let (folder, owner) = (TempDir::new().unwrap(), Signer::generate());
+    // Otherwise a repository above the temporary folder would be taken for the project.
+    fs::create_dir(folder.path().join(".git")).unwrap();
     let mut ledger = Ledger::init(folder.path(), "ada", &owner).unwrap();
     ledger.enrol(&owner, passkey(), "bea", &[Role::Reviewer]).unwrap();
     (folder, ledger, owner)
