@@ -167,18 +167,6 @@ impl Session {
         Ledger::open_local(&self.project()?).inspect(warn_of_notices)
     }
 
-    /// The ledger, and the key for a command that agents run.
-    pub fn as_agent(&self) -> Result<(Ledger, Signer)> {
-        let signer = self.unlock(&self.agent_key_path()?)?;
-        Ok((self.ledger()?, signer))
-    }
-
-    /// The ledger, and the key for a command that people run.
-    pub fn as_reviewer(&self) -> Result<(Ledger, Signer)> {
-        let signer = self.unlock(&self.reviewer_key_path()?)?;
-        Ok((self.ledger()?, signer))
-    }
-
     pub fn agent_key_path(&self) -> Result<PathBuf> {
         if self.key.is_some() || self.reviewer {
             return self.reviewer_key_path();

@@ -59,6 +59,6 @@ impl Reviewer {
             }
             Ok(checkpoint)
         })?;
-        Ok((checkpoint.head, self.signer.sign_checkpoint(&checkpoint)?))
+        Ok((checkpoint.head, self.signer()?.sign_checkpoint(&checkpoint)?))
     }
 }
