@@ -205,6 +205,8 @@ fn a_hooks_script_counts_in_any_language_and_from_any_folder() {
         ("run-parts hooks.d", &["hooks.d/1"]),
         ("PATH=bin:$PATH git status", &["bin/git"]),
         ("sh start", &["start", "app/start"]),
+        ("cat brief.md", &["brief.md", "app/brief.md"]),
+        ("git show HEAD:docs/a.md", &["docs/a.md"]),
         ("cat *.md", &["brief.md"]),
         ("awk -f tools/a.awk", &["tools/a.awk"]),
         ("mytool --config=conf/a.yml", &["conf/a.yml"]),

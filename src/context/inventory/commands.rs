@@ -129,7 +129,9 @@ impl CommandReader<'_, '_> {
         }
         let program = if is_own { Program::Other } else { program };
         let runs_own_script = program != Program::Inert && self.arguments(name, program, arguments);
-        let is_inline = arguments.iter().any(|it| it.starts_with('-') && it.ends_with(['c', 'e']));
+        // The reviewer reads such a program in the setting itself, unless Perl's `-M` loads more.
+        let is_inline = arguments.iter().any(|it| it.starts_with('-') && it.ends_with(['c', 'e']))
+            && !arguments.iter().any(|it| it.starts_with("-M"));
         let is_worth_telling = match (program, self.origin) {
             _ if is_own => false,
             (Program::Inert | Program::Printer | Program::Filter, _) => false,
@@ -219,10 +221,16 @@ impl CommandReader<'_, '_> {
         {
             return false;
         }
-        // As in `@FILE` and `server.py:app`.
-        let bare = word.trim_start_matches('@').split(':').next().filter(|bare| *bare != word);
         let mut targets = self.lookup.files(word);
-        targets.extend(bare.into_iter().flat_map(|bare| self.lookup.files(bare)));
+        // As in `@FILE`, `server.py:app` and `HEAD:FILE`.
+        let pieces = word.trim_start_matches('@').splitn(2, ':').filter(|piece| *piece != word);
+        targets.extend(
+            pieces.filter(|it| !names::is_too_vague(it)).flat_map(|it| self.lookup.files(it)),
+        );
+        let is_document = program == Program::Printer && places::is_prose(word);
+        if is_document && self.origin == Origin::Hook && is_relative(word) {
+            targets.extend(self.lookup.files_anywhere(word));
+        }
         if targets.is_empty() && self.origin != Origin::Script {
             self.lookup.note_if_outside(word);
         }
@@ -262,7 +270,7 @@ impl CommandReader<'_, '_> {
             return false;
         }
         let mut targets = self.lookup.files(word);
-        let is_relative = !word.starts_with([UNKNOWN, '$', '/', '~']);
+        let is_relative = is_relative(word);
         let is_certain = !targets.is_empty();
         let others = match self.origin {
             Origin::Hook if is_relative => self.lookup.files_anywhere(word),
@@ -312,4 +320,9 @@ impl CommandReader<'_, '_> {
         values.extend(default.map(|default| default.replace(['"', '\''], "")));
         values
     }
+}
+
+/// Whether what `word` names depends on the folder that the command runs in.
+fn is_relative(word: &str) -> bool {
+    !word.starts_with([UNKNOWN, '$', '/', '~'])
 }
