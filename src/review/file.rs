@@ -69,6 +69,9 @@ pub(super) fn item(inbox: &Inbox, path: &str) -> Option<Item> {
     let approved_digest = (history.approvals.iter().map(|it| it.digest)).rfind(|approved| {
         Some(*approved) != entry.digest && !ways::is_mark(*approved) && !is_held(*approved)
     });
+    // Its bytes are approved already, so all of them are shown as what would now load.
+    let approved_digest =
+        approved_digest.filter(|_| verdict.review != crate::context::Review::LoadingChanged);
     let item =
         FileItem { entry, approved_digest, content: FileContent::NotRead, uncleared_signals };
     Some(Item::new(

@@ -158,7 +158,7 @@ fn a_mark_does_not_free_an_approved_script() {
 fn people_are_told_of_a_change_and_programs_get_the_label() {
     let sandbox = approved(&[("CLAUDE.md", "Use tabs.")]);
     sandbox.write("CLAUDE.md", "Use tabs.\nAnd be brief.");
-    for arguments in [&["scan"][..], &["baseline", "plan"]] {
+    for arguments in [&["scan"][..], &["baseline", "plan"], &["why", "CLAUDE.md"]] {
         let printed = sandbox.run(arguments).stdout;
         assert!(
             printed.contains("changed since review") && !printed.contains("quarantined"),

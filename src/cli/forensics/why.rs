@@ -63,6 +63,9 @@ fn describe_file(file: &FileProvenance) -> String {
     let verdict = match file.trust {
         None => "No verdict".to_owned(),
         Some(trust) if file.passes => format!("Passes a strict scan, as {trust}"),
+        Some(_) if file.review == Some(crate::context::Review::Changed) => {
+            "Fails a strict scan, as changed since review".to_owned()
+        }
         Some(trust) => format!("Fails a strict scan, as {trust}"),
     };
     let head =

@@ -7,8 +7,8 @@ mod draft;
 mod plan;
 mod withdraw;
 
-pub(crate) use draft::draft_approval;
 pub use approve::{Approval, Selection, Vote};
+pub(crate) use draft::draft_approval;
 pub use plan::{Need, Plan, PlanEntry};
 
 /// Keeps an event within its size limit even if every path is as long as a path can be.
