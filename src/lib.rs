@@ -32,6 +32,7 @@ mod keys;
 mod ledger;
 #[cfg(feature = "mcp")]
 mod mcp;
+mod model;
 mod open;
 mod plan_id;
 mod process;

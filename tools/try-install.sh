@@ -18,15 +18,18 @@ else
   (cd clone && cargo package --workspace --exclude credence-ledger-bench --locked --no-verify --target-dir "$work/made")
   rm -rf clone
   for crate in made/package/*.crate; do tar -xzf "$crate"; done
-  # The packages ask the registry for the format and core crates, which need not be published yet.
+  # The packages ask the registry for the format, core and embedding crates, which need not be published yet.
   format=$(echo "$work"/credence-ledger-format-*)
   core=$(echo "$work"/credence-ledger-core-*)
+  embed=$(echo "$work"/credence-ledger-embed-*)
   for folder in credence-ledger-[0-9]* credence-ledger-audit-*; do
     cargo update --manifest-path "$folder/Cargo.toml" --workspace \
       --config "patch.crates-io.credence-ledger-format.path='$format'" \
+      --config "patch.crates-io.credence-ledger-embed.path='$embed'" \
       --config "patch.crates-io.credence-ledger-core.path='$core'"
     cargo install --path "$folder" --locked --root . "$@" \
       --config "patch.crates-io.credence-ledger-format.path='$format'" \
+      --config "patch.crates-io.credence-ledger-embed.path='$embed'" \
       --config "patch.crates-io.credence-ledger-core.path='$core'"
   done
 fi

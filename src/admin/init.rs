@@ -28,7 +28,7 @@ impl Ledger {
             let hint = "leave the format out, or use an Ed25519 key for format 1";
             return Err(Error::input("bad-format", message, hint));
         }
-        let project = Project::find(directory.as_ref())?;
+        let project = Project::find_own(directory.as_ref())?;
         Self::check_init(&project, name)?;
         let agent = Signer::generate();
         let founder = name.trim().to_owned();

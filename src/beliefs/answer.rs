@@ -60,6 +60,9 @@ pub struct Answer {
     pub withheld_since: usize,
     /// The remote's events that the last sync saw and could not take in. They may hold a quarantine.
     pub unpulled: u64,
+    /// Whether meaning had a part in the order.
+    #[serde(flatten)]
+    pub ranked: super::Ranked,
 }
 
 /// A belief that passed the gate.
@@ -91,6 +94,9 @@ pub struct Served {
     pub own_unverified: bool,
     /// It is a side of one of the [`Answer::conflicts`].
     pub in_conflict: bool,
+    /// How well it matches the query: about 1 for the same words, and under 0.2 for a loose match.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
     /// In an answer about the past: why the policy of that name would withhold it today.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub withheld_now: Option<&'static str>,
@@ -228,6 +234,7 @@ impl Served {
             sources: belief.basis.iter().filter_map(source_of).collect(),
             own_unverified: admitted.is_own_note(),
             in_conflict: false,
+            score: None,
             withheld_now: None,
         })
     }

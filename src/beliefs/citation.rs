@@ -38,8 +38,8 @@ enum Cited<'a> {
 }
 
 impl Citation {
-    /// Supporting evidence from `source`: `PATH[#L3-L9]` for a file of the project, a URL, or
-    /// `belief/ID`. Anything else is kept as a label, and a file outside the project is never read.
+    /// Supporting evidence from `source`: `PATH[#L3-L9]` or `PATH:3-9` for a file of the project, a
+    /// URL, or `belief/ID`. Anything else is kept as a label, and a file outside the project is never read.
     pub fn new(quality: Quality, source: impl Into<String>) -> Self {
         let source = source.into();
         Self {
@@ -121,7 +121,9 @@ impl Citation {
             && !source.contains("://")
             && source.rsplit_once('.').is_some_and(|(_, end)| end.starts_with(char::is_alphabetic))
             && matches!(split_lines(source), Ok((_, None)));
-        (is_spelled_so && self.find_file(root, source).is_none()).then_some(source)
+        let is_file =
+            self.find_file(root, source).is_some() || self.find_numbered(root, source).is_some();
+        (is_spelled_so && !is_file).then_some(source)
     }
 
     fn resolve(&self, view: &View, root: &Path) -> Result<Cited<'_>> {
@@ -132,11 +134,19 @@ impl Citation {
         if self.is_label {
             return Ok(Cited::Label(source));
         }
+        let in_project = |path: &&str| {
+            let file = split_lines(path).ok().and_then(|(path, _)| self.find_file(root, path));
+            file.is_some() || self.find_numbered(root, path).is_some()
+        };
+        let source = source.strip_prefix("file://").filter(in_project).unwrap_or(source);
         if source.contains("://") {
             return Ok(Cited::Url(source));
         }
         if let Some(id) = source.strip_prefix("belief/").filter(|_| !root.join(source).is_file()) {
             return view.find_belief(id).map(|(belief, _)| Cited::Belief(belief.id));
+        }
+        if let Some((path, lines)) = self.find_numbered(root, source) {
+            return read_file(root, path, Some(lines));
         }
         let (path, lines) = split_lines(source)?;
         match self.find_file(root, path) {
@@ -146,6 +156,16 @@ impl Citation {
             }
             None => Ok(Cited::Label(source)),
         }
+    }
+
+    /// A file and its lines, as compilers and editors spell them: `PATH:3`, `PATH:3-9` or `PATH:3:14`.
+    fn find_numbered(&self, root: &Path, source: &str) -> Option<(String, (u64, u64))> {
+        let (rest, last) =
+            source.rsplit_once(':').filter(|_| self.find_file(root, source).is_none())?;
+        let with_column = rest.rsplit_once(':').filter(|_| last.parse::<u64>().is_ok());
+        [(rest, last)].into_iter().chain(with_column).find_map(|(path, range)| {
+            parse_range(range).and_then(|lines| Some((self.find_file(root, path)?, lines)))
+        })
     }
 
     fn find_file(&self, root: &Path, path: &str) -> Option<String> {
@@ -201,16 +221,20 @@ fn split_lines(source: &str) -> Result<(&str, Option<(u64, u64)>)> {
     else {
         return Ok((source, None));
     };
-    let number = |text: &str| text.trim_start_matches(['L', 'l']).parse::<u64>().ok();
-    let (start, end) = range.split_once('-').unwrap_or((range, range));
-    let lines = number(start).zip(number(end)).filter(|(start, end)| (1..=*end).contains(start));
-    lines
+    parse_range(range)
         .map(|lines| (path, Some(lines)))
         .ok_or_else(|| bad_evidence(format!("`#{range}` is not a range of lines")))
 }
 
+fn parse_range(range: &str) -> Option<(u64, u64)> {
+    let number = |text: &str| text.trim_start_matches(['L', 'l']).parse::<u64>().ok();
+    let (start, end) = range.split_once('-').unwrap_or((range, range));
+    number(start).zip(number(end)).filter(|(start, end)| (1..=*end).contains(start))
+}
+
 fn read_file(root: &Path, path: String, lines: Option<(u64, u64)>) -> Result<Cited<'static>> {
     let bytes = text::read_bytes(&root.join(&path), MAX_CITED_FILE_BYTES)?;
+    super::staleness::keep_copy(root, &path, &bytes);
     let with_digest = |(start, end): (u64, u64)| {
         let text = text::decode(&bytes)
             .ok_or_else(|| bad_evidence(format!("`{path}` is not text, so it has no lines")))?;

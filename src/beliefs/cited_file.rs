@@ -33,6 +33,10 @@ impl CitedFile {
         Ok(Some(Self { digest: Hash(text::digest(&bytes)), text }))
     }
 
+    pub fn text(&self) -> Option<&str> {
+        self.text.as_deref()
+    }
+
     /// Whether the file is unchanged, or else has the cited lines, or else the quote, anywhere.
     pub fn still_holds(&self, evidence: &Evidence, quote: Option<&str>) -> bool {
         if evidence.source_digest == Some(self.digest) {

@@ -5,108 +5,183 @@
 //! never enters, and one of promoted beliefs alone, which no flood of notes can sway.
 
 use std::{
-    collections::{BTreeSet, HashMap, hash_map::Entry},
-    path::{Path, PathBuf},
+    collections::{BTreeSet, HashMap},
+    fs,
+    path::Path,
+    time::SystemTime,
 };
 
 use ledger_format::{Body, Sensitivity};
 
-use super::wording;
+use super::{vectors::vectors_up_to, wording};
 use crate::{
-    Ledger, Result,
+    Error, Ledger, Result,
     ledger::View,
     rules::Belief,
-    text::search::{Hits, Index},
+    store::{Folder, durable},
+    text::search::{Document, Hits, Index, Meaning, Scoring, Vectors, vectors::Place},
 };
 
-/// A statement, and its predicate, which mostly repeats it.
-const WEIGHTS: [f32; 2] = [1.0, 0.5];
+/// A statement, and its predicate, which mostly repeats it. Notes are all short, and a longer one
+/// says more, so neither repetition nor length counts for much.
+const SCORING: Scoring = Scoring { weights: &[1.0, 0.5], repetition: 0.6, length_penalty: 0.2 };
 
-/// Events that add nothing, such as receipts, are read again on each opening until this many
-/// make it worth a commit.
-const MAX_UNSTAMPED_EVENTS: u64 = 500;
+/// The newest events are read again on each opening, until this many make it worth saving the index.
+const MAX_UNSAVED_EVENTS: u64 = 500;
 
+/// Which beliefs an index has.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Coverage {
+pub(crate) enum Coverage {
+    /// Those that have been promoted, whatever became of them since.
     Promoted,
     All,
 }
 
-/// Open indexes. They hold only while the ledger that they came from stays open. The default has
-/// no folder, and indexes in memory for each search.
+/// The indexes and vectors that have been read so far. They check themselves against the log at
+/// each search, so they may be kept while the ledger is closed. The default has no vectors, and
+/// saves nothing.
 #[derive(Default)]
 pub(crate) struct RecallIndexes {
-    folder: Option<PathBuf>,
-    /// Each with the size of the log that it is known to cover.
-    open: HashMap<(Coverage, Sensitivity), (Index, u64)>,
+    store: Option<Folder>,
+    saves: bool,
+    open: HashMap<(Coverage, Sensitivity), OpenIndex>,
+    /// The model that `vectors` are of.
+    model_id: String,
+    vectors: HashMap<Sensitivity, Vectors>,
 }
+
+pub(super) struct Matches {
+    /// Each keyed by the position of its belief.
+    pub hits: Hits,
+    /// How many of the beliefs that were searched have a vector, and how many have none.
+    pub with_vector: usize,
+    pub without_vector: usize,
+}
+
+#[derive(Default)]
+struct OpenIndex {
+    index: Index,
+    /// Names the events that `index` covers.
+    stamp: String,
+    /// The size of the log when it was last saved, or read from its file.
+    saved_size: Option<u64>,
+    file: Option<FileVersion>,
+    /// Of each document's vector.
+    places: Vec<Option<Place>>,
+}
+
+type FileVersion = (u64, SystemTime);
 
 impl RecallIndexes {
     pub fn of(ledger: &Ledger) -> Self {
-        let folder = ledger.folder().filter(|_| ledger.is_writable()).map(|it| it.derived());
-        Self { folder, open: HashMap::new() }
+        Self::default().reopened(ledger)
     }
 
-    /// The matches, each keyed by the position of its belief.
+    /// The same indexes, for another opening of their ledger.
+    pub fn reopened(self, ledger: &Ledger) -> Self {
+        Self { store: ledger.folder().cloned(), saves: ledger.is_writable(), ..self }
+    }
+
+    /// For a view of the past, which the saved indexes do not describe.
+    pub(super) fn unsaved(ledger: &Ledger) -> Self {
+        Self { saves: false, ..Self::of(ledger) }
+    }
+
     pub(super) fn search(
         &mut self,
         view: &View,
         coverage: Coverage,
         ceiling: Sensitivity,
         text: &str,
-    ) -> Result<Hits> {
-        let contents = Contents { view, coverage, ceiling };
-        if let Some(folder) = self.folder.clone() {
-            match self.on_disk(&folder, &contents).and_then(|index| index.search(text)) {
-                Ok(hits) => return Ok(hits),
-                // A full disk should slow reading down, not stop it.
-                Err(error) => tracing::warn!("searching in memory instead, because {error}"),
-            }
+        meaning: Option<&Meaning>,
+    ) -> Matches {
+        if let Some(meaning) = meaning {
+            self.vectors(&meaning.model_id, ceiling);
+        }
+        let name = format!("keywords-{coverage:?}-{ceiling}").to_lowercase();
+        let file = self.store.as_ref().filter(|_| self.saves).map(|it| it.derived().join(name));
+        let open = self.open.entry((coverage, ceiling)).or_default();
+        open.catch_up(&Contents { view, coverage, ceiling }, file.as_deref());
+        let vectors = meaning.and(self.vectors.get(&ceiling));
+        let with_vector = vectors.map_or(0, |vectors| open.find_vectors(vectors));
+        let vector_of = |number: usize| vectors?.at((*open.places.get(number)?)?);
+        let meaning = meaning.filter(|_| with_vector > 0).map(|meaning| (meaning, vector_of));
+        let matches = Matches {
+            hits: open.index.search(&SCORING, text, meaning),
+            with_vector,
+            without_vector: open.index.keys().len() - with_vector,
+        };
+        // What was read past a failed row is not complete.
+        if view.has_failed() {
             self.open.clear();
         }
-        Index::in_memory(WEIGHTS, contents.everything())?.search(text)
+        matches
     }
 
-    fn on_disk(&mut self, folder: &Path, contents: &Contents) -> Result<&Index> {
-        let (view, size) = (contents.view, contents.view.head.size);
-        let key = (contents.coverage, contents.ceiling);
-        let folder = folder.join(format!("recall-{:?}-{}", key.0, key.1).to_lowercase());
-        // Whatever rewrites the journal deletes the folder, and that can happen under a server.
-        if !folder.exists() {
-            self.open.remove(&key);
+    /// The vectors of the beliefs up to `ceiling`, as they are on disk now.
+    pub(super) fn vectors(&mut self, model_id: &str, ceiling: Sensitivity) -> &Vectors {
+        let is_other_model = self.model_id != model_id;
+        if is_other_model {
+            (self.model_id, self.vectors) = (model_id.to_owned(), HashMap::new());
         }
-        let (index, covered) = match self.open.entry(key) {
-            Entry::Occupied(open) => open.into_mut(),
-            Entry::Vacant(place) => {
-                let index = Index::open(&folder, &WEIGHTS)?;
-                let covered = stamped_size(view, index.stamp());
-                place.insert((index, covered))
-            }
-        };
-        let additions = contents.since(*covered);
-        let is_current = additions.as_ref().is_some_and(Vec::is_empty);
-        if !is_current || size - stamped_size(view, index.stamp()) > MAX_UNSTAMPED_EVENTS {
-            let expected = index.stamp().map(str::to_owned);
-            let mut update = index.update()?;
-            let additions = additions.filter(|_| update.stamp() == expected.as_deref());
-            let documents: Box<dyn Iterator<Item = Document>> = match additions {
-                Some(additions) => Box::new(additions.into_iter()),
-                None => update.clear().map(|()| Box::new(contents.everything()))?,
-            };
-            for (key, [statement, predicate]) in documents {
-                update.add(key, &[&statement, &predicate])?;
-            }
-            // What was read past a failed row must not be stamped as complete.
-            if !view.has_failed() {
-                update.commit(&stamp(view, size))?;
-            }
+        let unread = || vectors_up_to(self.store.as_ref(), model_id, ceiling);
+        let vectors = self.vectors.entry(ceiling).or_insert_with(unread);
+        if vectors.refresh() || is_other_model {
+            self.open.values_mut().for_each(|open| open.places.clear());
         }
-        *covered = size;
-        Ok(index)
+        vectors
     }
 }
 
-type Document = (u64, [String; 2]);
+impl OpenIndex {
+    fn catch_up(&mut self, contents: &Contents, file: Option<&Path>) {
+        let (view, size) = (contents.view, contents.view.head.size);
+        // Whatever rewrites the journal deletes the file, since text may have come or gone.
+        if let Some(file) = file.filter(|file| version_of(file) != self.file) {
+            *self = Self::read(file, view);
+        }
+        match stamped_size(view, &self.stamp).and_then(|covered| contents.since(covered)) {
+            Some(additions) => self.index.extend(additions),
+            None => {
+                *self = Self { file: self.file, ..Self::default() };
+                self.index.extend(contents.everything());
+            }
+        }
+        self.stamp = format!("{size}:{}", view.head.root);
+        let is_due = self.saved_size.is_none_or(|saved| size > saved + MAX_UNSAVED_EVENTS);
+        if let Some(file) = file.filter(|_| is_due && !view.has_failed()) {
+            // A full disk should slow reading down, not stop it.
+            if let Err(error) = self.save(file) {
+                tracing::warn!("searching in memory instead, because {error}");
+            }
+            (self.saved_size, self.file) = (Some(size), version_of(file));
+        }
+    }
+
+    /// Empty if the file is missing or damaged.
+    fn read(file: &Path, view: &View) -> Self {
+        let saved = fs::read(file).ok().and_then(|bytes| Index::decode_with_stamp(&bytes));
+        let (stamp, index) = saved.unwrap_or_default();
+        let saved_size = stamped_size(view, &stamp);
+        Self { index, stamp, saved_size, file: version_of(file), places: Vec::new() }
+    }
+
+    /// It needs no sync: its checksum shows what a crash cut short.
+    fn save(&mut self, file: &Path) -> Result<()> {
+        file.parent().map_or(Ok(()), durable::make_folder)?;
+        let bytes = self.index.encode_with(&self.stamp);
+        fs::write(file, bytes).map_err(|cause| Error::io("write", file, cause))
+    }
+
+    /// Gives the number of documents that have one.
+    fn find_vectors(&mut self, vectors: &Vectors) -> usize {
+        self.places.resize(self.index.keys().len(), None);
+        for (place, (_, key)) in self.places.iter_mut().zip(self.index.keys()) {
+            *place = place.or_else(|| vectors.place_of(key));
+        }
+        self.places.iter().flatten().count()
+    }
+}
 
 /// What belongs in one index.
 struct Contents<'a> {
@@ -116,12 +191,12 @@ struct Contents<'a> {
 }
 
 impl Contents<'_> {
-    fn everything(&self) -> impl Iterator<Item = Document> {
+    fn everything(&self) -> impl Iterator<Item = Document<2>> {
         self.view.rows().filter_map(|belief| self.document(&belief, 0))
     }
 
     /// What came in from position `start` on, or none if the index has to start again.
-    fn since(&self, start: u64) -> Option<Vec<Document>> {
+    fn since(&self, start: u64) -> Option<Vec<Document<2>>> {
         let mut touched = BTreeSet::new();
         for (_, record) in self.view.records(start..self.view.head.size) {
             match record.body() {
@@ -136,7 +211,7 @@ impl Contents<'_> {
         Some(beliefs.filter_map(|belief| self.document(&belief, start)).collect())
     }
 
-    fn document(&self, belief: &Belief, start: u64) -> Option<Document> {
+    fn document(&self, belief: &Belief, start: u64) -> Option<Document<2>> {
         let entered = match self.coverage {
             Coverage::Promoted => belief.promoted_at,
             Coverage::All => Some(belief.position),
@@ -144,18 +219,17 @@ impl Contents<'_> {
         entered.filter(|position| *position >= start)?;
         let claim = self.view.claim(belief.claim)?;
         let (statement, predicate) = wording(self.view, &claim, self.ceiling)?;
-        Some((belief.position, [statement, predicate.map(|it| it.join(" ")).unwrap_or_default()]))
+        let texts = [statement, predicate.map(|it| it.join(" ")).unwrap_or_default()];
+        Some(Document { key: belief.position, vector: belief.claim.0, texts })
     }
 }
 
-/// Names the first `size` events: the last one's leaf covers the root of those before it.
-fn stamp(view: &View, size: u64) -> String {
-    let last = size.checked_sub(1).and_then(|position| view.record(position));
-    format!("{size}:{}", last.map(|record| record.leaf()).unwrap_or_default())
+/// How much of this log a stamp covers. None if it is of another history.
+fn stamped_size(view: &View, stamped: &str) -> Option<u64> {
+    let size = stamped.split(':').next()?.parse().ok()?;
+    (size <= view.head.size && stamped == format!("{size}:{}", view.root_at(size))).then_some(size)
 }
 
-/// How much of this log a stamp covers: nothing, if it is of another history.
-fn stamped_size(view: &View, stamped: Option<&str>) -> u64 {
-    let size = stamped.and_then(|stamped| stamped.split(':').next()?.parse().ok());
-    size.filter(|size| *size <= view.head.size && stamped == Some(&stamp(view, *size))).unwrap_or(0)
+fn version_of(file: &Path) -> Option<FileVersion> {
+    file.metadata().and_then(|it| Ok((it.len(), it.modified()?))).ok()
 }

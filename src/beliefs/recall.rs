@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::HashSet};
 use ledger_format::{Role, Scope, Sensitivity, Timestamp, Truth};
 
 use super::{
-    Answer, Served,
+    Answer, QueryMeaning, Ranked, Served,
     indexes::{Coverage, RecallIndexes},
     selection::Selection,
 };
@@ -24,6 +24,10 @@ const JUDGED_WHEN_FULL: usize = 10;
 
 /// The same when there is room, but the policy serves none of the matches that remain.
 const JUDGED_UNSERVABLE: usize = 50;
+
+/// A belief that is only loosely like the query gets none but these first places. That keeps short
+/// the answer to a question that nothing answers, and leaves room for an agent's own notes.
+const PLACES_FOR_GUESSES: usize = 5;
 
 /// What to recall.
 #[derive(Debug, Clone, Default)]
@@ -44,6 +48,24 @@ pub struct Query {
     /// Reads the past: the [`Answer::log_size`] and time of the answer to be replayed. What is
     /// withheld today is served, with [`Served::withheld_now`], only to an enrolled key that is not an agent's.
     pub at: Option<(u64, Timestamp)>,
+    pub(crate) meaning: QueryMeaning,
+    /// Beliefs to serve as stale, since the files that they cite have changed.
+    pub(crate) overtaken: HashSet<ledger_format::EventId>,
+}
+
+impl Query {
+    /// The same query with what the user's model makes of its words. Hold no ledger meanwhile.
+    pub(crate) fn with_meaning(&self) -> Self {
+        let words = self.words().filter(|_| self.meaning.get().is_none());
+        Self {
+            meaning: words.map_or_else(|| self.meaning.clone(), QueryMeaning::of),
+            ..self.clone()
+        }
+    }
+
+    fn words(&self) -> Option<&str> {
+        self.text.as_deref().filter(|text| !text.trim().is_empty())
+    }
 }
 
 impl Ledger {
@@ -51,6 +73,9 @@ impl Ledger {
     ///
     /// Whatever has been promoted comes before whatever has not. Within each, the best match comes
     /// first or, with no words to match, what a reviewer confirmed and then the newest.
+    ///
+    /// It ranks by keywords, since no model may run while the ledger is held.
+    /// [`crate::service::Agent::recall`] also ranks by meaning.
     pub fn recall(&self, reader: Option<&Signer>, query: &Query) -> Result<Answer> {
         self.recall_with(&mut RecallIndexes::of(self), reader, query, Served::line)
     }
@@ -91,7 +116,7 @@ impl Ledger {
         let key = self.read(|view| key_of(view, reader))?;
         let mut past = self.read_at(size, |view| {
             let gate = gate_of(view, key.clone(), query, then)?;
-            answer(view, &gate, query, &mut RecallIndexes::default(), render)
+            answer(view, &gate, query, &mut RecallIndexes::unsaved(self), render)
         })?;
         past.note_unpulled(self.unpulled()?);
         self.read(|view| {
@@ -170,18 +195,18 @@ fn answer(
     render: fn(&Served) -> String,
 ) -> Result<Answer> {
     let mut selection = Selection::new(view, gate, query, render);
-    let unexamined = match query.text.as_deref().filter(|text| !text.trim().is_empty()) {
-        Some(text) => consider_matches(&mut selection, view, gate, indexes, text)?,
+    let (unexamined, ranked) = match query.words() {
+        Some(text) => consider_matches(&mut selection, view, gate, indexes, text, &query.meaning)?,
         None => {
             let mut beliefs: Vec<Belief> = view.rows().collect();
             beliefs.sort_unstable_by_key(|belief| {
                 Reverse((belief.promoted_at.is_some(), belief.confirmed, belief.position))
             });
             beliefs.iter().for_each(|belief| selection.consider(belief));
-            0
+            (0, Ranked::default())
         }
     };
-    Ok(selection.finish(unexamined))
+    Ok(Answer { ranked, ..selection.finish(unexamined) })
 }
 
 /// Offers the matches in rank order, and says how many were never reached.
@@ -191,7 +216,8 @@ fn consider_matches(
     gate: &Gate,
     indexes: &mut RecallIndexes,
     text: &str,
-) -> Result<usize> {
+    meaning: &QueryMeaning,
+) -> Result<(usize, Ranked)> {
     if text.len() > MAX_QUERY_BYTES {
         let message = format!("the query has {} bytes; the limit is {MAX_QUERY_BYTES}", text.len());
         return Err(Error::input("too-large", message, "ask with a few words"));
@@ -200,25 +226,32 @@ fn consider_matches(
     let serves_unpromoted =
         policy.own_unverified || policy.truth.iter().any(|truth| *truth != Truth::Supported);
     let (mut judged_in_vain, mut seen) = (0, HashSet::new());
+    let mut ranked = Ranked::default();
     for (coverage, may_serve) in [(Coverage::Promoted, true), (Coverage::All, serves_unpromoted)] {
-        let hits = indexes.search(view, coverage, policy.max_sensitivity, text)?;
-        let matches = hits.len();
-        for hit in hits {
-            if seen.contains(&hit.key) {
+        // To say what is withheld beside a good answer, words are enough.
+        let used = meaning.get().filter(|_| may_serve || selection.accepted() < PLACES_FOR_GUESSES);
+        let found = indexes.search(view, coverage, policy.max_sensitivity, text, used);
+        if may_serve {
+            ranked = meaning.ranked(found.with_vector, found.without_vector);
+        }
+        let matches = found.hits.len();
+        for hit in found.hits {
+            let takes_guesses = may_serve && selection.accepted() < PLACES_FOR_GUESSES;
+            if seen.contains(&hit.key) || hit.is_guess && !takes_guesses {
                 continue;
             }
             let patience = if selection.is_full() { JUDGED_WHEN_FULL } else { JUDGED_UNSERVABLE };
             if !may_serve || selection.is_full() {
                 if judged_in_vain >= patience {
                     // Each index holds all of the one before it, so all that were seen are among its matches.
-                    return Ok(matches.saturating_sub(seen.len()));
+                    return Ok((matches.saturating_sub(seen.len()), ranked));
                 }
                 judged_in_vain += 1;
             }
             seen.insert(hit.key);
             let belief = view.record(hit.key).and_then(|it| view.belief(it.envelope().id));
-            belief.iter().for_each(|belief| selection.consider(belief));
+            belief.iter().for_each(|belief| selection.consider_match(belief, hit.score));
         }
     }
-    Ok(0)
+    Ok((0, ranked))
 }

@@ -20,6 +20,7 @@ use crate::{
     Error, Ledger, Result, Signer,
     ledger::{Group, Topic, View},
     rules,
+    text::search::differ_by_meaningful_case,
 };
 
 /// A belief is a sentence or a paragraph. Anything longer belongs in a file that it cites.
@@ -143,6 +144,10 @@ impl NewClaim {
     pub(crate) fn existing(&self, view: &View, signer: &Signer) -> Option<EventId> {
         let mut same = view.beliefs_on(Topic::Statement(&self.statement));
         same.retain(|(belief, claim)| belief.is_quarantined() || may_know(view, signer, claim));
+        same.retain(|(belief, claim)| {
+            let differs = |other: String| differ_by_meaningful_case(&self.statement, &other);
+            belief.is_quarantined() || !view.statement(claim).is_some_and(differs)
+        });
         let quarantined = same.iter().find(|(belief, _)| belief.is_quarantined());
         quarantined
             .or_else(|| same.iter().find(|(_, claim)| claim.scope == self.scope))
@@ -212,7 +217,11 @@ impl Ledger {
             };
             let draft = |(claim, studied): (&NewClaim, Result<Studied>)| {
                 let Studied { key, existing, signals } = studied?;
-                if let Some(belief) = existing.or_else(|| in_this_batch.get(&key).copied()) {
+                let twins: &mut Vec<(String, EventId)> = in_this_batch.entry(key).or_default();
+                let twin = twins.iter().find(|(other, _)| {
+                    !signals.is_empty() || !differ_by_meaningful_case(&claim.statement, other)
+                });
+                if let Some(belief) = existing.or(twin.map(|(_, belief)| *belief)) {
                     return Ok((belief, None));
                 }
                 let mut group = Group::default();
@@ -220,7 +229,7 @@ impl Ledger {
                 let belief = group.push(|_| adoption(id, evidence, signals.clone()));
                 group.check_limits()?;
                 groups.push(group);
-                in_this_batch.insert(key, belief);
+                twins.push((claim.statement.clone(), belief));
                 Ok((belief, Some(signals)))
             };
             Ok(claims.iter().zip(studied).map(draft).collect::<Vec<Result<_>>>())

@@ -4,12 +4,15 @@ use std::collections::BTreeSet;
 
 use ledger_format::{Body, Record, Source};
 
-use crate::text::signals;
+use crate::text::{credentials, signals};
 
-/// The ids of the strong poisoning signals in `texts`, each once and in order.
+/// The ids of the strong poisoning signals and the credentials in `texts`, each once and in order.
 pub(crate) fn screen(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
-    let found = texts.into_iter().flat_map(|text| signals::detect(text.as_ref()));
-    let strong: BTreeSet<_> = found.filter(|it| it.strong).map(|it| it.id.to_owned()).collect();
+    let mut strong = BTreeSet::new();
+    for text in texts {
+        let found = signals::detect(text.as_ref()).into_iter().filter(|it| it.strong);
+        strong.extend(found.map(|it| it.id.to_owned()).chain(credentials::detect(text.as_ref())));
+    }
     strong.into_iter().collect()
 }
 

@@ -67,6 +67,10 @@ impl<'a> Selection<'a> {
         }
     }
 
+    pub fn accepted(&self) -> usize {
+        self.accepted.len()
+    }
+
     pub fn is_full(&self) -> bool {
         self.require_room().is_err()
     }
@@ -80,6 +84,15 @@ impl<'a> Selection<'a> {
             self.left_out.budget += usize::from(reason == "budget");
             self.rejected.push(Rejected { belief_id: belief.id, reason });
         }
+    }
+
+    /// As [`Selection::consider`], for a belief that matches the query with this score.
+    pub fn consider_match(&mut self, belief: &Belief, score: f32) {
+        self.consider(belief);
+        let accepted = self.accepted.iter_mut().rfind(|(_, it)| it.state.belief_id == belief.id);
+        accepted
+            .into_iter()
+            .for_each(|(_, it)| it.score = Some((f64::from(score) * 100.0).round() / 100.0));
     }
 
     pub fn finish(mut self, unexamined: usize) -> Answer {
@@ -100,6 +113,7 @@ impl<'a> Selection<'a> {
             left_out: LeftOut { unexamined, ..self.left_out },
             withheld_since: 0,
             unpulled: 0,
+            ranked: super::Ranked::default(),
         }
     }
 
@@ -107,6 +121,9 @@ impl<'a> Selection<'a> {
         let admitted = self.gate.admit(belief, claim)?;
         self.require_room()?;
         let mut served = Served::new(self.view, self.gate, admitted)?;
+        if self.query.overtaken.contains(&belief.id) {
+            served.state.freshness = ledger_format::Freshness::Stale;
+        }
         let predicate = served.predicate.clone();
         served.in_conflict =
             predicate.as_ref().is_some_and(|it| self.dispute(it).sides.contains(&belief.id));

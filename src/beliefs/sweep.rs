@@ -1,20 +1,14 @@
 //! Finds beliefs that time or a changed file has overtaken, and marks them stale or expired.
 
-use std::{
-    collections::{BTreeMap, HashSet},
-    path::Path,
-};
+use std::{collections::BTreeMap, path::Path};
 
-use ledger_format::{
-    Body, EventId, Evidence, Freshness, Locator, Record, Relation, Role, Sensitivity, Source,
-    Status, Terms, Timestamp, Transition,
-};
+use ledger_format::{EventId, Freshness, Role, Status, Terms, Timestamp, Transition};
 use serde::Serialize;
 
-use super::{CitedFile, describe_source, evidence_of, reason_sensitivity};
+use super::{Checkout, SourceChange, WatchedCitation, reason_sensitivity, watched_citations};
 use crate::{
     Ledger, Result, Signer,
-    ledger::{Group, Topic, View},
+    ledger::{Group, View},
     rules::{Belief, Claim, gate::is_older_than},
     time,
 };
@@ -29,6 +23,10 @@ pub struct Sweep {
     pub changed: Vec<Overtaken>,
     /// Cited files that are there but could not be read, each with the cause. They move nothing.
     pub unread: BTreeMap<String, String>,
+    /// The new path of each cited file that was moved.
+    pub renamed: BTreeMap<String, String>,
+    /// Whether the moves were signed into the ledger.
+    pub recorded: bool,
 }
 
 /// A belief that is no longer as fresh as it was.
@@ -45,30 +43,47 @@ pub struct Overtaken {
     pub reason: String,
     /// The evidence whose source has changed or gone.
     pub evidence: Vec<EventId>,
+    /// What became of each of those sources.
+    pub sources: Vec<SourceChange>,
 }
 
-/// The evidence to check in each file, with the belief that rests on it.
-type Watched = BTreeMap<String, Vec<(EventId, Record, Evidence)>>;
+/// All that a sweep needs of the ledger.
+#[derive(Default)]
+pub(crate) struct Unswept {
+    checked: usize,
+    aged: BTreeMap<EventId, Overtaken>,
+    citations: Vec<WatchedCitation>,
+}
 
 impl Ledger {
     /// What [`Ledger::sweep`] would do. It needs no key and writes nothing.
     pub fn plan_sweep(&self) -> Result<Sweep> {
-        self.read(|view| plan(view, self.root(), time::now()))
+        Ok(self.read(Unswept::read)?.compare_with(self.root()))
     }
 
     /// Marks beliefs stale when what they cite has changed or gone, and stale and then expired as
     /// they age. The key must hold the role `system`.
     pub fn sweep(&mut self, signer: &Signer) -> Result<Sweep> {
-        self.read(|view| super::require_role(view, &signer.public_key(), Role::System))?;
-        let sweep = self.plan_sweep()?;
+        self.record_sweep(signer, self.plan_sweep()?)
+    }
+
+    /// Signs the moves of `sweep`, but for the beliefs that have moved since it was planned.
+    pub(crate) fn record_sweep(&mut self, signer: &Signer, mut sweep: Sweep) -> Result<Sweep> {
         let groups = self.read(|view| {
+            super::require_role(view, &signer.public_key(), Role::System)?;
+            let freshness = |id| view.belief(id).map(|belief| belief.freshness);
+            sweep.changed.retain(|it| freshness(it.belief_id) == Some(it.from));
             sweep.changed.iter().map(|it| it.draft(view)).collect::<Result<Vec<_>>>()
         })?;
-        self.write_all(signer, &groups).map(|()| sweep)
+        self.write_all(signer, &groups).map(|()| Sweep { recorded: true, ..sweep })
     }
 }
 
 impl Overtaken {
+    fn new(belief_id: EventId, from: Freshness, to: Freshness, reason: String) -> Self {
+        Self { belief_id, from, to, reason, evidence: Vec::new(), sources: Vec::new() }
+    }
+
     fn draft(&self, view: &View) -> Result<Group> {
         let claim = view.claim_of(&view.known_belief(self.belief_id)?)?;
         let mut group = Group::default();
@@ -88,45 +103,44 @@ impl Overtaken {
     }
 }
 
-fn plan(view: &View, root: &Path, now: Timestamp) -> Result<Sweep> {
-    let terms = view.policy().terms;
-    let (mut sweep, mut changed, mut watched) = (Sweep::default(), BTreeMap::new(), Watched::new());
-    for belief in view.rows::<Belief>().filter(|belief| belief.freshness != Freshness::Expired) {
-        sweep.checked += 1;
-        let (belief_id, from) = (belief.id, belief.freshness);
-        let aged = by_age(&belief, &view.claim_of(&belief)?, &terms, now);
-        if let Some((to, reason)) = aged.filter(|(to, _)| *to > from) {
-            changed.insert(belief_id, Overtaken { belief_id, from, to, reason, evidence: vec![] });
+impl Unswept {
+    pub fn read(view: &View) -> Result<Self> {
+        let (terms, now) = (view.policy().terms, time::now());
+        let mut unswept = Self::default();
+        for belief in view.rows::<Belief>().filter(|it| it.freshness != Freshness::Expired) {
+            unswept.checked += 1;
+            let (belief_id, from) = (belief.id, belief.freshness);
+            let aged = by_age(&belief, &view.claim_of(&belief)?, &terms, now);
+            if let Some((to, reason)) = aged.filter(|(to, _)| *to > from) {
+                unswept.aged.insert(belief_id, Overtaken::new(belief_id, from, to, reason));
+            }
+            if from == Freshness::Fresh {
+                unswept.citations.extend(watched_citations(view, &belief));
+            }
         }
-        if from == Freshness::Fresh {
-            watch(view, &belief, &mut watched);
-        }
+        Ok(unswept)
     }
-    for (path, citations) in watched {
-        let file = match CitedFile::read(root, &path) {
-            Ok(file) => file,
-            Err(error) => {
-                sweep.unread.insert(path, error.message().to_owned());
-                continue;
-            }
-        };
-        for (belief_id, record, evidence) in citations {
-            let quote = evidence.quote.and_then(|slot| record.text(slot));
-            if file.as_ref().is_some_and(|file| file.still_holds(&evidence, quote)) {
-                continue;
-            }
-            let overtaken = changed.entry(belief_id).or_insert_with(|| Overtaken {
-                belief_id,
-                from: Freshness::Fresh,
-                to: Freshness::Stale,
-                reason: explain(&record, &evidence, &path, file.is_some()),
-                evidence: Vec::new(),
-            });
-            overtaken.evidence.push(record.envelope().id);
+
+    /// It may walk the tree, so hold no ledger meanwhile.
+    pub fn compare_with(self, root: &Path) -> Sweep {
+        let comparison = Checkout::at(root).compare(&self.citations);
+        let mut changed = self.aged;
+        for change in comparison.changes {
+            let (id, reason) = (change.belief_id, change.reason.clone());
+            let stale = || Overtaken::new(id, Freshness::Fresh, Freshness::Stale, reason);
+            let overtaken = changed.entry(id).or_insert_with(stale);
+            overtaken.evidence.push(change.evidence);
             overtaken.evidence.sort_unstable();
+            overtaken.sources.push(change);
+        }
+        Sweep {
+            checked: self.checked,
+            changed: changed.into_values().collect(),
+            unread: comparison.unread,
+            renamed: comparison.renamed,
+            recorded: false,
         }
     }
-    Ok(Sweep { changed: changed.into_values().collect(), ..sweep })
 }
 
 fn by_age(
@@ -144,44 +158,4 @@ fn by_age(
     ];
     let (to, seconds) = ages.into_iter().find(|(_, age)| is_older_than(belief, *age, now))?;
     Some((to, format!("it has not been verified for over {}", time::format_duration(seconds))))
-}
-
-fn watch(view: &View, belief: &Belief, watched: &mut Watched) {
-    let mut excused = None;
-    for (record, evidence) in evidence_of(view, belief.claim) {
-        let (Source::File(path), Relation::Supports) = (&evidence.source, evidence.relation) else {
-            continue;
-        };
-        // Otherwise an agent could age a reviewed belief by citing a file and then editing it.
-        let counts = belief.promoted_at.is_none()
-            || record.envelope().role != Role::Agent
-            || belief.basis.contains(&record.envelope().id);
-        let excused = excused.get_or_insert_with(|| already_blamed(view, belief));
-        if counts && !excused.contains(&record.envelope().id) {
-            watched.entry(path.clone()).or_default().push((belief.id, record, evidence));
-        }
-    }
-}
-
-/// The evidence that earlier sweeps named. Whoever made the belief fresh again knew of that change.
-fn already_blamed(view: &View, belief: &Belief) -> HashSet<EventId> {
-    let named =
-        view.effective(Topic::Id(belief.id)).filter_map(|(_, record)| match record.body() {
-            Some(Body::Transition(step)) if step.to == Status::Freshness(Freshness::Stale) => {
-                Some(step.evidence.clone())
-            }
-            _ => None,
-        });
-    named.flatten().collect()
-}
-
-fn explain(record: &Record, evidence: &Evidence, path: &str, exists: bool) -> String {
-    match (exists, &evidence.locator) {
-        (false, _) => format!("`{path}` is gone"),
-        (true, Some(Locator::LineRange { .. })) => {
-            let source = describe_source(record, evidence, Sensitivity::Public);
-            format!("the lines cited as `{source}` have changed")
-        }
-        (true, _) => format!("`{path}` has changed"),
-    }
 }

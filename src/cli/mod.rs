@@ -29,6 +29,9 @@ use session::{ReceiptSession, Session};
 
 use crate::{Error, Result};
 
+/// After these commands, the notes that came in get their vectors. `remember` makes its own.
+const BRINGING_NOTES: [&str; 6] = ["adopt", "clone", "import", "merge", "restore", "sync"];
+
 #[derive(Parser)]
 #[command(name = "credence", version, about)]
 struct Arguments {
@@ -72,6 +75,8 @@ pub fn run_command_line() -> ExitCode {
     start_diagnostics();
     // Finding each command's examples takes a share of a short command's time, and only help shows them.
     let parsed = without_examples().try_get_matches().or_else(|_| parser().try_get_matches());
+    let name = parsed.as_ref().ok().and_then(|matches| matches.subcommand_name());
+    let may_bring_notes = name.is_some_and(|name| BRINGING_NOTES.contains(&name));
     let parsed = parsed.and_then(|matches| {
         crate::store::name_process(format!(
             "`credence {}`",
@@ -84,7 +89,12 @@ pub fn run_command_line() -> ExitCode {
         Err(usage) => return output::finish_usage(&usage),
     };
     let caught = panic::catch_unwind(panic::AssertUnwindSafe(|| {
-        session.enter().and_then(|()| run(command, &session))
+        session.enter()?;
+        let outcome = run(command, &session)?;
+        if may_bring_notes && let Ok(service) = session.service() {
+            service.embed_arrivals();
+        }
+        Ok(outcome)
     }));
     let outcome = caught.unwrap_or_else(|_| {
         let hint = "run it again with CREDENCE_LOG=debug, and report what that prints";

@@ -30,9 +30,21 @@ pub(super) fn add(reply: &mut Reply, agent: &Agent, call: &Call) -> Result<()> {
     let earlier = reply.context.as_deref().unwrap_or_default();
     let mut text = format!("{earlier}\n{}", opening(call.client)).trim_start().to_owned();
     let limit_bytes = call.client.context_limit_bytes();
-    agent
-        .in_session(session)?
-        .recall_fitted(&query, Served::line, |answer| list(answer, &mut text, limit_bytes))?;
+    let agent = agent.in_session(session)?;
+    // A subagent has a context of its own, and no prompt hook.
+    let is_for_subagent =
+        matches!(call.point, Some(HookPoint::SubagentStart | HookPoint::BeforeTool));
+    let given = agent.given();
+    agent.set_given(&[]);
+    agent.recall_fitted(&query, Served::line, |answer| {
+        if !is_for_subagent {
+            super::prompt::keep_standing_rules(answer, call.client);
+        }
+        list(answer, &mut text, limit_bytes);
+    })?;
+    if is_for_subagent {
+        agent.set_given(&Vec::from_iter(given));
+    }
     reply.context = Some(text);
     Ok(())
 }

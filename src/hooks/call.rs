@@ -62,6 +62,8 @@ pub(super) struct Input {
     copilot_session: Option<Value>,
     #[serde(default)]
     pub session_id: Value,
+    #[serde(default)]
+    pub prompt: Value,
     cwd: Option<PathBuf>,
     workspace_roots: Option<Vec<PathBuf>>,
     cursor_version: Option<Value>,

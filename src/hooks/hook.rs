@@ -84,10 +84,12 @@ impl Hook {
             }
         }
         recorder.iter().for_each(|it| it.observe(&mut reply));
-        if reply.block.is_none() && !is_repeat && briefing::is_due(call, point, &project) {
+        let may_serve = reply.block.is_none() && !is_repeat;
+        let is_briefing = may_serve && briefing::is_due(call, point, &project);
+        if is_briefing || may_serve && point == HookPoint::Prompt {
+            let add = if is_briefing { briefing::add } else { super::prompt::add };
             // A warning must reach its readers even if no belief can.
-            let briefed =
-                service.project_agent().and_then(|it| briefing::add(&mut reply, &it, call));
+            let briefed = service.project_agent().and_then(|it| add(&mut reply, &it, call));
             if let Err(error) = briefed {
                 reply
                     .tell(&format!("Credence served no beliefs: {error}. Next: {}.", error.hint()));

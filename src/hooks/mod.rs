@@ -5,6 +5,7 @@ mod call;
 mod compaction;
 mod guard;
 mod hook;
+mod prompt;
 mod record;
 mod reply;
 mod steer;

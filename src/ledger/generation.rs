@@ -14,6 +14,7 @@ use super::{
 use crate::{
     Error, Result,
     store::{Folder, durable},
+    text::search::vectors,
 };
 
 impl Ledger {
@@ -133,6 +134,9 @@ impl Ledger {
         // A damaged store's sled may be the only copy of a second history.
         let old_sled = (self.damage.is_some() && !purges).then(|| folder.aside().join("sled"));
         // The mark of a purge goes last, with the old sled, so a crash before then starts it again.
+        if purges {
+            forget_vectors(folder, &staged.erased)?;
+        }
         if purges && folder.remove_spare_copies()? {
             self.add_notice(
                 "what was set aside before is deleted, as it may hold erased text".to_owned(),
@@ -142,6 +146,14 @@ impl Ledger {
         staged.install(old_sled)?;
         self.load()
     }
+}
+
+/// A vector can give its text away, so those of erased claims go, whichever model made them.
+fn forget_vectors(folder: &Folder, erased: &HashSet<Vec<u8>>) -> Result<()> {
+    std::fs::read_dir(folder.vectors()).into_iter().flatten().flatten().try_for_each(|file| {
+        let kept = vectors::without(&file.path(), |key| erased.contains(key.as_slice()));
+        durable::write_file(&file.path(), &kept)
+    })
 }
 
 pub(super) fn read_only() -> Error {

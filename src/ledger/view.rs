@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, Range};
 
-use ledger_format::{Body, EventId, Hash, Head, PublicKey, Record};
+use ledger_format::{Body, Earlier, EventId, Hash, Head, PublicKey, Record};
 
 use super::{
     Outcome, Topic,
@@ -38,6 +38,17 @@ impl<'a> View<'a> {
 
     pub fn record(&self, position: u64) -> Option<Record> {
         index::record_at(self.log, position).filter(|_| position < self.head.size)
+    }
+
+    /// The Merkle root of the first `size` events, or of all of them if there are fewer.
+    pub fn root_at(&self, size: u64) -> Hash {
+        if size >= self.head.size {
+            return self.head.root;
+        }
+        let log = index::Logged(self.log);
+        let mut frontier = log.frontier_near(size);
+        frontier.extend(log.leaves(frontier.size()..size));
+        frontier.head().root
     }
 
     pub fn known_record(&self, position: u64) -> Result<Record> {

@@ -1,5 +1,6 @@
 //! Finds a project's root, its configuration, and the folder of its store.
 
+mod unnamed;
 mod user;
 
 use std::{
@@ -26,6 +27,8 @@ pub(crate) struct Project {
     root: PathBuf,
     /// The git directory that all worktrees share.
     git: Option<PathBuf>,
+    /// The stored ledger that other commits name, where this checkout has no configuration.
+    named_elsewhere: Option<Hash>,
 }
 
 #[derive(Deserialize)]
@@ -35,12 +38,30 @@ struct Config {
 
 impl Project {
     /// The nearest folder at or above `directory` with a configuration or a repository; else itself.
+    /// A submodule with no ledger of its own is part of the enclosing project, if that has one.
     pub fn find(directory: &Path) -> Result<Self> {
+        let own = Self::find_own(directory)?;
+        if matches!(own.ledger_id(), Ok(None))
+            && let Some(enclosing) = unnamed::superproject(&own.root)
+            && let enclosing = Self::find(enclosing)?
+            && !matches!(enclosing.ledger_id(), Ok(None))
+        {
+            return Ok(enclosing);
+        }
+        Ok(own)
+    }
+
+    /// As [`Project::find`], but a submodule is always a project of its own.
+    pub fn find_own(directory: &Path) -> Result<Self> {
         let directory =
             directory.canonicalize().map_err(|cause| Error::unreadable(directory, cause))?;
         let is_root = |folder: &&Path| folder.join(CONFIG).exists() || folder.join(".git").exists();
         let root = directory.ancestors().find(is_root).unwrap_or(&directory).to_owned();
-        Ok(Self { git: root.ancestors().find_map(common_git_directory), root })
+        let git = root.ancestors().find_map(common_git_directory);
+        let project = Self { git, root, named_elsewhere: None };
+        let is_unnamed = !project.config_path().exists();
+        let stored = if is_unnamed { project.stored_ledgers() } else { Vec::new() };
+        Ok(Self { named_elsewhere: unnamed::named_in_history(&project.root, &stored), ..project })
     }
 
     pub fn root(&self) -> &Path {
@@ -51,11 +72,11 @@ impl Project {
         self.root.join(CONFIG)
     }
 
-    /// The ledger that the configuration names, if there is a configuration.
+    /// The ledger that the configuration names or, in a checkout without one, that other commits name.
     pub fn ledger_id(&self) -> Result<Option<Hash>> {
         let path = self.config_path();
         if !path.exists() {
-            return Ok(None);
+            return Ok(self.named_elsewhere);
         }
         let config = toml::from_str::<Config>(&text::read_text(&path, MAX_CONFIG_BYTES)?);
         let id = config
@@ -120,9 +141,13 @@ impl Project {
 
     /// A ledger that has a store in this repository, whatever the configuration names.
     fn stored_ledger(&self) -> Option<Hash> {
-        let stores = fs::read_dir(self.git.as_ref()?.join("credence")).ok()?.flatten();
-        let mut ids = stores.filter_map(|store| store.file_name().to_str()?.parse().ok());
-        ids.find(|id| self.has_store(*id))
+        self.stored_ledgers().into_iter().next()
+    }
+
+    fn stored_ledgers(&self) -> Vec<Hash> {
+        let stores = self.git.iter().flat_map(|git| fs::read_dir(git.join("credence"))).flatten();
+        let ids = stores.flatten().filter_map(|store| store.file_name().to_str()?.parse().ok());
+        ids.filter(|id| self.has_store(*id)).collect()
     }
 
     /// Refuses if the project already names another ledger.

@@ -79,7 +79,9 @@ impl Comparison {
                 let ours = our_copy(view, &event);
                 if let Some((_, ours)) = &ours {
                     it.note_gain(view, ours, &event);
-                    it.note_debt(ours, &event, up_to);
+                    if !crate::beliefs::holds_back_credential(Some(view), ours) {
+                        it.note_debt(ours, &event, up_to);
+                    }
                     event.attach_from(ours);
                 }
                 match ours {

@@ -170,11 +170,15 @@ impl Exchange {
             let events = view
                 .records(at.events..view.head.size)
                 .inspect(|(_, event)| tree.push(event.leaf()));
-            let owed = progress.owed.iter().filter(|id| !view.is_erased(**id));
+            let mut owed = crate::beliefs::credentials_released(view, at.events);
+            owed.extend(&progress.owed);
+            owed.sort_unstable();
+            owed.dedup();
+            let owed = owed.iter().filter(|id| !view.is_erased(**id));
             let positions = owed.filter_map(|id| view.position_of(*id));
             Ok((
-                self.outgoing(events),
-                self.outgoing(positions.filter_map(|at| Some((at, view.record(at)?)))),
+                self.outgoing(Some(view), events),
+                self.outgoing(Some(view), positions.filter_map(|at| Some((at, view.record(at)?)))),
             ))
         })?;
         // What is published stays for good, so a fault in the store must stop here.
@@ -243,13 +247,20 @@ impl Exchange {
     }
 
     /// The lines of these events, as far as their text may go, and how many pieces of it may not.
-    pub fn outgoing(&self, events: impl Iterator<Item = (u64, Record)>) -> (Vec<Line>, u64) {
+    pub fn outgoing(
+        &self,
+        view: Option<&crate::ledger::View>,
+        events: impl Iterator<Item = (u64, Record)>,
+    ) -> (Vec<Line>, u64) {
         let (mut withheld, pieces) =
             (0, |event: &Record| event.content().iter().flatten().count() as u64);
         let lines = events.map(|(position, mut event)| {
             withheld += pieces(&event);
             event.detach(|piece| piece.sensitivity > self.settings.up_to);
             withheld -= pieces(&event);
+            if crate::beliefs::holds_back_credential(view, &event) {
+                event.detach(|_| true);
+            }
             Line::of(position, &event)
         });
         (lines.collect(), withheld)
@@ -318,7 +329,7 @@ impl Exchange {
         }
         // Beyond the published head, a position here may be another event's there.
         let published = self.link.seen.as_ref().map_or(0, |seen| seen.mark.events);
-        let bare = self.outgoing(erased.into_iter().filter(|(at, _)| *at < published)).0;
+        let bare = self.outgoing(None, erased.into_iter().filter(|(at, _)| *at < published)).0;
         Ok(self.call_remote(ledger, 0, |remote| remote.blank(&bare))?.0)
     }
 

@@ -150,7 +150,8 @@ impl Exchange {
     /// The events of the log in `compared`, from position `first` on.
     fn batch_from(&self, first: u64, ledger: &Ledger, compared: &Comparison) -> Batch {
         let events = (compared.fork..).zip(&compared.theirs).filter(|(at, _)| *at >= first);
-        let (events, _) = self.outgoing(events.map(|(at, it)| (at, Record::from(it.clone()))));
+        let (events, _) =
+            self.outgoing(None, events.map(|(at, it)| (at, Record::from(it.clone()))));
         let root = compared.head_at(ledger, compared.their_size()).root;
         Batch { events, texts: Vec::new(), root }
     }

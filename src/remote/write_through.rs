@@ -163,7 +163,7 @@ impl Upstream for WriteThrough {
         let Some(Turn { end: at, .. }) = self.turn.take() else { return Ok(false) };
         let erases = events.iter().any(|event| matches!(event.body(), Some(Body::Erase(_))));
         let (events, withheld) =
-            self.exchange.outgoing((at.events..).zip(events.into_iter().map(Record::from)));
+            self.exchange.outgoing(None, (at.events..).zip(events.into_iter().map(Record::from)));
         let end = self
             .exchange
             .remote

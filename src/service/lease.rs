@@ -19,13 +19,14 @@ pub(super) struct Lease {
     kept: Arc<Slot>,
     /// Closes the ledger when it is wanted. None if no thread could be started.
     watcher: OnceLock<Option<Thread>>,
+    /// They take longer to read than the store takes to open, so they are kept when it is closed.
+    indexes: Mutex<RecallIndexes>,
 }
 
 type Slot = Mutex<Option<Open>>;
 
 /// The ledger, with what is valid only while it stays open.
 pub(super) struct Open {
-    // Closed first: whoever takes the ledger next may delete the indexes.
     pub indexes: RecallIndexes,
     pub ledger: Ledger,
     /// How many of the ledger's notices have been passed on.
@@ -46,7 +47,10 @@ impl Lease {
             Some(kept) => kept,
             None => Open::new(open()?),
         };
+        let mut indexes = self.indexes.lock().unwrap_or_else(PoisonError::into_inner);
+        open.indexes = std::mem::take(&mut *indexes).reopened(&open.ledger);
         let result = work(&mut open);
+        *indexes = std::mem::take(&mut open.indexes);
         // Opening is what mends a store.
         let needs_mending = result.as_ref().is_err_and(|it| it.kind() == ErrorKind::Unavailable);
         if let Some(watcher) = self.watcher().filter(|_| !needs_mending && open.ledger.pause()) {

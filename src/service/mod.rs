@@ -20,6 +20,7 @@ mod doctor;
 pub mod import;
 mod investigator;
 mod lease;
+mod model;
 mod reviewer;
 #[cfg(feature = "tasks")]
 pub mod tasks;
@@ -37,6 +38,7 @@ pub use doctor::{Check, Health};
 pub use investigator::Investigator;
 use lease::{Lease, Open};
 use ledger_format::{Hash, PublicKey};
+pub use model::{Indexed, ModelStatus};
 pub use reviewer::{PreparedDecisions, Reviewer, SignedDecisions};
 
 pub use crate::context::tiers::{AssetKind, AssetSummary, Found, Loaded, Match};

@@ -53,6 +53,11 @@ impl Folder {
         self.0.join("derived")
     }
 
+    /// The vectors of statements. They are slow to make, so they outlive a rewrite of the log.
+    pub fn vectors(&self) -> PathBuf {
+        self.0.join("vectors")
+    }
+
     /// Where damaged files are kept for a look. Erasing deletes it.
     pub fn aside(&self) -> PathBuf {
         self.0.join("aside")

@@ -1,6 +1,7 @@
 //! What beliefs and context files both need from text.
 
 mod compact_json;
+pub(crate) mod credentials;
 mod digest;
 pub(crate) mod front_matter;
 mod glob;

@@ -15,6 +15,8 @@ mod mcp_client;
 mod mcp_context;
 mod mcp_real_clients;
 mod mcp_tasks;
+mod model;
+mod notes;
 mod owners;
 mod planted;
 mod probe;

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "mcp")]
 mod mcp;
+#[cfg(feature = "search")]
+mod model;
 mod probe;
 mod recall;
 mod sweep;
@@ -13,6 +15,10 @@ use crate::{Error, Result, Role, beliefs::how_to_make_key, read_public_key, serv
 pub(super) enum Command {
     /// Read beliefs through the gate
     Recall(recall::Arguments),
+    /// Install the model that lets recall match by meaning, and index with it
+    #[cfg(feature = "search")]
+    #[command(subcommand)]
+    Model(model::Command),
     /// Go through the files, beliefs, reports and conflicts that wait for a reviewer
     Review(review::Arguments),
     /// Serve an agent over the Model Context Protocol, on standard input and output
@@ -27,6 +33,8 @@ pub(super) enum Command {
 pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
     match command {
         Command::Recall(arguments) => recall::run(arguments, session),
+        #[cfg(feature = "search")]
+        Command::Model(command) => model::run(&command, session),
         Command::Review(arguments) => review::run(&arguments, session),
         #[cfg(feature = "mcp")]
         Command::Mcp(arguments) => mcp::run(arguments, session),

@@ -51,7 +51,7 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
         policy: arguments.policy,
         max_sensitivity: arguments.up_to,
         budget_tokens: arguments.budget_tokens,
-        at: None,
+        ..Query::default()
     };
     let answer = match at {
         // As for `replay` and `show`, whoever names no key is investigating.
@@ -82,6 +82,10 @@ fn describe(answer: &Answer, query: &Query, is_past: bool) -> String {
     if !answer.contradictions.is_empty() {
         parts.push(format!("Found to be false:\n{}", beliefs(&answer.contradictions)));
     }
+    // With no model, the advice would follow every answer.
+    let is_news =
+        answer.accepted.is_empty() || !matches!(crate::model::Installed::read(), Ok(None));
+    parts.extend(answer.ranked.ranking_notice.clone().filter(|_| is_news));
     parts.extend(withheld(answer));
     parts.extend(left_out(answer.left_out));
     parts.extend((answer.withheld_since > 0).then(|| {

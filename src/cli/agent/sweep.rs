@@ -6,6 +6,7 @@ use crate::{
         Outcome, Session,
         output::{table, warn},
     },
+    text::{printable, printable_lines},
 };
 
 #[derive(clap::Args)]
@@ -16,22 +17,39 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Outcome> {
-    let sweep = if arguments.dry_run {
-        session.investigator()?.plan_sweep()?
+    let has_system_key = || {
+        let key = session.reviewer_key_path().and_then(crate::read_public_key);
+        key.and_then(|key| session.service()?.require_role(&key, Role::System)).is_ok()
+    };
+    let sweep = if !arguments.dry_run && (session.key.is_some() || has_system_key()) {
+        session.reviewer()?.sweep()?
     } else {
-        super::with_role(session, Role::System)?.sweep()?
+        session.investigator()?.plan_sweep()?
     };
     sweep.unread.values().for_each(|cause| warn(&format!("not checked: {cause}")));
-    session.print(&sweep, |sweep| describe(sweep, arguments.dry_run))
+    session.print(&sweep, describe)
 }
 
-fn describe(sweep: &Sweep, dry_run: bool) -> String {
-    let moved = if dry_run { "would move" } else { "moved" };
-    let summary = format!("Beliefs checked: {}; {moved}: {}.", sweep.checked, sweep.changed.len());
-    if sweep.changed.is_empty() {
-        return summary;
+fn describe(sweep: &Sweep) -> String {
+    let renamed = sweep.renamed.iter().map(|(from, to)| format!("`{from}` is now `{to}`."));
+    let mut parts: Vec<_> = renamed.map(|line| printable(&line).to_string()).collect();
+    if !sweep.changed.is_empty() {
+        let row =
+            |it: &crate::Overtaken| [it.belief_id.short(), it.to.to_string(), it.reason.clone()];
+        parts.push(table(["BELIEF", "TO", "WHY"], sweep.changed.iter().map(row)));
     }
-    let rows =
-        sweep.changed.iter().map(|it| [it.belief_id.short(), it.to.to_string(), it.reason.clone()]);
-    format!("{}\n\n{summary}", table(["BELIEF", "TO", "WHY"], rows))
+    for change in sweep.changed.iter().flat_map(|it| &it.sources) {
+        let (id, path) = (change.belief_id.short(), printable(&change.path));
+        let diff = change.diff.as_deref().map(|diff| printable_lines(diff.trim_end()));
+        parts.extend(diff.map(|diff| format!("{id} cites `{path}`:\n{diff}")));
+    }
+    let moved = if sweep.recorded { "moved" } else { "overtaken" };
+    parts.push(format!("Beliefs checked: {}; {moved}: {}.", sweep.checked, sweep.changed.len()));
+    if !sweep.recorded && !sweep.changed.is_empty() {
+        parts.push(
+            "Nothing was written. Agents are told of changed files as they recall, and `credence review` asks whether each belief still holds."
+                .to_owned(),
+        );
+    }
+    parts.join("\n\n")
 }

@@ -31,6 +31,10 @@ pub(super) fn describe(remembered: &Remembered) -> String {
             remembered.signals.join(", ")
         ));
     }
+    if remembered.signals.iter().any(|signal| crate::text::credentials::is_signal(signal)) {
+        let id = remembered.state.belief_id.short();
+        lines.push(format!("It seems to hold a credential, so its text stays on this machine. If that is a real one, replace it and run `credence erase {id}`."));
+    }
     if remembered.review_pending {
         let id = remembered.state.belief_id.short();
         lines.push(format!("Review is pending: it is not served until a reviewer runs `credence promote {id} --reason ...`."));

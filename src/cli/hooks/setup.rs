@@ -102,6 +102,10 @@ fn describe(report: &Report, remove: bool) -> String {
             }
         ),
     };
+    let advice = (!remove && matches!(crate::model::Installed::read(), Ok(None))).then(|| {
+        "\nRecall matches only shared words until you run `credence model install` (91 MB)."
+            .to_owned()
+    });
     let memory = report.auto_memory.iter().map(|memory| memory.describe() + "\n");
     report
         .changes
@@ -109,6 +113,7 @@ fn describe(report: &Report, remove: bool) -> String {
         .map(|change| format!("{}\n", change.diff))
         .chain(memory)
         .chain([closing])
+        .chain(advice)
         .collect()
 }
 

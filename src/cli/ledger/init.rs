@@ -21,7 +21,7 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
-    let project = session.project()?;
+    let project = project::Project::find_own(".".as_ref())?;
     let login =
         || ["USER", "USERNAME"].into_iter().find_map(|variable| std::env::var(variable).ok());
     let name = arguments.name.or_else(login).unwrap_or_else(|| "owner".to_owned());

@@ -43,6 +43,8 @@ fn describe(found: &Found) -> String {
         Some(best) => format!("Load one with `credence context load {}`.", best.id),
         None => "No approved asset matches.".to_owned(),
     });
+    let is_news = found.results.is_empty() || found.ranked.missing_vectors > 0;
+    lines.extend(found.ranked.ranking_notice.clone().filter(|_| is_news));
     if found.withheld > 0 {
         let assets = count(found.withheld, "asset");
         lines.push(format!(

@@ -2,8 +2,7 @@
 
 use std::{
     collections::{BTreeSet, HashSet},
-    sync::mpsc,
-    thread,
+    path::Path,
 };
 
 use ledger_format::{FileRef, Hash};
@@ -16,15 +15,25 @@ use super::{
     entry::{Document, Entry},
     identity::AssetKind,
     outline, prose,
+    vectors::{AssetVectors, key_of},
 };
-use crate::{Error, Result, text::search::Index};
+use crate::{
+    Error, Ranked, Result,
+    beliefs::QueryMeaning,
+    model::Model,
+    text::search::{self, Index, Scoring},
+};
 
 const MAX_QUERY_BYTES: usize = 4_096;
 /// What an asset says of itself is looked for this far into its body.
 const OPENING_BYTES: usize = 3_000;
 
+/// More would be felt in a query's time, and are left to `credence model index`.
+const MAX_EMBEDDED_BY_A_QUERY: usize = 8;
+
 /// Name; what it says of itself; headings; the vocabulary of its body.
-const WEIGHTS: [f32; 4] = [2.0, 2.0, 1.0, 2.0];
+const SCORING: Scoring =
+    Scoring { weights: &[0.4, 0.4, 0.2, 0.4], repetition: 1.2, length_penalty: 0.75 };
 /// A skill is the way in to its reference documents, so it takes this share of the best one's score.
 const OWNER_SHARE: f32 = 0.9;
 /// A reference gives detail, where the other kinds say what to do.
@@ -38,6 +47,9 @@ pub struct Found {
     pub results: Vec<Match>,
     /// How many assets were left out, because they may not be served.
     pub withheld: usize,
+    /// Whether meaning had a part in the order.
+    #[serde(flatten)]
+    pub ranked: Ranked,
 }
 
 /// An asset that fits a task.
@@ -75,7 +87,8 @@ impl Library<'_> {
         let catalogue = self.catalogue();
         let mut withheld = catalogue.withheld().count();
         let (mut results, mut seen) = (Vec::new(), HashSet::new());
-        let mut ranked = rank(&catalogue.served().collect::<Vec<_>>(), query)?.into_iter();
+        let (ranked, how) = rank(&self.root, &catalogue.served().collect::<Vec<_>>(), query);
+        let mut ranked = ranked.into_iter();
         let reviews = self.reviews;
         while results.len() < limit && ranked.len() > 0 {
             let next: Vec<_> = ranked.by_ref().take(limit - results.len()).collect();
@@ -92,7 +105,17 @@ impl Library<'_> {
                 }
             }
         }
-        Ok(Found { results, withheld })
+        Ok(Found { results, withheld, ranked: how })
+    }
+
+    /// Makes the vectors that the assets which may be served lack, and says how many that was.
+    pub fn embed_assets(&self, model: &Model) -> Result<usize> {
+        let (catalogue, no_words) = (self.catalogue(), vec![false; 1 << u16::BITS]);
+        let summaries: Vec<_> =
+            catalogue.served().map(|asset| summary(&searched_fields(asset, &no_words))).collect();
+        let mut stored = AssetVectors::read(&self.root, &model.installed.id());
+        let lacking = stored.lacking(summaries.iter().map(String::as_str));
+        stored.add(model, &lacking).map(|()| lacking.len())
     }
 }
 
@@ -117,22 +140,33 @@ impl Match {
     }
 }
 
-/// The assets that share a word with `query`: best first, and among equals in their given order.
-fn rank<'c, 'a>(assets: &[&'c Asset<'a>], query: &str) -> Result<Vec<(&'c Asset<'a>, f32)>> {
+/// The assets that match `query`: best first, and among equals in their given order.
+fn rank<'c, 'a>(
+    root: &Path,
+    assets: &[&'c Asset<'a>],
+    query: &str,
+) -> (Vec<(&'c Asset<'a>, f32)>, Ranked) {
     let mut wanted = vec![false; 1 << u16::BITS];
     prose::words(query).flat_map(initials).for_each(|initial| wanted[initial] = true);
-    // One thread indexes, while the others are still reading.
-    let (sender, documents) = mpsc::channel();
-    let index = thread::scope(|scope| {
-        scope.spawn(|| {
-            assets.par_iter().enumerate().for_each_with(sender, |sender, (key, asset)| {
-                _ = sender.send((key as u64, searched_fields(asset, &wanted)));
-            })
-        });
-        Index::in_memory(WEIGHTS, documents)
-    })?;
+    let (meaning, fields): (_, Vec<_>) = rayon::join(
+        || QueryMeaning::of(query),
+        || assets.par_iter().map(|asset| searched_fields(asset, &wanted)).collect(),
+    );
+    let summaries: Vec<_> = fields.iter().map(summary).collect();
+    let stored = meaning.get().map(|meaning| topped_up(root, &meaning.model_id, &summaries));
+    let mut index = Index::default();
+    index.extend(
+        (0..).zip(fields).zip(&summaries).map(|((key, texts), summary)| search::Document {
+            key,
+            vector: key_of(summary),
+            texts,
+        }),
+    );
+    let vector_of = |number: usize| stored.as_ref()?.vectors.get(&index.keys()[number].1);
+    let embedded = (0..assets.len()).filter_map(vector_of).count();
+    let by_meaning = meaning.get().filter(|_| embedded > 0).map(|meaning| (meaning, vector_of));
     let mut ranked: Vec<_> = assets.iter().map(|asset| (*asset, 0.0_f32)).collect();
-    for hit in index.search(query)? {
+    for hit in index.search(&SCORING, query, by_meaning) {
         let asset = assets[hit.key as usize];
         let share = if asset.kind() == AssetKind::Reference { REFERENCE_SHARE } else { 1.0 };
         let own = &mut ranked[hit.key as usize].1;
@@ -143,7 +177,25 @@ fn rank<'c, 'a>(assets: &[&'c Asset<'a>], query: &str) -> Result<Vec<(&'c Asset<
     }
     ranked.retain(|(_, score)| *score > 0.0);
     ranked.sort_by(|(_, left), (_, right)| right.total_cmp(left));
-    Ok(ranked)
+    (ranked, meaning.ranked(embedded, assets.len() - embedded))
+}
+
+/// The stored vectors, with those that a few new or edited assets lack.
+fn topped_up(root: &Path, model_id: &str, summaries: &[String]) -> AssetVectors {
+    let mut stored = AssetVectors::read(root, model_id);
+    let mut lacking = stored.lacking(summaries.iter().map(String::as_str));
+    lacking.truncate(MAX_EMBEDDED_BY_A_QUERY);
+    if let Ok(Some(model)) = Model::load()
+        && let Err(error) = stored.add(&model, &lacking)
+    {
+        tracing::debug!("some assets have no vector, because {error}");
+    }
+    stored
+}
+
+/// What an asset's vector is made of: its name, and what it says of itself.
+fn summary([name, about, ..]: &[String; 4]) -> String {
+    format!("{name}: {about}")
 }
 
 /// Stemming every body would take most of the command's time. Stems keep their first two letters,

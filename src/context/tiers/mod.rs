@@ -18,6 +18,7 @@ mod prose;
 mod provenance;
 mod quickref;
 mod route;
+mod vectors;
 
 pub(crate) use build::{Built, Change};
 pub(crate) use check::SizeReport;

@@ -50,6 +50,8 @@ pub(super) struct Output {
     /// The first ten that were withheld or did not fit.
     rejected: Vec<Rejected>,
     left_out: LeftOut,
+    #[serde(flatten)]
+    ranked: crate::Ranked,
     policy: String,
     log_size: u64,
     root: String,
@@ -59,6 +61,9 @@ pub(super) struct Output {
 #[derive(Serialize, JsonSchema)]
 struct Shown {
     statement: String,
+    /// About 1 for the same words. Under 0.2 it may not bear on the query at all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<f64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     cautions: Vec<&'static str>,
     #[serde(flatten)]
@@ -94,8 +99,20 @@ impl Tool for Recall {
             budget_tokens: Some(budget),
             ..Query::default()
         };
-        let render = |served: &Served| compact_json(&Shown::of(served));
-        context.agent.recall_fitted(&query, render, |_| {}).map(Output::of)
+        // The score comes after the budget is spent, so room is kept for it.
+        let render =
+            |served: &Served| compact_json(&Shown { score: Some(0.55), ..Shown::of(served) });
+        let answer = context.agent.recall_fitted(&query, render, |answer| {
+            let Some(limit) = context.reply_limit_bytes.get() else { return };
+            while compact_json(&Output::of(answer.clone())).len() > *limit
+                && let Some(last) = answer.accepted.pop()
+            {
+                answer.uncertainties.retain(|it| it.state.belief_id != last.state.belief_id);
+                answer.left_out.budget += 1;
+            }
+        })?;
+        context.agent.service().embed_in_background(answer.ranked.missing_vectors);
+        Ok(Output::of(answer))
     }
 }
 
@@ -119,6 +136,7 @@ impl Output {
                 .map(|it| Rejected { belief_id: it.belief_id.to_string(), reason: it.reason })
                 .collect(),
             left_out: answer.left_out,
+            ranked: answer.ranked,
             policy: answer.policy,
             log_size: answer.log_size,
             root: answer.root.to_string(),
@@ -131,6 +149,7 @@ impl Shown {
     fn of(served: &Served) -> Self {
         Self {
             statement: served.statement.clone(),
+            score: served.score,
             cautions: served.cautions(),
             axes: served.state.into(),
             scope: (served.scope.level != Level::Global).then(|| served.scope.to_string()),

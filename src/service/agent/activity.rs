@@ -40,7 +40,7 @@ impl Agent {
     pub(super) fn write_note<T>(
         &self,
         note: &NewClaim,
-        write: fn(&mut Ledger, &Signer, &NewClaim) -> Result<T>,
+        write: impl FnOnce(&mut Ledger, &Signer, &NewClaim) -> Result<T>,
     ) -> Result<T> {
         self.write(|ledger, signer| {
             log_intake(ledger, signer, note.session.as_deref())?;

@@ -24,7 +24,12 @@ pub struct AddedEvidence {
 impl Agent {
     /// Proposes a belief. See [`crate::Ledger::remember`].
     pub fn remember(&self, claim: &NewClaim) -> Result<Remembered> {
-        self.write_note(&self.stamped(claim), Ledger::remember)
+        let meaning = crate::beliefs::QueryMeaning::of(claim.statement.trim());
+        self.write_note(&self.stamped(claim), |ledger, signer, claim| {
+            let remembered = ledger.remember(signer, claim)?;
+            ledger.keep_vector_of(&remembered, meaning);
+            Ok(remembered)
+        })
     }
 
     /// Records a claim and its evidence without adopting it.
@@ -64,24 +69,6 @@ impl Agent {
     pub fn recall_at(&self, at: At, query: &Query) -> Result<Answer> {
         let at = self.with(|ledger| ledger.read(|view| at.resolve(view)))?;
         self.recall(&Query { at: Some(at), ..query.clone() })
-    }
-
-    /// As [`Agent::recall`], for a caller that lays beliefs out with `render`, and takes out with
-    /// `fit` what it has no room for, so that the receipt names only what the model gets.
-    pub(crate) fn recall_fitted(
-        &self,
-        query: &Query,
-        render: fn(&Served) -> String,
-        fit: impl FnOnce(&mut Answer),
-    ) -> Result<Answer> {
-        self.with_open(|open| {
-            let reader = self.signer.as_deref();
-            let mut answer = open.ledger.recall_with(&mut open.indexes, reader, query, render)?;
-            fit(&mut answer);
-            let served = answer.accepted.iter().chain(&answer.contradictions);
-            self.log_receipt(&mut open.ledger, served.map(|it| it.state.belief_id), [])?;
-            Ok(answer)
-        })
     }
 
     /// Explains a belief under a context policy, by default `default`. One that recall would withhold

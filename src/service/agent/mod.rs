@@ -3,6 +3,8 @@
 mod activity;
 mod beliefs;
 mod context;
+mod given;
+mod recall;
 
 use std::{
     collections::HashSet,

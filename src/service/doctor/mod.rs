@@ -3,6 +3,7 @@
 mod context;
 mod hooks;
 mod keys;
+mod model;
 mod store;
 mod user_files;
 mod versions;
@@ -57,6 +58,7 @@ impl Service {
         let mut checks = vec![context::check(&report, is_strict)];
         checks.extend(ledger_checks);
         checks.extend([hooks::check(self.root()), user_files::check(self)]);
+        checks.push(model::check(self));
         let status = checks.iter().map(|check| check.status).max().unwrap_or(Status::Pass);
         Ok(Health { status, checks, context: report })
     }

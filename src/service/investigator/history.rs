@@ -43,12 +43,13 @@ impl Investigator {
     /// What recall served to `reader` then, also if it is withheld today. A reader whose key has been
     /// revoked since, as happens in an incident, counts as any agent.
     pub fn recall_at(&self, at: At, reader: Option<&Signer>, query: &Query) -> Result<Answer> {
+        let query = query.with_meaning();
         self.past_the_gate("this recall", |ledger| {
             let (moment, reader) = ledger.read(|view| {
                 let is_active = |it: &&Signer| view.active_key(&it.public_key()).is_ok();
                 Ok((at.resolve(view)?, reader.filter(is_active)))
             })?;
-            ledger.recall_past(moment, reader, query, Served::line)
+            ledger.recall_past(moment, reader, &query, Served::line)
         })
     }
 

@@ -55,7 +55,9 @@ impl Investigator {
 
     /// What a sweep would mark stale or expired.
     pub fn plan_sweep(&self) -> Result<Sweep> {
-        self.past_the_gate("a sweep", |ledger| ledger.plan_sweep())
+        let unswept =
+            self.past_the_gate("a sweep", |ledger| ledger.read(crate::beliefs::Unswept::read))?;
+        Ok(unswept.compare_with(self.service.root()))
     }
 
     /// What an upgrade would change.

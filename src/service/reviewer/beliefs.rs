@@ -55,6 +55,9 @@ impl Reviewer {
 
     /// Moves one axis of a belief.
     pub fn transition(&self, belief: &str, to: Status, reason: &str) -> Result<BeliefState> {
+        if to == Status::Freshness(crate::Freshness::Fresh) && !reason.trim().is_empty() {
+            self.confirm_sources(belief, reason)?;
+        }
         self.write(|ledger, signer| ledger.transition(signer, belief, to, reason))
     }
 

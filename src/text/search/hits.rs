@@ -1,14 +1,19 @@
-//! Scores every match, and hands them out in rank order for as long as the caller asks.
+//! Blends the scores by words and by meaning, and hands out matches in rank order.
 
 use std::{cmp::Ordering, collections::BinaryHeap};
 
-use tantivy::{
-    Searcher, Term,
-    query::{EnableScoring, Query, TermQuery},
-    schema::IndexRecordOption,
-};
+/// Below this cosine, two texts have nothing to do with each other.
+const UNRELATED: f32 = 0.1;
 
-use super::{KEY_NAME, text_fields};
+/// From this cosine on, a document is a match in its own right. Between the two lie both the answers
+/// to loosely worded questions and mere neighbours, and no threshold parts them.
+const RELATED: f32 = 0.35;
+
+/// How many such guesses are offered.
+const MAX_GUESSES: usize = 10;
+
+/// A document that has no vector yet is taken to be as close as its words suggest, up to this.
+const MAX_ASSUMED_COSINE: f32 = 0.6;
 
 /// The matches not yet taken. `len()` counts them.
 pub(crate) struct Hits(BinaryHeap<Hit>);
@@ -16,45 +21,33 @@ pub(crate) struct Hits(BinaryHeap<Hit>);
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Hit {
     pub key: u64,
+    /// About 1 for the query's own text, and more with an identifier in common.
     pub score: f32,
+    /// It shares no word with the query, and is only loosely like it in meaning.
+    pub is_guess: bool,
 }
 
 impl Hits {
-    /// A gate may reject any number of the best, so no top-k pruning would be safe. Adding term by
-    /// term also fixes the order of the sums, so equal documents get exactly equal scores.
-    pub(super) fn find(
-        searcher: &Searcher,
-        weights: &[f32],
-        terms: &[String],
-    ) -> tantivy::Result<Self> {
-        let scoring = EnableScoring::enabled_from_searcher(searcher);
-        let mut scorers = Vec::new();
-        for (field, weight) in text_fields().zip(weights) {
-            for term in terms {
-                let term = Term::from_field_text(field, term);
-                let query = TermQuery::new(term, IndexRecordOption::WithFreqs);
-                scorers.push((query.weight(scoring)?, weight));
+    pub(super) fn by_words(scores: impl Iterator<Item = (u64, f32)>) -> Self {
+        let matches = scores.filter(|(_, score)| *score > 0.0);
+        Self(matches.map(|(key, score)| Hit { key, score, is_guess: false }).collect())
+    }
+
+    /// Takes each key with its score by words and its cosine.
+    pub(super) fn blended(scores: impl Iterator<Item = (u64, f32, Option<f32>)>) -> Self {
+        let (mut hits, mut guesses) = (Vec::new(), Vec::new());
+        for (key, by_words, cosine) in scores {
+            let cosine = cosine.unwrap_or(by_words.min(MAX_ASSUMED_COSINE));
+            let is_guess = by_words == 0.0 && cosine < RELATED;
+            let hit = Hit { key, score: (by_words + cosine) / 2.0, is_guess };
+            if !is_guess {
+                hits.push(hit);
+            } else if cosine >= UNRELATED {
+                guesses.push(hit);
             }
         }
-        let mut hits = Vec::new();
-        for segment in searcher.segment_readers() {
-            let mut scores = vec![0.0; segment.max_doc() as usize];
-            for (scorer, weight) in &scorers {
-                scorer.for_each(segment, &mut |document, score| {
-                    if let Some(sum) = scores.get_mut(document as usize) {
-                        *sum += score * **weight;
-                    }
-                })?;
-            }
-            let keys = segment.fast_fields().u64(KEY_NAME)?;
-            let matches = (0..).zip(scores).filter(|(_, score)| *score > 0.0);
-            hits.extend(
-                matches.filter_map(|(document, score)| {
-                    Some(Hit { key: keys.first(document)?, score })
-                }),
-            );
-        }
-        Ok(Self(hits.into()))
+        hits.extend(Self(guesses.into()).take(MAX_GUESSES));
+        Self(hits.into())
     }
 }
 

@@ -1,106 +1,137 @@
-//! Ranked search: BM25 over weighted fields, in memory or in a folder.
+//! Ranked search by words (BM25) and, where there are vectors, by meaning.
 //!
-//! An index holds terms and the caller's keys, never text, and decides nothing: whoever shows a hit
-//! first takes it through a gate. One on disk is derived, and may be deleted at any time.
+//! An index holds hashes of terms and the caller's keys, never text, and decides nothing: whoever
+//! shows a hit first takes it through a gate.
 
-mod disk;
+mod forms;
 mod hits;
+mod identifiers;
+mod keywords;
+mod likeness;
+mod meaning;
+mod postings;
+mod terms;
 #[cfg(test)]
 mod tests;
+pub(crate) mod vectors;
 mod words;
 
-use std::path::PathBuf;
+use bincode::{Decode, Encode};
+pub(crate) use hits::{Hit, Hits};
+pub(crate) use likeness::{Likeness, compare, content_stems, differ_by_meaningful_case};
+pub(crate) use meaning::Meaning;
+use postings::Postings;
+use terms::Analyzer;
+pub(crate) use vectors::{Vector, VectorKey, Vectors};
+use words::{is_filler, words};
 
-pub(crate) use hits::Hits;
-use tantivy::{
-    IndexBuilder, ReloadPolicy, Searcher, TantivyDocument, TantivyError,
-    directory::RamDirectory,
-    schema::{FAST, Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions},
-    tokenizer::TokenizerManager,
-};
+/// Names the layout of a saved index. Change it with the terms, and saved indexes are made again.
+const LAYOUT: &[u8] = b"credence keywords 2\n";
 
-use crate::{Error, Result};
+/// How matches are scored.
+pub(crate) struct Scoring {
+    /// A match in field `n` counts `weights[n]` times.
+    pub weights: &'static [f32],
+    /// BM25's k1: how much a repeated word adds.
+    pub repetition: f32,
+    /// BM25's b: how far a long field is marked down.
+    pub length_penalty: f32,
+}
 
-const KEY_NAME: &str = "key";
-const KEY_FIELD: Field = Field::from_field_id(0);
-
-/// What a writer may buffer before it starts another segment.
-const WRITER_MEMORY_BYTES: usize = 64 << 20;
-
-/// A snapshot of documents, each a key and one text for each field.
+/// Documents, numbered from 0 as they were added. Each has one text for each field.
+#[derive(Default, Encode, Decode)]
 pub(crate) struct Index {
-    searcher: Searcher,
-    weights: Vec<f32>,
-    stamp: Option<String>,
-    folder: Option<PathBuf>,
+    /// The caller's name for each document, and that of its vector.
+    keys: Vec<(u64, VectorKey)>,
+    fields: Vec<Field>,
+}
+
+#[derive(Default, Encode, Decode)]
+struct Field {
+    postings: Postings,
+    /// In words, for each document.
+    lengths: Vec<u16>,
+    total_length: u64,
+}
+
+pub(crate) struct Document<const FIELDS: usize> {
+    pub key: u64,
+    pub vector: VectorKey,
+    pub texts: [String; FIELDS],
 }
 
 impl Index {
-    /// Indexes `documents` in memory. A match in field `n` counts `weights[n]` times.
-    pub fn in_memory<const FIELDS: usize>(
-        weights: [f32; FIELDS],
-        documents: impl IntoIterator<Item = (u64, [impl AsRef<str>; FIELDS])>,
-    ) -> Result<Self> {
-        let build = || {
-            // The budget only sizes a table here, and most of these indexes are small.
-            let mut writer =
-                builder(FIELDS).single_segment_index_writer(RamDirectory::create(), 1 << 20)?;
-            for (key, texts) in documents {
-                writer.add_document(document(key, &texts))?;
+    /// Adds documents. Add each key once.
+    pub fn extend<const FIELDS: usize>(
+        &mut self,
+        documents: impl IntoIterator<Item = Document<FIELDS>>,
+    ) {
+        debug_assert!(self.keys.is_empty() || self.fields.len() == FIELDS);
+        self.fields.resize_with(FIELDS, Field::default);
+        let mut analyzer = Analyzer::default();
+        for Document { key, vector, texts } in documents {
+            for (field, text) in self.fields.iter_mut().zip(texts) {
+                let (terms, length) = analyzer.terms(&text);
+                let length = u16::try_from(length).unwrap_or(u16::MAX);
+                field.postings.add(self.keys.len(), terms);
+                field.lengths.push(length);
+                field.total_length += u64::from(length);
             }
-            Self::snapshot(&writer.finalize()?, &weights, None)
-        };
-        build().map_err(failed)
+            self.keys.push((key, vector));
+        }
     }
 
-    /// Every document that shares a term with `query`, best first; among equals, the higher key.
-    /// The query is plain text: no character in it is an operator. The order depends on the
-    /// documents alone, not on how or where they were indexed.
-    pub fn search(&self, query: &str) -> Result<Hits> {
-        Hits::find(&self.searcher, &self.weights, &words::query_terms(query)).map_err(failed)
+    pub fn keys(&self) -> &[(u64, VectorKey)] {
+        &self.keys
     }
 
-    fn snapshot(
-        index: &tantivy::Index,
-        weights: &[f32],
-        folder: Option<PathBuf>,
-    ) -> tantivy::Result<Self> {
-        let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
-        let stamp = index.load_metas()?.payload;
-        Ok(Self { searcher: reader.searcher(), weights: weights.to_vec(), stamp, folder })
+    /// Every match, best first; among equals, the higher key. The query is plain text: no character
+    /// in it is an operator. The order depends on the documents alone, not on how they were added.
+    ///
+    /// `meaning` is the query's, with a way to each document's vector by its number.
+    pub fn search<'v>(
+        &self,
+        scoring: &Scoring,
+        query: &str,
+        meaning: Option<(&Meaning, impl Fn(usize) -> Option<Vector<'v>>)>,
+    ) -> Hits {
+        let matches = keywords::score(self, scoring, query);
+        let keys = self.keys.iter().map(|(key, _)| *key);
+        match meaning {
+            None => Hits::by_words(keys.zip(matches.scores)),
+            Some((meaning, vector_of)) => {
+                let direction = meaning.direction(|word| matches.rarity_of(word));
+                let cosine = |number| vector_of(number).map(|it| it.cosine(&direction));
+                let scores = keys.zip(matches.scores.iter().copied()).enumerate();
+                Hits::blended(scores.map(|(number, (key, words))| (key, words, cosine(number))))
+            }
+        }
+    }
+
+    /// The bytes to save, with a `stamp` that says what the index covers.
+    pub fn encode_with(&mut self, stamp: &str) -> Vec<u8> {
+        self.fields.iter_mut().for_each(|field| field.postings.flatten());
+        let mut bytes = LAYOUT.to_vec();
+        let encoded =
+            bincode::encode_into_std_write((stamp, &*self), &mut bytes, bincode::config::legacy());
+        debug_assert!(encoded.is_ok(), "writing to memory cannot fail");
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
+    }
+
+    /// The stamp and the index. None if the bytes are damaged, or laid out by another release.
+    pub fn decode_with_stamp(bytes: &[u8]) -> Option<(String, Self)> {
+        let config = bincode::config::legacy().with_limit::<{ 1 << 31 }>();
+        let body = checked(bytes)?.strip_prefix(LAYOUT)?;
+        let ((stamp, index), _) =
+            bincode::decode_from_slice::<(String, Self), _>(body, config).ok()?;
+        let is_whole = index.fields.iter().all(|field| field.lengths.len() == index.keys.len());
+        is_whole.then_some((stamp, index))
     }
 }
 
-fn builder(fields: usize) -> IndexBuilder {
-    let indexing = TextFieldIndexing::default()
-        .set_tokenizer(words::ANALYZER_NAME)
-        .set_index_option(IndexRecordOption::WithFreqs);
-    let mut schema = Schema::builder();
-    schema.add_u64_field(KEY_NAME, FAST);
-    for number in 0..fields {
-        let options = TextOptions::default().set_indexing_options(indexing.clone());
-        schema.add_text_field(&format!("text{number}"), options);
-    }
-    let tokenizers = TokenizerManager::default();
-    tokenizers.register(words::ANALYZER_NAME, words::document_analyzer());
-    IndexBuilder::new().schema(schema.build()).tokenizers(tokenizers)
-}
-
-fn text_fields() -> impl Iterator<Item = Field> {
-    (1..).map(Field::from_field_id)
-}
-
-fn document(key: u64, texts: &[impl AsRef<str>]) -> TantivyDocument {
-    let mut document = TantivyDocument::new();
-    document.add_u64(KEY_FIELD, key);
-    text_fields().zip(texts).for_each(|(field, text)| document.add_text(field, text));
-    document
-}
-
-fn failed(cause: TantivyError) -> Error {
-    Error::unavailable(
-        "search-index",
-        format!("the search index failed: {cause}"),
-        "check the free disk space and try again; the index is rebuilt when it is damaged",
-    )
+/// `bytes` without the checksum that ends them, if it holds.
+fn checked(bytes: &[u8]) -> Option<&[u8]> {
+    let (body, checksum) = bytes.split_last_chunk()?;
+    (crc32fast::hash(body).to_le_bytes() == *checksum).then_some(body)
 }

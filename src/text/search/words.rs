@@ -1,16 +1,6 @@
-//! Turns text into the terms that are indexed and searched for.
+//! Splits text into words.
 
-use tantivy::tokenizer::{
-    AsciiFoldingFilter, PreTokenizedStream, PreTokenizedString, RemoveLongFilter, Stemmer,
-    TextAnalyzer, Token, Tokenizer,
-};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
-
-/// Stored in the index's schema. Change it with the terms, and indexes on disk are rebuilt.
-pub(super) const ANALYZER_NAME: &str = "words-1";
-
-/// Long enough for a SHA-512 in hex.
-const TERM_LIMIT_BYTES: usize = 130;
 
 /// Words that say nothing of a question's topic. Negations are not among them.
 const FILLER: &[&str] = &[
@@ -21,50 +11,8 @@ const FILLER: &[&str] = &[
     "with", "you", "your",
 ];
 
-pub(super) fn document_analyzer() -> TextAnalyzer {
-    analyzer(Words { skip_filler: false })
-}
-
-/// The distinct terms of a query, sorted. Filler words count only if there is nothing else.
-pub(super) fn query_terms(query: &str) -> Vec<String> {
-    let mut terms = Vec::new();
-    for skip_filler in [true, false] {
-        if terms.is_empty() {
-            analyzer(Words { skip_filler })
-                .token_stream(query)
-                .process(&mut |token| terms.push(token.text.clone()));
-        }
-    }
-    terms.sort_unstable();
-    terms.dedup();
-    terms
-}
-
-fn analyzer(words: Words) -> TextAnalyzer {
-    TextAnalyzer::builder(words)
-        .filter(RemoveLongFilter::limit(TERM_LIMIT_BYTES))
-        .filter(AsciiFoldingFilter)
-        .filter(Stemmer::default())
-        .build()
-}
-
-#[derive(Clone)]
-struct Words {
-    skip_filler: bool,
-}
-
-impl Tokenizer for Words {
-    type TokenStream<'a> = PreTokenizedStream;
-
-    fn token_stream<'a>(&'a mut self, text: &'a str) -> PreTokenizedStream {
-        let tokens = split(text)
-            .into_iter()
-            .filter(|word| !(self.skip_filler && FILLER.contains(&word.as_str())))
-            .enumerate()
-            .map(|(position, text)| Token { text, position, ..Token::default() })
-            .collect();
-        PreTokenizedString { text: String::new(), tokens }.into()
-    }
+pub(super) fn is_filler(word: &str) -> bool {
+    FILLER.contains(&word)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -76,7 +24,8 @@ enum Script {
     Separator,
 }
 
-fn split(text: &str) -> Vec<String> {
+/// The words of `text`, in lower case.
+pub(super) fn words(text: &str) -> Vec<String> {
     // NFKC makes full-width letters and half-width kana equal to their usual forms.
     let characters: Vec<char> =
         if text.is_ascii() { text.chars().collect() } else { text.nfkc().collect() };
@@ -130,25 +79,5 @@ fn script(character: char) -> Script {
         | '\u{f900}'..='\u{faff}'
         | '\u{20000}'..='\u{3ffff}' => Script::Unspaced,
         _ => Script::Spaced,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn queries_become_stems_parts_and_pairs() {
-        for (query, terms) in [
-            ("How do we run the Migrations?", "migrat run"),
-            ("to be", "be to"),
-            ("parseConfig max_retries", "config max pars parseconfig retri"),
-            ("Café ＡＰＩ C++ c#", "api c# c++ cafe"),
-            ("用Redis缓存", "redi 存 用 缓 缓存"),
-            ("ﾃｽﾄする", "する スト テス トす"),
-            ("title:(\"x\" OR -y)^2 *", "2 titl x y"),
-        ] {
-            assert_eq!(query_terms(query).join(" "), terms, "{query}");
-        }
     }
 }

@@ -51,7 +51,10 @@ impl Bench {
     pub fn credence(&self, directory: &Path, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.binary);
         command.current_dir(directory).args(arguments).stdin(Stdio::null());
-        command.env("HOME", self.scratch.path()).env_remove("XDG_CONFIG_HOME");
+        command
+            .env("HOME", self.scratch.path())
+            .env_remove("XDG_CONFIG_HOME")
+            .env_remove("XDG_DATA_HOME");
         command.env_remove("CREDENCE_KEY").env_remove("CREDENCE_LEDGER_ID");
         command
     }

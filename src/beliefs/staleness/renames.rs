@@ -1,0 +1,89 @@
+//! Finds where a cited file has gone, by its content, so that `mv` is followed as `git mv` is.
+
+use std::{
+    cell::OnceCell,
+    collections::HashSet,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use ledger_format::Hash;
+
+use super::earlier::MAX_COMPARED_BYTES;
+use crate::{project::relative_path, store::durable, text};
+
+const MAX_FILES_LISTED: usize = 20_000;
+const MAX_FILES_READ: usize = 200;
+
+/// Git's own threshold for a rename.
+const MIN_SHARE_KEPT: f32 = 0.5;
+
+#[derive(Default)]
+pub(super) struct Renames {
+    /// The files that git does not ignore, each with its size. Listed when first needed.
+    files: OnceCell<Vec<(PathBuf, u64)>>,
+}
+
+impl Renames {
+    /// The path of the file that is most like the cited version of `path`, whose text is `earlier`.
+    pub fn follow(
+        &self,
+        root: &Path,
+        cache: Option<&Path>,
+        path: &str,
+        digest: Hash,
+        earlier: Option<&str>,
+    ) -> Option<String> {
+        let lines: HashSet<_> = earlier.map(distinct_lines).unwrap_or_default();
+        let rated = |file: &Path| {
+            let path = relative_path(root, file).filter(|_| file.is_file())?;
+            let bytes = text::read_bytes(file, MAX_COMPARED_BYTES as u64).ok()?;
+            let share = if Hash(text::digest(&bytes)) == digest && !bytes.is_empty() {
+                f32::INFINITY
+            } else {
+                let text = text::decode(&bytes)?;
+                let others = distinct_lines(&text);
+                lines.intersection(&others).count() as f32 / lines.len().max(others.len()) as f32
+            };
+            (share >= MIN_SHARE_KEPT).then_some((share, path))
+        };
+        let note = cache.map(|cache| cache.join(format!("{digest}.moved")));
+        let noted = note.as_ref().and_then(|note| fs::read_to_string(note).ok());
+        if let Some((_, path)) = noted.and_then(|path| rated(&root.join(path))) {
+            return Some(path);
+        }
+        let candidates = self.likeliest(root, Path::new(path), earlier.map(str::len));
+        let rated = candidates.into_iter().filter_map(rated);
+        let (_, found) = rated.reduce(|best, next| if next.0 > best.0 { next } else { best })?;
+        if let Some((cache, note)) = cache.zip(note) {
+            _ = durable::make_folder(cache).map(|()| fs::write(note, &found));
+        }
+        Some(found)
+    }
+
+    /// Those with the same name first, then the same extension, and then the nearest in size.
+    fn likeliest(&self, root: &Path, old: &Path, old_size: Option<usize>) -> Vec<&Path> {
+        let mut files: Vec<_> = self.files.get_or_init(|| list(root)).iter().collect();
+        files.sort_by_cached_key(|(file, size)| {
+            let distance = old_size.map(|old| size.abs_diff(old as u64));
+            let is_other_kind = distance != Some(0) && file.extension() != old.extension();
+            (file.file_name() != old.file_name(), is_other_kind, distance, file)
+        });
+        files.into_iter().take(MAX_FILES_READ).map(|(file, _)| file.as_path()).collect()
+    }
+}
+
+fn list(root: &Path) -> Vec<(PathBuf, u64)> {
+    let mut walk = ignore::WalkBuilder::new(root);
+    walk.hidden(false).filter_entry(|it| it.file_name() != ".git" && it.file_name() != ".credence");
+    let sized = walk.build().flatten().take(MAX_FILES_LISTED).filter_map(|entry| {
+        let size = entry.metadata().ok().filter(|it| it.is_file())?.len();
+        Some((entry.into_path(), size))
+    });
+    sized.collect()
+}
+
+/// Without those, such as a lone brace, that any file has.
+fn distinct_lines(text: &str) -> HashSet<&str> {
+    text.lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric)).collect()
+}
