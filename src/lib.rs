@@ -49,7 +49,9 @@ mod time;
 mod web;
 
 pub use activity::{Action, ActionKind, Reading};
-pub use admin::{DetachedSignature, KeyInfo, LedgerStatus, Paths, Revoked, Tally, Upgraded};
+pub use admin::{
+    DetachedSignature, Enrolment, KeyInfo, LedgerStatus, Paths, Revoked, Tally, Upgraded, Withdrawn,
+};
 pub use beliefs::*;
 #[doc(hidden)]
 #[cfg(feature = "cli")]

@@ -110,7 +110,10 @@ impl State {
     /// The rows whose keys begin with `prefix`, in key order.
     pub fn scan<R: Row>(&self, prefix: &[u8]) -> impl Iterator<Item = (Vec<u8>, R)> + use<'_, R> {
         let prefix = prefix.to_vec();
-        self.scan_from(&prefix).take_while(move |(key, _)| key.starts_with(&prefix))
+        // The row after the last may be of another type, so it must not be decoded.
+        let rows =
+            self.pairs(R::TABLE, &prefix).take_while(move |(key, _)| key.starts_with(&prefix));
+        rows.map_while(|(key, value)| Some((key, self.decode(&value)?)))
     }
 
     /// The rows from the key `start` on.

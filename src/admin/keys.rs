@@ -2,14 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use ledger_format::{
-    Enrol, Extended, Extras, KeyType, PublicKey, Revoke, Role, Sensitivity, is_name,
-};
+use ledger_format::{KeyType, PublicKey, Revoke, Role, Sensitivity, is_name};
 use serde::Serialize;
 
-use super::Tally;
+use super::{Enrolment, Tally, Withdrawn, people};
 use crate::{
-    Error, Ledger, OfferedKey, Result, Signer,
+    Error, Ledger, Result, Signer,
     keys::openssh_line,
     ledger::{Group, View, require_reason},
     rules::{Ballot, Key, Proposal},
@@ -31,6 +29,9 @@ pub struct KeyInfo {
     pub key_type: KeyType,
     /// The key as a `.pub` file has it.
     pub public_key: String,
+    /// The person whom an agent's key belongs to.
+    #[serde(rename = "for")]
+    pub person: Option<String>,
     /// What it may do.
     pub roles: Vec<Role>,
     /// The position at which its enrolment took effect.
@@ -50,6 +51,10 @@ pub struct Revoked {
     /// The position of the present policy, if a key that fell signed it since the position given.
     /// A revocation does not undo a policy, so an owner should read it.
     pub policy_to_check: Option<u64>,
+    /// The position from which their word is withdrawn, if one was given.
+    pub since: Option<u64>,
+    /// What they had vouched for from there on.
+    pub withdrawn: Vec<Withdrawn>,
 }
 
 impl Ledger {
@@ -68,34 +73,10 @@ impl Ledger {
         name: &str,
         roles: &[Role],
     ) -> Result<Tally> {
-        self.enrol_offered(signer, &key.into(), name, roles)
+        self.add_key(signer, &Enrolment::new(key, name, roles))
     }
 
-    /// As [`Ledger::enrol`]. A proof of possession must hold, and from format 2 on the log keeps it.
-    pub(crate) fn enrol_offered(
-        &mut self,
-        signer: &Signer,
-        offered: &OfferedKey,
-        name: &str,
-        roles: &[Role],
-    ) -> Result<Tally> {
-        let (key, name) = (offered.key(), check_name(name)?);
-        // Another letter case must not make a second principal, with a second vote.
-        let known = self
-            .keys()?
-            .into_iter()
-            .map(|key| key.name)
-            .find(|known| known.to_lowercase() == name.to_lowercase());
-        let roles = Role::ALL.iter().copied().filter(|role| roles.contains(role)).collect();
-        let enrol = Enrol { key, principal: known.unwrap_or_else(|| name.to_owned()), roles };
-        let proof = offered.proof_for(self.id(), &enrol.principal)?;
-        let format = self.read(|view| Ok(view.format()))?;
-        let extras = Extras { proof: proof.filter(|_| format > 1), ..Extras::default() };
-        self.write(signer, Group::of(|_| Extended::new(enrol.clone(), extras)))?;
-        self.read(|view| Ok(Tally::of(view, &Proposal::Enrol(enrol))))
-    }
-
-    /// Revokes every key of a principal, or the key with a fingerprint. With `since`, what they
+    /// Revokes every key of a principal and of their agents, or the key with a fingerprint. With `since`, what they
     /// raised, approved, cleared or enrolled from that position on goes back before a reviewer.
     /// A key whose enrolment still waits for votes counts too.
     pub fn revoke(
@@ -117,7 +98,10 @@ impl Ledger {
         }
         let (mut named, known) = (
             self.read(|view| {
-                pick(enrolled(view).chain(awaiting_votes(view)).collect(), name_or_fingerprint)
+                let candidates = enrolled(view).chain(awaiting_votes(view)).collect();
+                let own = pick(candidates, name_or_fingerprint)?;
+                // Agents' keys go first, or they would fall with their person's before their turn.
+                Ok([people::agents_of(view, name_or_fingerprint), own].concat())
             })?,
             self.keys()?,
         );
@@ -133,7 +117,9 @@ impl Ledger {
                 reason: texts.add(reason, Sensitivity::Internal),
             });
         }
+        let approved = self.read(|view| Ok(people::approvals(view)))?;
         self.write(signer, group)?;
+        let withdrawn = self.read(|view| Ok(people::withdrawn(view, first, &approved)))?;
         let mut revoked = self.keys()?;
         revoked.retain(|key| key.revoked_at >= Some(first) || named.contains(&key.fingerprint));
         let policy_to_check = self.read(|view| {
@@ -150,18 +136,19 @@ impl Ledger {
                 .filter(by_revoked))
         })?;
         named.retain(|key| info_of(key).is_none());
-        Ok(Revoked { revoked, cancelled: named, policy_to_check })
+        Ok(Revoked { revoked, cancelled: named, policy_to_check, since, withdrawn })
     }
 }
 
 impl KeyInfo {
     fn of(key: Key) -> Self {
-        let Key { key, principal, roles, enrolled_at, revoked_at, .. } = key;
+        let Key { key, principal, roles, person, enrolled_at, revoked_at, .. } = key;
         Self {
             name: principal,
             fingerprint: key,
             key_type: key.key_type(),
             public_key: openssh_line(&key),
+            person,
             roles,
             enrolled_at,
             revoked_at,

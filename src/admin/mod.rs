@@ -3,6 +3,7 @@
 mod attest;
 mod init;
 mod keys;
+mod people;
 mod policy;
 mod policy_file;
 mod status;
@@ -12,6 +13,7 @@ mod votes;
 pub use attest::DetachedSignature;
 pub(crate) use keys::find_keys;
 pub use keys::{KeyInfo, Revoked};
+pub use people::{Enrolment, Withdrawn};
 pub(crate) use policy::ProposedPolicy;
 pub(crate) use policy_file::PolicyFile;
 pub use status::{LedgerStatus, Paths};

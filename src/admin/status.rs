@@ -22,6 +22,8 @@ pub struct LedgerStatus {
     pub format: u32,
     /// The version of the rules in force.
     pub rules: u32,
+    /// This checkout's name among the ledger's repositories.
+    pub repo: Option<String>,
     /// The number of events.
     pub events: u64,
     /// Their Merkle root.
@@ -76,6 +78,7 @@ impl Ledger {
                 ledger_id: view.ledger_id,
                 format: view.format(),
                 rules: view.versions().rules,
+                repo: view.repository.name().map(str::to_owned),
                 events: view.head.size,
                 root: view.head.root,
                 keys: view.rows::<Key>().filter(|key| key.revoked_at.is_none()).count(),

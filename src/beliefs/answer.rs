@@ -60,6 +60,8 @@ pub struct Answer {
     pub withheld_since: usize,
     /// The remote's events that the last sync saw and could not take in. They may hold a quarantine.
     pub unpulled: u64,
+    /// What this copy of the ledger may lack, such as newer events or some beliefs' text.
+    pub caveats: Vec<String>,
 }
 
 /// A belief that passed the gate.

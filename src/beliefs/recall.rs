@@ -159,7 +159,7 @@ fn gate_of<'a>(
     }
     policy.max_sensitivity =
         policy.max_sensitivity.min(query.max_sensitivity.unwrap_or(Sensitivity::Secret));
-    Ok(Gate { state: view, policy, reader, now })
+    Ok(Gate { state: view, policy, reader, repo: view.repository.name(), now })
 }
 
 fn answer(
@@ -169,6 +169,7 @@ fn answer(
     indexes: &mut RecallIndexes,
     render: fn(&Served) -> String,
 ) -> Result<Answer> {
+    view.repository.require_known(view)?;
     let mut selection = Selection::new(view, gate, query, render);
     let unexamined = match query.text.as_deref().filter(|text| !text.trim().is_empty()) {
         Some(text) => consider_matches(&mut selection, view, gate, indexes, text)?,

@@ -142,7 +142,9 @@ impl NewClaim {
     /// things would be a way to guess secrets.
     pub(crate) fn existing(&self, view: &View, signer: &Signer) -> Option<EventId> {
         let mut same = view.beliefs_on(Topic::Statement(&self.statement));
-        same.retain(|(belief, claim)| belief.is_quarantined() || may_know(view, signer, claim));
+        same.retain(|(belief, claim)| {
+            belief.is_quarantined() || view.is_here(claim) && may_know(view, signer, claim)
+        });
         let quarantined = same.iter().find(|(belief, _)| belief.is_quarantined());
         quarantined
             .or_else(|| same.iter().find(|(_, claim)| claim.scope == self.scope))

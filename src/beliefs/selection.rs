@@ -100,6 +100,7 @@ impl<'a> Selection<'a> {
             left_out: LeftOut { unexamined, ..self.left_out },
             withheld_since: 0,
             unpulled: 0,
+            caveats: Vec::new(),
         }
     }
 
@@ -183,6 +184,6 @@ impl<'a> Selection<'a> {
     }
 
     fn is_in_scope(&self, claim: &Claim) -> bool {
-        gate::is_in_scope(claim, self.query.scope.as_ref())
+        self.view.is_here(claim) && gate::is_in_scope(claim, self.query.scope.as_ref())
     }
 }

@@ -91,7 +91,7 @@ impl Overtaken {
 fn plan(view: &View, root: &Path, now: Timestamp) -> Result<Sweep> {
     let terms = view.policy().terms;
     let (mut sweep, mut changed, mut watched) = (Sweep::default(), BTreeMap::new(), Watched::new());
-    for belief in view.rows::<Belief>().filter(|belief| belief.freshness != Freshness::Expired) {
+    for belief in view.beliefs_here().filter(|belief| belief.freshness != Freshness::Expired) {
         sweep.checked += 1;
         let (belief_id, from) = (belief.id, belief.freshness);
         let aged = by_age(&belief, &view.claim_of(&belief)?, &terms, now);

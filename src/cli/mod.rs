@@ -132,4 +132,5 @@ fn start_diagnostics() {
     // sled panics on damaged files. The store catches that and rebuilds, so it is no news to the user.
     panic::set_hook(Box::new(|panic| tracing::debug!(%panic)));
     crate::progress::enable();
+    std::env::current_exe().into_iter().for_each(crate::service::sync_in_background_with);
 }

@@ -2,7 +2,10 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 
 use ledger_format::{Hash, Sensitivity};
@@ -48,6 +51,11 @@ pub(super) struct Session {
         hide_env_values = true
     )]
     checkpoint_signer: Vec<String>,
+    /// Act as this one of the ledger's repositories; CREDENCE_REPO pins the name
+    #[arg(long, global = true, value_name = "NAME")]
+    pub repo: Option<String>,
+    #[arg(skip)]
+    pub all_repos: AtomicBool,
     #[arg(skip)]
     service: OnceLock<Service>,
 }
@@ -105,7 +113,14 @@ impl Session {
     /// As [`Session::service`], for a command with pins or an export of its own. Call it first.
     pub fn service_with(&self, pins: Pins, export: Option<PathBuf>) -> Result<&Service> {
         debug_assert!(self.service.get().is_none(), "the pins would be passed over");
-        let options = Options { pins, export, on_notice: Some(Arc::new(warn)), wait: None };
+        let options = Options {
+            pins,
+            export,
+            on_notice: Some(Arc::new(warn)),
+            wait: None,
+            repo: self.repo.clone(),
+            all_repos: self.all_repos.load(Relaxed),
+        };
         let service = Service::open_with(".", options)?;
         Ok(self.service.get_or_init(|| service))
     }
@@ -158,20 +173,6 @@ impl Session {
         Ok(self.service()?.typed_file(typed)?.unwrap_or_else(|| typed.to_owned()))
     }
 
-    /// Opens the ledger, held to `--ledger-id`, and says what opening mended.
-    pub fn ledger(&self) -> Result<Ledger> {
-        self.pinned_id()?;
-        self.service()?.close();
-        Ledger::open(".").inspect(warn_of_notices)
-    }
-
-    /// As [`Session::ledger`], but asks no database, even in write-through mode.
-    pub fn local_ledger(&self) -> Result<Ledger> {
-        self.pinned_id()?;
-        self.service()?.close();
-        Ledger::open_local(&self.project()?).inspect(warn_of_notices)
-    }
-
     pub fn agent_key_path(&self) -> Result<PathBuf> {
         if self.key.is_some() || self.reviewer {
             return self.reviewer_key_path();
@@ -218,14 +219,6 @@ impl Session {
 
 pub(super) fn warn_of_notices(ledger: &Ledger) {
     ledger.notices().iter().for_each(|notice| warn(notice));
-}
-
-/// Runs work that may rewrite the store, and says what that mended or deleted, even if it fails.
-pub(super) fn rewriting<T>(mut ledger: Ledger, work: impl FnOnce(&mut Ledger) -> T) -> T {
-    let told = ledger.notices().len();
-    let outcome = work(&mut ledger);
-    ledger.notices().iter().skip(told).for_each(|notice| warn(notice));
-    outcome
 }
 
 /// What this command was run with, after the program's name.

@@ -6,6 +6,7 @@ use ledger_format::FileTerms;
 
 use crate::{
     Ledger, Pins, Result,
+    ledger::Repository,
     rules::{self, State},
 };
 
@@ -24,19 +25,24 @@ impl Ledger {
     /// By the projections, which is quick.
     pub(crate) fn reviews(&self) -> Result<Reviews> {
         self.require_undamaged()?;
-        self.read(|view| Ok(Reviews::of(view)))
+        self.read(|view| Reviews::of(view, view.repository))
     }
 
     /// By the signed events alone. Fails where `verify` would.
     pub(crate) fn verified_reviews(&self, pins: &Pins) -> Result<Reviews> {
-        self.read_verified(pins, |view| Ok(Reviews::of(view)))
+        self.read_verified(pins, |view| Reviews::of(view, view.repository))
     }
 }
 
 impl Reviews {
-    pub fn of(state: &State) -> Self {
-        let files = state.rows::<rules::File>().map(|file| (file.path.clone(), file)).collect();
-        Self { has_ledger: true, terms: state.policy().terms.files, files, ..Self::default() }
+    /// Fails if the ledger has named repositories, and this is none of them.
+    pub fn of(state: &State, repository: &Repository) -> Result<Self> {
+        repository.require_known(state)?;
+        let files = state
+            .rows::<rules::File>()
+            .map(|file| (file.path.clone(), file.in_repo(repository.name())))
+            .collect();
+        Ok(Self { has_ledger: true, terms: state.policy().terms.files, files, ..Self::default() })
     }
 
     pub fn has_baseline(&self) -> bool {

@@ -91,7 +91,7 @@ pub(super) enum Objection {
 impl Ledger {
     /// The labels of the context files as they are on disk, and the approved files that are gone.
     pub fn labels(&self) -> Result<Vec<FileLabel>> {
-        let reviews = self.read(|view| Ok(Reviews::of(view)))?;
+        let reviews = self.read(|view| Reviews::of(view, view.repository))?;
         FileLabel::on_disk(self.root(), &reviews)
     }
 

@@ -114,7 +114,11 @@ impl Ledger {
         self.inspect(None, |lens| match BeliefProvenance::like(lens, belief_or_path)? {
             Some(belief) => Ok(Provenance::Belief(Box::new(belief))),
             None => {
-                let survey = Survey::take(self.root(), &Reviews::of(lens.view), &Reach::default())?;
+                let survey = Survey::take(
+                    self.root(),
+                    &Reviews::of(lens.view, lens.view.repository)?,
+                    &Reach::default(),
+                )?;
                 FileProvenance::of(lens, self.root(), &survey, belief_or_path).map(Provenance::File)
             }
         })

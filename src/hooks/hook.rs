@@ -74,13 +74,15 @@ impl Hook {
         match point {
             HookPoint::AfterTool => reply.context = steer::after_output(call, &limits),
             HookPoint::BeforeCompaction => compaction::note(call, &project),
-            HookPoint::End => {}
+            HookPoint::End => service.pull_if_due(),
             _ => {
+                let copy_age = super::sync::refresh(&service, point, self.strict)?;
                 let policy = service.gated(None).hook_policy()?;
                 strictness::note(&project, policy.ledger_id, policy.is_strict);
                 let blocks = (self.strict || policy.is_strict) && point.can_block();
                 reply = unapproved::check(call, point, &service, &policy.reviews, blocks)?;
                 recorder.iter().for_each(|it| it.apply_policy(&mut reply, &policy, blocks));
+                copy_age.inspect(|age| super::sync::warn(&mut reply, age));
             }
         }
         recorder.iter().for_each(|it| it.observe(&mut reply));

@@ -9,6 +9,7 @@ mod record;
 mod reply;
 mod steer;
 mod strictness;
+mod sync;
 mod unapproved;
 
 use call::Call;

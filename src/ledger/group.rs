@@ -14,15 +14,18 @@ use crate::{
 };
 
 /// Unsigned events that take effect together or not at all.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Group {
     pub(super) drafts: Vec<Draft>,
     pub(super) role: Option<Role>,
+    /// The repository that it is for, if that is not the ledger's own.
+    pub(super) repository: Option<super::Repository>,
 }
 
+#[derive(Clone)]
 pub(super) struct Draft {
     id: EventId,
-    body: Extended,
+    pub(super) body: Extended,
     texts: Texts,
 }
 
@@ -37,7 +40,7 @@ pub(super) struct Rehearsal {
 }
 
 /// The text of one event.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Texts(Vec<(ContentRef, Content)>);
 
 impl Group {

@@ -9,6 +9,7 @@ mod projections;
 mod recovery;
 mod release;
 mod replay;
+mod repository;
 mod rewind;
 mod salvage;
 mod transfer;
@@ -34,6 +35,9 @@ pub use prepared::{Prepared, Signed};
 use projections::Projector;
 use recovery::Opened;
 pub(crate) use replay::{Replay, flaw_error};
+pub(crate) use repository::{
+    Repository, check_name as check_repository_name, require_format_for_names,
+};
 pub use transfer::Exported;
 pub(crate) use upstream::Upstream;
 pub(crate) use verify::open_export;
@@ -61,6 +65,7 @@ pub struct Ledger {
     /// Whether others have had the store since it was opened.
     was_released: bool,
     root: PathBuf,
+    repository: Repository,
     /// None for an export that is read in place.
     folder: Option<Folder>,
     /// The journal, or the export.
@@ -79,6 +84,7 @@ impl Ledger {
         let (id, folder) = project.existing_store()?;
         let mut ledger = Self::unopened(project.root(), Some(folder));
         ledger.patience = patience;
+        ledger.repository = Repository::of(ledger.folder())?;
         ledger.load()?;
         if ledger.id() != id && ledger.damage.is_none() {
             return Err(Error::refused(
@@ -94,6 +100,8 @@ impl Ledger {
     pub(crate) fn from_export(path: &Path, root: &Path, pins: &Pins) -> Result<Self> {
         let mut ledger = Self::unopened(root, None);
         ledger.log_file = path.to_owned();
+        let stored = Project::find(root).and_then(|project| project.existing_store());
+        ledger.repository = Repository::of(stored.ok().map(|(_, folder)| folder).as_ref())?;
         ledger.replay = Replay::indexed();
         audit::run(&mut ledger.replay, open_export(path)?, pins.pinned(), |_, _| {})?
             .require_ok()?;
@@ -201,7 +209,7 @@ impl Ledger {
     }
 
     fn read_from<T>(&self, replay: &Replay, read: impl FnOnce(&View) -> Result<T>) -> Result<T> {
-        let answer = read(&View::new(replay, &self.replay.state));
+        let answer = read(&View::new(replay, &self.replay.state, &self.repository));
         self.check_reads().and(answer)
     }
 
@@ -226,6 +234,7 @@ impl Ledger {
             patience: Patience::default(),
             was_released: false,
             root: root.to_owned(),
+            repository: Repository::default(),
             log_file: folder.as_ref().map(Folder::journal).unwrap_or_default(),
             folder,
             damage: None,

@@ -57,7 +57,7 @@ impl Ledger {
     /// Rehearses the groups as signed by `key`. It writes nothing, not even a refusal.
     #[allow(dead_code, reason = "for callers that sign elsewhere")]
     pub(crate) fn prepare(&mut self, key: PublicKey, groups: &[Group]) -> Result<Prepared> {
-        Ok(self.prepare_without(0..0, key, groups)?)
+        Ok(self.prepare_without(0..0, key, &self.in_repository(groups)?)?)
     }
 
     /// Appends events that were signed while the store was free. If others have written since they
@@ -93,12 +93,13 @@ impl Ledger {
         signed: &Signed,
         precondition: Precondition,
     ) -> Result<(), Stopped> {
+        let repository = self.repository.clone();
         if signed.events.is_empty() {
             return Ok(());
         }
         let agent_key = self.agent_key_path();
         self.append(&|replay| {
-            precondition(&View::new(replay, &replay.state))?;
+            precondition(&View::new(replay, &replay.state, &repository))?;
             signed.replay_on(replay, agent_key.as_deref())
         })
     }

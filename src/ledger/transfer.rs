@@ -142,6 +142,7 @@ impl Ledger {
         let folder = project.store_of(id);
         project.make_store(id)?;
         let mut ledger = Self::unopened(project.root(), Some(folder.clone()));
+        ledger.repository = super::Repository::of(Some(&folder))?;
         ledger.take_turn(&folder).map_err(|cause| cause.into_error(&folder.0))?;
         if project.has_store(id) {
             ledger.load()?;

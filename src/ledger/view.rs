@@ -5,7 +5,7 @@ use std::ops::{Deref, Range};
 use ledger_format::{Body, EventId, Hash, Head, PublicKey, Record};
 
 use super::{
-    Outcome, Topic,
+    Outcome, Repository, Topic,
     index::{self, Mention, Position},
     replay::Replay,
 };
@@ -24,16 +24,29 @@ pub(crate) struct View<'a> {
     log: &'a State,
     pub ledger_id: Hash,
     pub head: Head,
+    /// The repository that it is read for.
+    pub repository: &'a Repository,
 }
 
 impl<'a> View<'a> {
-    pub(super) fn new(replay: &'a Replay, log: &'a State) -> Self {
-        Self { state: &replay.state, log, ledger_id: replay.ledger_id(), head: replay.head() }
+    pub(super) fn new(replay: &'a Replay, log: &'a State, repository: &'a Repository) -> Self {
+        Self {
+            state: &replay.state,
+            log,
+            ledger_id: replay.ledger_id(),
+            head: replay.head(),
+            repository,
+        }
     }
 
     /// The same log, with the rules' state as it was at some earlier point.
     pub fn with_state(&self, state: &'a State) -> Self {
         Self { state, ..*self }
+    }
+
+    /// The same moment, as another repository sees it.
+    pub fn in_repository(&self, repository: &'a Repository) -> Self {
+        Self { repository, ..*self }
     }
 
     pub fn record(&self, position: u64) -> Option<Record> {

@@ -73,7 +73,7 @@ impl Ledger {
         groups: &[Group],
         precondition: Precondition,
     ) -> Result<()> {
-        match self.sign_and_append(signer, groups, precondition) {
+        match self.sign_and_append(signer, &self.in_repository(groups)?, precondition) {
             // Nobody is asked for a touch in order to record a refusal.
             Err(Stopped::Refused(refusal, attempt)) if !signer.public_key().can_show_touch() => {
                 self.log_refusal(signer, attempt)?;
@@ -100,8 +100,9 @@ impl Ledger {
         if groups.iter().all(Group::is_empty) {
             return Ok(self.require_writable()?);
         } else if !signer.can_wait() {
+            let repository = self.repository.clone();
             return self.append(&|replay| {
-                precondition(&View::new(replay, &replay.state))?;
+                precondition(&View::new(replay, &replay.state, &repository))?;
                 let mut events = Vec::new();
                 for group in groups {
                     events.extend(sign(replay, signer, group)?);

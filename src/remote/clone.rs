@@ -10,12 +10,12 @@ use super::{
     backend::{Fetched, Mark, Spool},
     compare::{self, Texts},
     exchange::{Exchange, blame},
-    link,
+    last_seen, link,
     postgres::Postgres,
     report::Watch,
     settings::checked,
 };
-use crate::{Error, Hash, Ledger, Pins, Result, Signer, project::Project, store::durable};
+use crate::{Error, Hash, Ledger, Pins, Result, Signer, project::Project, store::durable, time};
 
 impl Ledger {
     /// Fetches and verifies a ledger for the project that holds `directory`, accepts its remote, and
@@ -28,7 +28,17 @@ impl Ledger {
         settings: &RemoteSettings,
         pins: &Pins,
     ) -> Result<(Self, Synced)> {
-        let project = Project::find(directory.as_ref())?;
+        Self::clone_since(directory.as_ref(), settings, pins, None)
+    }
+
+    /// As [`Ledger::clone_remote`], held to the head in the file `last_seen`, which is then renewed.
+    pub(crate) fn clone_since(
+        directory: &Path,
+        settings: &RemoteSettings,
+        pins: &Pins,
+        last_seen: Option<&Path>,
+    ) -> Result<(Self, Synced)> {
+        let (project, read_began) = (Project::find(directory)?, time::now());
         let (settings, named) = (checked(settings, project.root())?, project.ledger_id()?);
         named.map_or(Ok(()), |named| pins.check_ledger(named))?;
         let pinned =
@@ -41,6 +51,9 @@ impl Ledger {
         let mirror = download.path().join("mirror");
         let Fetched { end, mut events, texts, .. } =
             fetch(&settings.url, pinned.or(named), &project, &mirror)?;
+        last_seen
+            .iter()
+            .try_for_each(|file| last_seen::require_extended(file, pinned, &mut events))?;
 
         let held = named.filter(|id| project.has_store(*id)).map(|_| {
             Self::open_local(&project).map(|it| (it.size(), it.require_undamaged().is_err()))
@@ -73,6 +86,7 @@ impl Ledger {
             settings.clone(),
             SyncOptions::default(),
         )?;
+        exchange.read_began = read_began;
         let is_alike = held == 0 && end.events == ledger.size();
         exchange.note(
             Mark { events: ledger.size(), ..end },
@@ -82,6 +96,7 @@ impl Ledger {
         );
         exchange.link.accepted = Some(settings);
         exchange.save(&mut ledger)?;
+        last_seen.iter().try_for_each(|file| last_seen::note(file, ledger.id(), ledger.head()))?;
         ledger.attach_write_through()?;
 
         let mut report = Synced { pulled: ledger.size().saturating_sub(held), ..Synced::default() };

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use ledger_format::{Body, Hash, Record, Role, Target};
+use ledger_format::{Body, Extended, Hash, Record, Role, Target};
 
 use super::{Protection, Synced, compare::Comparison};
 use crate::{
@@ -133,6 +133,6 @@ fn again(event: &Record, fork: u64) -> Option<Group> {
         for (signed, piece) in event.envelope().content.iter().zip(event.content()) {
             texts.add(piece.as_ref().map_or(ABSENT_TEXT, |piece| &piece.text), signed.sensitivity);
         }
-        body
+        Extended::new(body, event.extras().clone())
     }))
 }

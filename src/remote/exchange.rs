@@ -6,11 +6,12 @@
 
 use std::{collections::BTreeSet, path::Path, thread, time::Duration};
 
-use ledger_format::{EventId, Hash, Head, Record, Sensitivity};
+use ledger_format::{EventId, Hash, Head, Record, Sensitivity, Timestamp};
 
 use super::{
     RemoteSettings, SyncOptions, Synced,
     address::Address,
+    automatic,
     backend::{Batch, Fetched, Line, Mark, Remote},
     link::{Link, Seen},
     pull::Pulled,
@@ -34,6 +35,8 @@ pub(super) struct Exchange {
     /// The link as it was last read or saved. If the file differs, another process has synced.
     saved: Link,
     folder: Folder,
+    /// When the newest read began.
+    pub read_began: Timestamp,
     /// Whether the caller will try again with a person's key, if that is asked for.
     pub has_another_key: bool,
     /// Whether the last failure was for want of a key that a person holds.
@@ -69,6 +72,7 @@ impl Exchange {
             options,
             saved,
             folder: folder.clone(),
+            read_began: time::now(),
             has_another_key: false,
             needs_another_key: false,
         })
@@ -84,6 +88,7 @@ impl Exchange {
     /// Reads what is new, for a caller that has not yet opened the store.
     pub fn read_ahead(&mut self) -> Result<Fetched> {
         let since = self.resumable().map(|seen| seen.mark.clone()).unwrap_or_default();
+        self.read_began = time::now();
         self.remote.read(&since)
     }
 
@@ -107,6 +112,9 @@ impl Exchange {
                 let mut report = progress.report;
                 report.withheld = self.link.seen.as_ref().map_or(0, |seen| seen.withheld);
                 report.erased_on_remote = self.blank_erased(ledger)?;
+                if self.keeps_link() {
+                    automatic::forget_failure(&self.folder);
+                }
                 return Ok(report);
             }
         }
@@ -133,6 +141,7 @@ impl Exchange {
         let fetched = match fetched.filter(|it| it.start == since || it.start == Mark::default()) {
             Some(fetched) => fetched,
             None => {
+                self.read_began = time::now();
                 let read = self.call_remote(ledger, since.events, |remote| {
                     if round > 0 {
                         let limit = BACK_OFF_MILLISECONDS * u64::from(round);
@@ -266,8 +275,8 @@ impl Exchange {
         let withheld =
             withheld + self.link.seen_at(&self.settings.url).map_or(0, |seen| seen.withheld);
         let (url, root) = (self.settings.url.clone(), head.root.to_string());
-        self.link.seen =
-            Some(Seen { url, mark, root, shared_up_to, withheld, time: time::now().0 });
+        let (time, read_began) = (time::now().0, Some(self.read_began.0));
+        self.link.seen = Some(Seen { url, mark, root, shared_up_to, withheld, time, read_began });
         self.link.unpulled = 0;
     }
 

@@ -9,7 +9,7 @@ use std::{
     path::PathBuf,
 };
 
-use ledger_format::{Head, Sensitivity};
+use ledger_format::{Head, Sensitivity, Timestamp};
 use serde::{Deserialize, Serialize};
 use toml_edit::{DocumentMut, Item, Table, value};
 
@@ -33,6 +33,9 @@ pub struct RemoteSettings {
     /// Whether the database has each write before it is acknowledged. For PostgreSQL only.
     #[serde(default)]
     pub write_through: bool,
+    /// Whether a [`Service`](crate::service::Service) publishes decisions and pulls by itself.
+    #[serde(default)]
+    pub auto_sync: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -55,12 +58,15 @@ pub(super) struct Seen {
     /// The pieces of text above that level that this node has and the remote lacks.
     pub withheld: u64,
     pub time: i64,
+    /// When the read began that found this end. The first release did not note it.
+    #[serde(default)]
+    pub read_began: Option<i64>,
 }
 
 impl RemoteSettings {
     /// A remote that is sent public text only, and only by [`Ledger::sync`](crate::Ledger::sync).
     pub fn new(url: impl Into<String>) -> Self {
-        Self { url: url.into(), up_to: public(), write_through: false }
+        Self { url: url.into(), up_to: public(), write_through: false, auto_sync: false }
     }
 }
 
@@ -113,6 +119,11 @@ impl Link {
 }
 
 impl Seen {
+    /// The copy has all that the remote had at this time.
+    pub fn read_at(&self) -> Timestamp {
+        Timestamp(self.read_began.unwrap_or(self.time))
+    }
+
     pub fn is(&self, head: Head) -> bool {
         self.mark.events == head.size && self.root == head.root.to_string()
     }
@@ -129,7 +140,7 @@ pub(super) fn proposal(project: &Project) -> Option<Result<RemoteSettings, Strin
     let table = config.parse::<toml::Table>().ok()?.remove("remote")?;
     // The parser's own message could quote a password.
     let settings = table.try_into::<RemoteSettings>().map_err(|_| {
-        "it needs a `url`; `up_to` must be a sensitivity, and `write_through` true or false"
+        "it needs a `url`; `up_to` must be a sensitivity, and `write_through` and `auto_sync` true or false"
             .to_owned()
     });
     Some(
@@ -152,6 +163,7 @@ pub(super) fn propose(project: &Project, settings: Option<&RemoteSettings>) -> R
         table["url"] = value(&settings.url);
         table["up_to"] = value(settings.up_to.as_str());
         table["write_through"] = value(settings.write_through);
+        table["auto_sync"] = value(settings.auto_sync);
         config["remote"] = Item::Table(table);
     }
     durable::write_file(&path, config.to_string().as_bytes())

@@ -3,12 +3,14 @@
 //! A remote is trusted for order and nothing else. All that it sends is verified and replayed.
 
 mod address;
+mod automatic;
 mod backend;
 mod clone;
 mod compare;
 mod discard;
 mod exchange;
 mod git;
+mod last_seen;
 mod link;
 mod mend;
 mod merge_file;
@@ -26,6 +28,7 @@ mod tests;
 mod write_through;
 
 pub(crate) use address::resolve_url;
+pub(crate) use automatic::{CopyState, START_WAIT};
 pub use link::RemoteSettings;
 pub(crate) use link::proposed_settings;
 pub use report::{Ineffective, Protection, Synced};

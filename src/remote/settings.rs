@@ -1,16 +1,24 @@
 //! Choosing a remote, and saying how this node stands with it.
 
+use ledger_format::{Sensitivity, Truth};
 use serde::Serialize;
 
 use super::{
     RemoteSettings, SyncOptions,
     address::Address,
+    automatic,
     exchange::Exchange,
     link::{self, Link},
     resolve_url,
     write_through::WriteThrough,
 };
-use crate::{Error, Ledger, Result, Timestamp, project::Project, store::Folder, time};
+use crate::{
+    Error, Ledger, Result, Timestamp,
+    project::Project,
+    rules::{Belief, Claim},
+    store::Folder,
+    time,
+};
 
 /// How this node stands with its remote, as far as it knows without asking.
 #[derive(Debug, Clone, Serialize)]
@@ -30,6 +38,8 @@ pub struct RemoteStatus {
     pub withheld: u64,
     /// When the remote's head was last noted, in RFC 3339.
     pub last_sync: Option<String>,
+    /// Why the last automatic sync failed, unless a sync has got through since.
+    pub sync_failure: Option<String>,
 }
 
 impl Ledger {
@@ -90,6 +100,8 @@ impl Ledger {
                 .filter(|seen| seen.shared_up_to.is_some())
                 .map_or(0, |seen| seen.withheld),
             last_sync: seen.map(|seen| time::format(Timestamp(seen.time))),
+            sync_failure: automatic::last_failure(&self.store_folder()?)
+                .filter(|_| link.accepted.is_some()),
             remote: link.accepted,
         })
     }
@@ -105,6 +117,26 @@ impl Ledger {
         };
         self.set_upstream(Some(Box::new(started)));
         Ok(())
+    }
+
+    /// Says so, if some supported belief reached this copy without its text, so that no query finds it.
+    pub(crate) fn missing_text_notice(&self) -> Result<Option<String>> {
+        let link = self.folder().map(Link::read).transpose()?;
+        if link.is_none_or(|link| link.seen.is_none()) {
+            return Ok(None);
+        }
+        let level = self.read(|view| {
+            let supported = view.rows::<Belief>().filter(|it| it.truth == Truth::Supported);
+            let claims = supported.filter(|it| !view.is_erased(it.claim));
+            let mut claims = claims.filter_map(|belief| view.claim(belief.claim));
+            let is_ordinary = |claim: &Claim| claim.sensitivity <= Sensitivity::Internal;
+            Ok(claims.find(|claim| is_ordinary(claim) && view.statement(claim).is_none()))
+        })?;
+        Ok(level.map(|Claim { sensitivity, .. }| {
+            format!(
+                "the text of some beliefs stayed on their authors' machines, so it cannot be found here; they share it with `credence remote set URL --up-to {sensitivity}` and `credence sync`"
+            )
+        }))
     }
 
     /// As [`RemoteStatus::unpulled`].

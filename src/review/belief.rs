@@ -55,7 +55,7 @@ pub(super) fn waiting(inbox: &Inbox) -> Vec<Waiting> {
         let reason = reason(inbox, &belief)?;
         Some(Waiting { subject: Subject::Belief { belief_id: belief.id }, reason })
     };
-    let mut waiting: Vec<_> = inbox.view.rows().filter_map(entry).collect();
+    let mut waiting: Vec<_> = inbox.view.beliefs_here().filter_map(entry).collect();
     waiting.sort_by_key(|entry| REASONS.iter().position(|reason| *reason == entry.reason));
     waiting
 }

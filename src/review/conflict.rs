@@ -36,7 +36,7 @@ pub struct ConflictItem {
 
 pub(super) fn waiting(view: &View) -> Vec<Waiting> {
     let mut topics = BTreeMap::<_, Vec<Side>>::new();
-    for belief in view.rows::<Belief>().filter(is_standing) {
+    for belief in view.beliefs_here().filter(is_standing) {
         let Some(claim) = view.claim(belief.claim) else { continue };
         if let Some([subject, relation, _]) = predicate(view, &claim) {
             let topic = Topic::Predicate(&subject, &relation).key();
@@ -62,6 +62,7 @@ pub(super) fn is_standing(belief: &Belief) -> bool {
 pub(super) fn rivals_of(view: &View, belief: &Belief, claim: &Claim) -> Vec<Side> {
     let Some([subject, relation, _]) = predicate(view, claim) else { return Vec::new() };
     let mut peers = view.beliefs_on(Topic::Predicate(&subject, &relation));
+    peers.retain(|(_, claim)| view.is_here(claim));
     peers.retain(|peer| {
         is_standing(&peer.0) && disagree(view, peer, &(belief.clone(), claim.clone()))
     });

@@ -2,7 +2,9 @@
 
 use ledger_format::PublicKey;
 
-use super::{Decided, Decision, Item, Matter, Subject, Waiting, belief, conflict, file};
+use super::{
+    Decided, Decision, Item, Matter, Subject, Waiting, belief, conflict, file, waiting_vote,
+};
 use crate::{
     Error, Result, Tally,
     context::Survey,
@@ -38,13 +40,20 @@ pub(crate) struct Expected {
 impl Inbox<'_> {
     /// Files first, since they gate CI.
     pub fn waiting(&self) -> Vec<Waiting> {
-        [file::waiting(self), belief::waiting(self), conflict::waiting(self.view)].concat()
+        [
+            file::waiting(self),
+            waiting_vote::waiting(self),
+            belief::waiting(self),
+            conflict::waiting(self.view),
+        ]
+        .concat()
     }
 
     /// None if it has been settled meanwhile. It reads no file, so it holds no diff and no excerpts yet.
     pub fn item(&self, subject: &Subject) -> Result<Option<Item>> {
         match subject {
             Subject::File { path } => Ok(file::item(self, path)),
+            Subject::Vote { .. } => Ok(waiting_vote::item(self, subject)),
             Subject::Belief { belief_id } => belief::item(self, *belief_id),
             Subject::Conflict { beliefs } => conflict::item(self.view, beliefs),
         }
@@ -67,6 +76,7 @@ impl Inbox<'_> {
     pub fn draft(&self, key: &PublicKey, decision: &Decision) -> Result<Drafted> {
         match self.item_as_shown(decision)?.matter {
             Matter::File(item) => item.draft(self, decision.choice),
+            Matter::Vote(item) => item.draft(self, decision.choice),
             Matter::Belief(item) => item.draft(self.view, key, decision.choice),
             Matter::Conflict(item) => item.draft(self.view, key, decision.choice),
         }

@@ -3,7 +3,7 @@
 use ledger_format::EventId;
 use serde::{Deserialize, Serialize};
 
-use super::{BeliefItem, ConflictItem, FileItem};
+use super::{BeliefItem, ConflictItem, FileItem, VoteItem};
 use crate::plan_id;
 
 /// An entry of the inbox. It carries no text of the belief or file.
@@ -14,7 +14,7 @@ pub struct Waiting {
     #[serde(flatten)]
     pub subject: Subject,
     /// `new`, `changed`, `flagged`, `reported`, `quarantined`, `contradicted`, `overruled`, `pending`,
-    /// `incomplete`, `stale` or `conflict`.
+    /// `incomplete`, `stale`, `conflict` or, for a vote, `waiting`.
     pub reason: &'static str,
 }
 
@@ -37,6 +37,15 @@ pub enum Subject {
     Conflict {
         /// Their ids.
         beliefs: Vec<EventId>,
+    },
+    /// Another reviewer's vote for a version of a file.
+    Vote {
+        /// From the root of its repository.
+        path: String,
+        /// The version, in hex.
+        digest: String,
+        /// The repository; none for all.
+        repo: Option<String>,
     },
 }
 
@@ -68,6 +77,8 @@ pub enum Matter {
     Belief(Box<BeliefItem>),
     /// Of beliefs that disagree.
     Conflict(ConflictItem),
+    /// Of another reviewer's vote.
+    Vote(Box<VoteItem>),
 }
 
 /// An answer to an [`Item`].
@@ -148,6 +159,10 @@ impl std::fmt::Display for Subject {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::File { path } => write!(formatter, "file {path}"),
+            Self::Vote { path, repo: None, .. } => write!(formatter, "vote for {path}"),
+            Self::Vote { path, repo: Some(repo), .. } => {
+                write!(formatter, "vote for {path} in {repo}")
+            }
             Self::Belief { belief_id } => write!(formatter, "belief {}", belief_id.short()),
             Self::Conflict { beliefs } => {
                 let ids: Vec<_> = beliefs.iter().map(|id| id.short()).collect();

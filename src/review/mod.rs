@@ -11,6 +11,7 @@ mod file;
 mod inbox;
 mod item;
 pub(crate) mod probe;
+mod waiting_vote;
 
 pub use belief::BeliefItem;
 pub use concern::{Concern, ConcernKind};
@@ -20,3 +21,4 @@ pub use excerpt::{CitedText, Excerpt};
 pub use file::FileItem;
 pub(crate) use inbox::{Expected, Inbox};
 pub use item::{Choice, Decided, Decision, Item, Matter, Offer, Subject, Waiting};
+pub use waiting_vote::VoteItem;

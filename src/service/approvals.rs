@@ -9,7 +9,12 @@ use std::{
 use ledger_format::{Body, Hash};
 
 use super::Service;
-use crate::{Ledger, Result, context::Reviews, ledger::View, remote};
+use crate::{
+    Ledger, Result,
+    context::Reviews,
+    ledger::{Repository, View},
+    remote,
+};
 
 /// Approvals that rest on checked signatures, and on no projection. Only this file makes one.
 #[derive(Clone)]
@@ -33,10 +38,13 @@ impl Service {
         let mut cached = self.0.approvals.0.lock().unwrap_or_else(PoisonError::into_inner);
         let is_closed = cached.is_none() && !self.0.lease.is_open();
         let project = Some(self.project()).filter(|it| is_closed && !remote::may_be_behind(it));
-        if let Some(reviews) =
-            project.and_then(|it| Ledger::read_closed(it, self.pins(), Reviews::of))
-        {
-            return Ok(Approvals(reviews.into()));
+        if let Some(project) = project {
+            let own = || Repository::of(Some(&project.existing_store()?.1));
+            let repository = self.0.options.repository()?.map_or_else(own, Ok)?;
+            let read = |state: &_| Reviews::of(state, &repository);
+            if let Some(reviews) = Ledger::read_closed(project, self.pins(), read) {
+                return Ok(Approvals(reviews?.into()));
+            }
         }
         self.with(|ledger| {
             // This look is at the projections, where tampering could hide a new event but never forge an approval.
@@ -91,7 +99,9 @@ impl Service {
                 pins.ledger_id = self.project().ledger_id()?;
             }
         }
-        Ok(Approvals(Ledger::from_export(export, self.root(), &pins)?.reviews()?.into()))
+        let mut ledger = Ledger::from_export(export, self.root(), &pins)?;
+        ledger.act_for(self.0.options.repository()?);
+        Ok(Approvals(ledger.reviews()?.into()))
     }
 }
 

@@ -16,33 +16,39 @@
 
 mod agent;
 mod approvals;
+mod auto_sync;
 mod doctor;
 pub mod import;
 mod investigator;
 mod lease;
+mod repository;
 mod reviewer;
 #[cfg(feature = "tasks")]
 pub mod tasks;
+mod team;
 mod user_files;
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, OnceLock},
+    sync::{Arc, OnceLock, atomic::AtomicBool},
     time::Duration,
 };
 
 pub(crate) use agent::HookPolicy;
 pub use agent::{AddedEvidence, Agent};
+pub(crate) use auto_sync::sync_in_background_with;
 pub use doctor::{Check, Health};
 pub use investigator::Investigator;
 use lease::{Lease, Open};
 use ledger_format::{Hash, PublicKey};
+pub use repository::Repositories;
 pub use reviewer::{PreparedDecisions, Reviewer, SignedDecisions};
 
 pub use crate::context::tiers::{AssetKind, AssetSummary, Found, Loaded, Match};
 pub use crate::review::{
     Base, BeliefItem, Choice, CitedText, Concern, ConcernKind, ConflictItem, Decided, Decision,
-    DiffLine, Excerpt, FileContent, FileItem, Item, LineChange, Matter, Offer, Subject, Waiting,
+    DiffLine, Excerpt, FileContent, FileItem, Item, LineChange, Matter, Offer, Subject, VoteItem,
+    Waiting,
 };
 use crate::{
     Ledger, Pins, Result, Signer,
@@ -67,6 +73,10 @@ pub struct Options {
     pub wait: Option<Duration>,
     /// Is told of what a person should know, such as what opening the store mended.
     pub on_notice: Option<OnNotice>,
+    /// The repository to read and write for, in place of the checkout's own.
+    pub repo: Option<String>,
+    /// Whether what is written holds in every repository. Only what does is then read.
+    pub all_repos: bool,
 }
 
 /// See [`Options::on_notice`].
@@ -78,6 +88,8 @@ struct Shared {
     /// The first ledger that was opened. The project's settings name it, and an agent can edit those.
     opened: OnceLock<Hash>,
     lease: Lease,
+    /// Whether the last decision was left unpublished.
+    left_unpublished: AtomicBool,
     approvals: approvals::Cache,
 }
 
@@ -94,6 +106,7 @@ impl Service {
             options,
             opened: OnceLock::new(),
             lease: Lease::default(),
+            left_unpublished: AtomicBool::new(false),
             approvals: approvals::Cache::default(),
         })))
     }
@@ -200,7 +213,9 @@ impl Service {
     fn open_local(&self, may_borrow: bool) -> Result<Ledger> {
         self.ledger_id()?;
         let limit = self.0.options.wait.unwrap_or(Patience::default().limit);
-        Ledger::open_local_with(&self.0.project, Patience { limit, may_borrow })
+        let mut ledger = Ledger::open_local_with(&self.0.project, Patience { limit, may_borrow })?;
+        ledger.act_for(self.0.options.repository()?);
+        Ok(ledger)
     }
 
     /// Passes on what opening the ledger, and `work`, mended or deleted, even if the work fails.

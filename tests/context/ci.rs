@@ -27,6 +27,7 @@ fn action(sandbox: &Sandbox, inputs: &[(&str, &str)]) -> Run {
     let step = &action["runs"]["steps"][0];
     let mut bash = sandbox.program("bash");
     bash.args(["-c", &text(&step["run"])]).env("RUNNER_TEMP", sandbox.home());
+    bash.env("GITHUB_STEP_SUMMARY", sandbox.outside("summary"));
     bash.env("GITHUB_OUTPUT", sandbox.outside("outputs"))
         .env("GITHUB_SERVER_URL", "https://example.invalid");
     for (variable, expression) in step["env"].as_object().unwrap() {
@@ -116,6 +117,75 @@ fn the_action_takes_the_ledger_from_its_remote_and_not_from_the_checkout() {
     reviewer.ok(&["sync"]);
     let failed = run();
     assert!(failed.code == 1 && failed.stdout.contains("[quarantined]"), "{failed:?}");
+}
+
+/// A block of docs/ci.md, with its words in capitals filled in.
+fn template(start: &str, words: &[(&str, &str)]) -> Value {
+    let page = fs::read_to_string(repository("docs/ci.md")).unwrap();
+    let block = page.split("```yaml\n").find(|block| block.starts_with(start)).unwrap();
+    let block = block.split("```").next().unwrap().to_owned();
+    let filled = words.iter().fold(block, |block, (word, value)| {
+        block
+            .replace(&format!(" {word}"), &format!(" {value}"))
+            .replace(&format!("={word}"), &format!("={value}"))
+    });
+    serde_saphyr::from_str(&filled).unwrap()
+}
+
+#[test]
+fn the_manuals_jobs_need_no_variable_and_remember_the_head() {
+    let (sandbox, id, _) = published();
+    let remote = sandbox.outside("remote.git");
+    sandbox.git(&["init", "--quiet", "--bare", &remote]);
+    sandbox.ok(&["repo", "set", "web"]);
+    sandbox.ok(&["remote", "set", &remote]);
+    sandbox.ok(&["sync"]);
+    let (quoted_id, home) = (format!("'{id}'"), sandbox.outside(""));
+    let words = [("LEDGER_ID", &quoted_id[..]), ("REMOTE_URL", &remote), ("REPO_NAME", "web")];
+    let steps = template("name: Context", &words)["jobs"]["context"]["steps"].clone();
+    let given = steps.as_array().unwrap().last().unwrap()["with"].as_object().unwrap().clone();
+    let inputs: Vec<_> = given
+        .iter()
+        .map(|(name, it)| (name, text(it).replace("${{ runner.temp }}", &home)))
+        .collect();
+    let inputs: Vec<_> =
+        inputs.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+    assert!(inputs.iter().all(|(_, value)| !value.contains("${{")), "{inputs:?}");
+    let on_github = || action(&sandbox, &inputs);
+    // This source stands in for the one that the job would fetch.
+    let script = template("context:", &words)["context"]["script"].as_array().unwrap().clone();
+    let script: Vec<_> = script.iter().map(text).filter(|line| !line.starts_with("git ")).collect();
+    let script = script.join("\n").replace("$(mktemp -d)", env!("CARGO_MANIFEST_DIR"));
+    let script = script.replace("$(command -v credence)", env!("CARGO_BIN_EXE_credence"));
+    let on_gitlab = || {
+        let mut bash = sandbox.program("bash");
+        bash.args(["-ec", &script]).env("CI_PROJECT_DIR", sandbox.root()).env("TMPDIR", &home);
+        bash.envs([
+            ("GITLAB_CI", "true"),
+            ("CI_JOB_TOKEN", "unused"),
+            ("CI_SERVER_URL", "https://example.invalid"),
+        ]);
+        Run::from(bash.output().unwrap())
+    };
+    let both_exit_with = |code, said: &str| {
+        for run in [on_github(), on_gitlab()] {
+            assert!(run.code == code && run.stdout.contains(said), "{run:?}");
+        }
+    };
+    both_exit_with(0, "OK");
+
+    sandbox.place("CLAUDE.md", "memory-changed.md");
+    sandbox.remember("So that the head moves");
+    sandbox.ok(&["sync"]);
+    both_exit_with(1, "[changed]");
+    let summary = fs::read_to_string(sandbox.outside("summary")).unwrap();
+    assert!(
+        summary.contains("\n    violation [changed] CLAUDE.md")
+            && summary.contains("credence review"),
+        "{summary}"
+    );
+    sandbox.git(&["-C", &remote, "branch", "--force", "credence-ledger", "credence-ledger~"]);
+    both_exit_with(1, "last seen");
 }
 
 #[test]

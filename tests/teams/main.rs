@@ -1,6 +1,7 @@
 //! Teams, through the binary, against real bare repositories and real PostgreSQL servers.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "tests")]
 
+mod automatic;
 mod cluster;
 #[path = "../common/mod.rs"]
 mod common;
@@ -11,10 +12,14 @@ mod hosts;
 #[allow(dead_code, reason = "the agent's tests use the rest")]
 mod mcp_client;
 mod offline;
+mod organisation;
 mod outages;
+mod people;
 mod races;
 mod read_only;
 mod refusals;
+mod repositories;
+mod simulation;
 mod team;
 mod text;
 mod transports;

@@ -12,6 +12,7 @@ pub struct Team {
     pub reviewer: Sandbox,
     pub url: String,
     pub id: String,
+    pub reviewer_key: String,
 }
 
 impl Team {
@@ -28,8 +29,22 @@ impl Team {
         let key = owner.enrol("reviewer", "reviewer");
         owner.ok(&[&["remote", "set", &url], terms].concat());
         owner.ok(&["sync"]);
-        reviewer.ok(&[&["clone", &url, "--ledger-id", &id, "--key", &key], terms].concat());
-        Self { owner, reviewer, url, id }
+        reviewer
+            .ok(&[&["clone", &url, "--ledger-id", &id, "--key", &key, "--no-enrol"], terms]
+                .concat());
+        Self { owner, reviewer, url, id, reviewer_key: key }
+    }
+
+    /// Over git, with these flags for `init` and `clone`. The reviewer's agent key is enrolled.
+    pub fn joined(founding: &[&str], cloning: &[&str]) -> Self {
+        let (owner, reviewer) = (Sandbox::new(), Sandbox::new());
+        let id = text(&owner.ok(&[&["init", "--name", "owner"], founding].concat())["ledger_id"]);
+        let (url, key) =
+            (bare_repository(&owner, "remote.git"), owner.enrol("reviewer", "reviewer"));
+        owner.ok(&["remote", "set", &url, "--up-to", "internal"]);
+        owner.ok(&["sync"]);
+        reviewer.ok(&[&["clone", &url, "--key", &key, "--up-to", "internal"], cloning].concat());
+        Self { owner, reviewer, url, id, reviewer_key: key }
     }
 
     /// Syncs `first`, `second` and `first` again. Gives the report of the one that had to merge.

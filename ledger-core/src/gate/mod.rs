@@ -20,6 +20,8 @@ pub struct Gate<'a> {
     pub state: &'a State,
     pub policy: ContextPolicy,
     pub reader: String,
+    /// The repository that the reader works in, if it has a name.
+    pub repo: Option<&'a str>,
     pub now: Timestamp,
 }
 
@@ -96,6 +98,7 @@ impl Gate<'_> {
             is_own_note || policy.retrieval.contains(&belief.retrieval),
             retrieval_reason(belief.retrieval),
         )?;
+        require(is_in_repo(claim, self.repo), "other_repo")?;
         require(claim.sensitivity <= policy.max_sensitivity, "sensitivity")?;
         require(claim.origin != Origin::Synthetic, "synthetic")?;
         let has_lapsed = claim.expires.is_some_and(|expires| expires <= self.now);

@@ -52,7 +52,7 @@ impl Case {
 
     fn gate(&self) -> Gate<'_> {
         let (policy, reader) = (self.policy.clone(), "agent".to_owned());
-        Gate { state: &self.state, policy, reader, now: Timestamp(100 * DAY) }
+        Gate { state: &self.state, policy, reader, repo: None, now: Timestamp(100 * DAY) }
     }
 
     fn rest(&mut self, evidence: u8, on: Dependency) {

@@ -266,7 +266,7 @@ pub fn gate(state: &State, note: Note, now: i64) -> &'static str {
     let Some(claim) = state.claim(note.claim) else { return "unknown" };
     let Some(belief) = claim.belief.and_then(|id| state.belief(id)) else { return "unknown" };
     let (policy, reader) = (ContextPolicy::default(), String::new());
-    Gate { state, policy, reader, now: Timestamp(now) }
+    Gate { state, policy, reader, repo: None, now: Timestamp(now) }
         .admit(&belief, &claim)
         .err()
         .unwrap_or("served")

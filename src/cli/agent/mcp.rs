@@ -28,12 +28,14 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let options = Options {
         pins: session.pins(None, None)?,
         on_notice: Some(Arc::new(warn)),
+        repo: session.repo.clone(),
         ..Options::default()
     };
     let key =
         if session.reviewer { Some(session.reviewer_key_path()?) } else { session.key.clone() };
     let opener: mcp::Opener = Arc::new(move |folder: &Path| {
         let service = Service::open_with(folder, options.clone())?;
+        service.pull_at_start();
         let key = key.clone().map_or_else(|| service.agent_key_path(), Ok)?;
         mcp::Context::new(
             &service.agent_with_key_file(&key)?,

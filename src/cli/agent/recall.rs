@@ -82,6 +82,7 @@ fn describe(answer: &Answer, query: &Query, is_past: bool) -> String {
     if !answer.contradictions.is_empty() {
         parts.push(format!("Found to be false:\n{}", beliefs(&answer.contradictions)));
     }
+    parts.extend(answer.caveats.iter().map(|caveat| format!("Note: {caveat}.")));
     parts.extend(withheld(answer));
     parts.extend(left_out(answer.left_out));
     parts.extend((answer.withheld_since > 0).then(|| {
@@ -132,6 +133,7 @@ fn explain(reason: &str) -> &'static str {
         "restricted" | "privileged_only" | "blocked" => "not released to this reader",
         "suspicious" | "quarantined" | "malicious" => "may be poisoned",
         "tainted" => "rests on something quarantined",
+        "other_repo" => "belongs to another repository",
         "sensitivity" => "above this policy's ceiling",
         "synthetic" => "made by a test",
         "expired" => "past its time",

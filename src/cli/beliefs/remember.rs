@@ -3,7 +3,7 @@
 use super::{claim_fields::ClaimFields, describe_state};
 use crate::{
     Remembered, Result,
-    cli::{Outcome, Session},
+    cli::{Outcome, Session, teams::AllRepos},
 };
 
 #[derive(clap::Args)]
@@ -14,9 +14,12 @@ pub(in crate::cli) struct Arguments {
     /// external_document or synthetic_probe; SOURCE is PATH[#L3-L9], a URL, belief/ID or a label
     #[arg(long, value_name = "QUALITY:SOURCE", required = true, num_args = 1..)]
     evidence: Vec<String>,
+    #[command(flatten)]
+    all_repos: AllRepos,
 }
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
+    arguments.all_repos.apply_to(session);
     let claim = arguments.fields.into_claim(&arguments.evidence)?;
     session.print(&session.agent()?.remember(&claim)?, describe)
 }

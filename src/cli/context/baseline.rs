@@ -10,7 +10,10 @@ use super::{
 };
 use crate::{
     Error, FileRef, Result,
-    cli::output::{count, table},
+    cli::{
+        output::{count, table},
+        teams::AllRepos,
+    },
     context::{Approval, Finding, Need, Plan, Selection, finding::argument},
     project::absolute,
     text::{printable, serialized_word},
@@ -33,6 +36,8 @@ pub(in crate::cli) enum Command {
         /// Why, for the log
         #[arg(long)]
         reason: Option<String>,
+        #[command(flatten)]
+        all_repos: AllRepos,
     },
     /// Withdraw the approvals of a file
     Revoke {
@@ -44,6 +49,8 @@ pub(in crate::cli) enum Command {
         /// Why, for the log
         #[arg(long)]
         reason: Option<String>,
+        #[command(flatten)]
+        all_repos: AllRepos,
     },
 }
 
@@ -64,6 +71,8 @@ pub(in crate::cli) struct Approve {
     /// Approve the files that still match this AIWG baseline
     #[arg(long, value_name = "FILE", conflicts_with_all = ["paths", "package_root"])]
     aiwg_baseline: Option<PathBuf>,
+    #[command(flatten)]
+    all_repos: AllRepos,
 }
 
 pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
@@ -75,11 +84,13 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
         Command::Approve(arguments) => {
             session.print(&approve(arguments, session)?, describe_approval)
         }
-        Command::Retire { path, reason } => {
+        Command::Retire { path, reason, all_repos } => {
+            all_repos.apply_to(session);
             let file = session.reviewer()?.retire_file(&absolute(&path)?, reason.as_deref())?;
             session.print(&json!({"retired": file}), |_| format!("Retired {}.", version(&file)))
         }
-        Command::Revoke { path, digest, reason } => {
+        Command::Revoke { path, digest, reason, all_repos } => {
+            all_repos.apply_to(session);
             let files = session.reviewer()?.revoke_file(
                 &absolute(&path)?,
                 digest.as_deref(),
@@ -102,7 +113,9 @@ pub(super) fn require_confirmed(confirmed: bool) -> Result<()> {
 }
 
 fn approve(arguments: Approve, session: &Session) -> Result<Approval> {
-    let Approve { paths, confirm_reviewed, plan, package_root, aiwg_baseline } = arguments;
+    let Approve { paths, confirm_reviewed, plan, package_root, aiwg_baseline, all_repos } =
+        arguments;
+    all_repos.apply_to(session);
     require_confirmed(confirm_reviewed)?;
     let paths = paths.iter().map(|path| absolute(path)).collect::<Result<_>>()?;
     match aiwg_baseline {

@@ -6,8 +6,9 @@ use serde_json::json;
 use crate::{
     Ledger, Result,
     admin::Paths,
-    cli::{Outcome, Session, passphrase},
+    cli::{Outcome, Session, passphrase, teams},
     project,
+    service::Repositories,
 };
 
 #[derive(clap::Args)]
@@ -26,6 +27,7 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
         || ["USER", "USERNAME"].into_iter().find_map(|variable| std::env::var(variable).ok());
     let name = arguments.name.or_else(login).unwrap_or_else(|| "owner".to_owned());
     Ledger::check_init(&project, &name)?;
+    let repo = Repositories::first_name(session.repo.as_deref(), arguments.format)?;
     if let Some(pinned) = session.ledger_id {
         let message = format!("a new ledger would not be the pinned {pinned}");
         return Err(crate::Error::refused(
@@ -46,7 +48,10 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
         crate::cli::output::warn(&format!("{error}; pass --key to reviewer commands"));
     }
     passphrase::warn_if_unprotected(&owner, &key);
-    let made = json!({"ledger_id": id, "name": name, "format": arguments.format, "reviewer_key": key, "paths": Paths::of(&project.store_of(id))});
+    if let Some(repo) = &repo {
+        teams::repo::set(repo, Some(session.service()?.reviewer(owner)), session)?;
+    }
+    let made = json!({"ledger_id": id, "name": name, "repo": repo, "format": arguments.format, "reviewer_key": key, "paths": Paths::of(&project.store_of(id))});
     session.print(&made, |_| {
         format!(
             "Started ledger {id}\nfor the project in {}\n{name} is its owner and reviewer, with the key {}\n\n\

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use crate::{
-    KeyInfo, OfferedKey, Result, Revoked, Role, Signer, Tally,
+    KeyInfo, Result, Signer,
     cli::{
         Outcome, Session,
         output::{table, warn},
         passphrase,
+        teams::people,
     },
     keys, project,
 };
@@ -36,28 +37,11 @@ pub(in crate::cli) enum Command {
     /// Enrol a public key
     // The usual line puts PUB last, where it would be taken for another role.
     #[command(override_usage = "credence key add <PUB> --name <NAME> --role <ROLE>... [OPTIONS]")]
-    Add {
-        /// The .pub file or the line from `key prove`; - reads standard input
-        #[arg(value_name = "PUB")]
-        file: PathBuf,
-        /// The principal that the key belongs to
-        #[arg(long)]
-        name: String,
-        /// owner, reviewer, probe, sentinel, reflection, policy, observer, system or agent
-        #[arg(long = "role", value_name = "ROLE", required = true, num_args = 1.., value_delimiter = ',')]
-        roles: Vec<Role>,
-    },
-    /// End the authority of a key, or of every key of a principal
-    Revoke {
-        /// A principal's name, or a key's fingerprint
-        name_or_fingerprint: String,
-        /// Why
-        #[arg(long)]
-        reason: String,
-        /// Also withdraw what it raised, approved, cleared or enrolled from this position on
-        #[arg(long, value_name = "POSITION")]
-        since: Option<u64>,
-    },
+    Add(people::Add),
+    /// Enrol a newcomer, with the command that their `clone --name` printed
+    Admit(people::Admit),
+    /// End the authority of a key, or of every key of a person and their agents
+    Revoke(people::Revoke),
     /// List every key that is or was enrolled
     List,
 }
@@ -74,14 +58,9 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
             describe_new(&signer, &path, session)
         }
         Command::Prove { name } => prove(&name, session),
-        Command::Add { file, name, roles } => {
-            let key = OfferedKey::read(file)?;
-            session.print(&session.reviewer()?.enrol(key, &name, &roles)?, Tally::describe)
-        }
-        Command::Revoke { name_or_fingerprint, reason, since } => {
-            let revoked = session.reviewer()?.revoke(&name_or_fingerprint, since, &reason)?;
-            session.print(&revoked, describe_revoked)
-        }
+        Command::Add(arguments) => people::add(arguments, session),
+        Command::Admit(arguments) => people::admit(arguments, session),
+        Command::Revoke(arguments) => people::revoke(arguments, describe_keys, session),
         Command::List => {
             let keys = session.auditor()?.keys()?;
             session.print(&json!({"keys": keys}), |_| describe_keys(&keys))
@@ -126,6 +105,7 @@ fn describe_keys(keys: &[KeyInfo]) -> String {
             key.revoked_at.map_or("active".to_owned(), |position| format!("revoked at {position}"));
         [
             key.name.clone(),
+            key.person.clone().unwrap_or_default(),
             roles,
             key.key_type.as_str().to_owned(),
             key.fingerprint.to_string(),
@@ -133,18 +113,8 @@ fn describe_keys(keys: &[KeyInfo]) -> String {
             standing,
         ]
     };
-    table(["NAME", "ROLES", "TYPE", "FINGERPRINT", "ENROLLED AT", "STANDING"], keys.iter().map(row))
-}
-
-fn describe_revoked(Revoked { revoked, cancelled, policy_to_check }: &Revoked) -> String {
-    let mut lines = Vec::from_iter((!revoked.is_empty()).then(|| describe_keys(revoked)));
-    lines.extend(
-        cancelled.iter().map(|key| {
-            format!("Cancelled the enrolment of {key}, which can never be enrolled now.")
-        }),
-    );
-    lines.extend(policy_to_check.map(|position| {
-        format!("The policy in force was signed by a revoked key, at position {position}: read `credence policy show`.")
-    }));
-    lines.join("\n")
+    table(
+        ["NAME", "FOR", "ROLES", "TYPE", "FINGERPRINT", "ENROLLED AT", "STANDING"],
+        keys.iter().map(row),
+    )
 }

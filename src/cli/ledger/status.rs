@@ -47,6 +47,7 @@ fn describe(Status { ledger: status, team }: &Status) -> String {
         format!("Journal  {}", status.paths.journal.display()),
         teams::describe_status(team),
     ];
+    lines.splice(1..1, status.repo.iter().map(|name| format!("Repo     {name}")));
     lines.extend(status.waiting_for_votes.iter().map(Tally::describe));
     lines.extend(
         (status.violations > 0)

@@ -2,9 +2,10 @@
 
 use crate::{
     DescribedEvidence, Description, ServedWhen,
+    context::PlanEntry,
     service::{
-        Base, BeliefItem, Choice, CitedText, ConcernKind, Excerpt, FileContent, FileItem, Item,
-        LineChange, Matter,
+        Base, BeliefItem, Choice, CitedText, ConcernKind, Excerpt, FileContent, Item, LineChange,
+        Matter, VoteItem,
     },
     text::{printable, printable_lines},
 };
@@ -30,7 +31,8 @@ impl Page {
         let title = format!("{} {}", item.reason, item.subject);
         let mut page = Self { title: printable(&title), lines: Vec::new() };
         match &item.matter {
-            Matter::File(file) => page.add_file(file, item),
+            Matter::File(file) => page.add_file(&file.entry, &file.content, item),
+            Matter::Vote(vote) => page.add_vote(vote, item),
             Matter::Belief(belief) => page.add_belief(belief),
             Matter::Conflict(conflict) => {
                 let about = format!("{} {}", conflict.subject, conflict.relation);
@@ -170,7 +172,7 @@ impl Page {
     }
 
     /// Findings come after the content, so that they are on the screen with the prompt.
-    fn add_file(&mut self, FileItem { entry, content, .. }: &FileItem, item: &Item) {
+    fn add_file(&mut self, entry: &PlanEntry, content: &FileContent, item: &Item) {
         self.add_content(content, entry.bytes);
         entry.digest.iter().for_each(|digest| self.say(Tone::Faint, format!("sha256 {digest}")));
         entry
@@ -192,6 +194,22 @@ impl Page {
         if !votes.is_empty() {
             self.say(Tone::Plain, format!("Signed so far by {}.", votes.join(", ")));
         }
+    }
+
+    fn add_vote(&mut self, vote: &VoteItem, item: &Item) {
+        let place = vote.repo.as_deref().unwrap_or("every repository");
+        match &vote.entry {
+            Some(entry) => self.add_file(entry, &vote.content, item),
+            None => {
+                if matches!(vote.content, FileContent::Text { .. }) {
+                    self.add_content(&vote.content, 0);
+                }
+                self.say(Tone::Faint, format!("sha256 {}", vote.file.digest));
+                self.add_votes(&vote.votes);
+                self.say(Tone::Plain, "Next: check out the branch that has this version, and run `credence review` there.");
+            }
+        }
+        self.say(Tone::Plain, format!("It takes {} votes, and will hold in {place}.", vote.needed));
     }
 
     fn add_content(&mut self, content: &FileContent, bytes: u64) {

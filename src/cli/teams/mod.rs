@@ -1,15 +1,23 @@
 //! Commands that share a ledger between machines.
 
 mod clone;
+mod join;
 mod merge;
+pub(super) mod people;
 mod remote;
+pub(super) mod repo;
 mod report;
 mod sync;
+
+use std::{
+    io::{self, IsTerminal},
+    sync::atomic::Ordering::Relaxed,
+};
 
 pub(super) use report::describe_status;
 
 use super::{Outcome, Session, passphrase};
-use crate::{Result, Signer, Synced, project, read_public_key};
+use crate::{Error, Result, Signer, Synced, project, read_public_key};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -22,6 +30,24 @@ pub(super) enum Command {
     Sync(sync::Arguments),
     /// Carry in the export of someone who works offline
     Merge(merge::Arguments),
+    /// Name this checkout, where several repositories share the ledger
+    #[command(subcommand)]
+    Repo(repo::Command),
+}
+
+/// The flag of the commands whose work can be shared.
+#[derive(clap::Args)]
+pub(super) struct AllRepos {
+    /// Make it hold in every repository of the ledger, and not in this one alone
+    #[arg(long)]
+    all_repos: bool,
+}
+
+impl AllRepos {
+    /// Call it before the session's service is used.
+    pub fn apply_to(&self, session: &Session) {
+        session.all_repos.store(self.all_repos, Relaxed);
+    }
 }
 
 pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
@@ -29,6 +55,7 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
         Command::Remote(command) => remote::run(command, session),
         Command::Clone(arguments) => clone::run(arguments, session),
         Command::Sync(arguments) => sync::run(arguments, session),
+        Command::Repo(command) => repo::run(command, session),
         Command::Merge(arguments) => merge::run(arguments, session),
     }
 }
@@ -56,4 +83,12 @@ fn with_merge_key(
     };
     debug_assert!(synced.is_some(), "the last key gives a report or an error");
     Ok(synced.unwrap_or_default())
+}
+
+fn can_ask(session: &Session) -> bool {
+    !session.json && io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+fn unanswered(cause: dialoguer::Error) -> Error {
+    Error::input("usage", format!("no answer was read: {cause}"), "give the answer as a flag")
 }

@@ -4,6 +4,7 @@ use crate::{
     Ineffective, RemoteSettings, RemoteStatus, Sensitivity, Synced,
     cli::output::{count, table, warn},
     remote::behind_notice,
+    text::printable,
 };
 
 pub(in crate::cli) fn describe_status(status: &RemoteStatus) -> String {
@@ -12,6 +13,9 @@ pub(in crate::cli) fn describe_status(status: &RemoteStatus) -> String {
         lines.push(format!("Remote   {}", describe_settings(remote)));
         let last = status.last_sync.as_deref().unwrap_or("never");
         lines.push(format!("Synced   {last}; {} unpublished", count(status.unpublished, "event")));
+        lines.extend(
+            status.sync_failure.iter().map(|cause| format!("Failed   {}", printable(cause))),
+        );
         lines.extend(stayed_behind(status.withheld, remote));
     } else {
         lines.push("Remote   none".to_owned());
@@ -29,6 +33,26 @@ pub(in crate::cli) fn describe_status(status: &RemoteStatus) -> String {
         format!(
             "Proposed {}, in .credence/config.toml; `credence remote set` accepts it",
             describe_settings(proposed)
+        )
+    }));
+    lines.join("\n")
+}
+
+/// What the settings mean for the team, and how to change them.
+pub(super) fn explain_terms(remote: &RemoteSettings) -> String {
+    let mut lines = vec![match remote.up_to {
+        Sensitivity::Public => format!(
+            "The text of beliefs written here is NOT shared, so other machines cannot serve them. {}",
+            how_to_share(&remote.url, Sensitivity::Internal)
+        ),
+        level => format!(
+            "The text of beliefs is shared up to {level}, with all who can read the remote."
+        ),
+    }];
+    lines.extend((!remote.auto_sync && !remote.write_through).then(|| {
+        format!(
+            "A quarantine travels only when people run `credence sync`. To sync automatically: credence remote set {} --auto-sync",
+            quoted(&remote.url)
         )
     }));
     lines.join("\n")
@@ -96,7 +120,11 @@ pub(super) fn quoted(word: &str) -> String {
 }
 
 fn describe_settings(remote: &RemoteSettings) -> String {
-    let mode = if remote.write_through { ", write-through" } else { "" };
+    let mode = match (remote.write_through, remote.auto_sync) {
+        (true, _) => ", write-through",
+        (false, true) => ", synced automatically",
+        (false, false) => "",
+    };
     format!("{} (text up to {}{mode})", remote.url, remote.up_to)
 }
 

@@ -3,8 +3,8 @@
 use super::{clone, report, with_merge_key};
 use crate::{
     Result, SyncOptions,
-    cli::{Outcome, Session, output::warn, session::rewriting},
-    remote::{StartedSync, proposed_settings},
+    cli::{Outcome, Session, output::warn},
+    remote::proposed_settings,
 };
 
 #[derive(clap::Args)]
@@ -24,18 +24,26 @@ pub(in crate::cli) struct Arguments {
     /// Cut bad lines off the remote, so that everyone can sync again
     #[arg(long)]
     mend: bool,
+    /// Run as the background sync of --auto-sync
+    #[arg(long, hide = true)]
+    automatic: bool,
 }
 
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
-    let (project, Arguments { remote, full, accept_rewrite, discard_unpublished, mend }) =
+    let (project, Arguments { remote, full, accept_rewrite, discard_unpublished, mend, automatic }) =
         (session.project()?, arguments);
+    if automatic {
+        // Away from the terminal, so that ssh asks nothing there, and the session's end does not cut it short.
+        #[cfg(unix)]
+        let _ = rustix::process::setsid();
+        return session.service()?.sync_unattended().map(|_| Outcome::Done);
+    }
     let has_store = project.ledger_id()?.is_some_and(|id| project.has_store(id));
     if let Some(url) = remote.clone().filter(|_| !has_store) {
         return clone::run(clone::Arguments::of(url), session);
     }
-    session.pins(None, None)?.check_ledger(project.existing_store()?.0)?;
     let options = SyncOptions { remote, full, accept_rewrite, discard_unpublished, mend };
-    let mut sync = StartedSync::new(&project, &options)?;
+    let mut sync = session.service()?.start_sync(&options)?;
     let settings = sync.settings().clone();
     if let Some(proposed) =
         proposed_settings(&project).filter(|it| it.url != settings.url && options.remote.is_none())
@@ -46,7 +54,7 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
         ));
     }
     let synced = with_merge_key(session, |signer, has_another_key| {
-        rewriting(session.local_ledger()?, |ledger| sync.finish(ledger, signer, has_another_key))
+        session.service()?.finish_sync(&mut sync, signer, has_another_key)
     })?;
     report::warn_of_violations(&synced);
     session.print(&synced, |synced| report::describe_sync(synced, &settings))

@@ -5,8 +5,8 @@ use ledger_format::{Approve, Extended, Extras, FileRef, Retire, Reviewed};
 use super::{Approval, FILES_PER_EVENT, Vote, approve::Choice};
 use crate::{
     context::{Verdict, finding::Code, inventory::File, ways::Way},
-    ledger::Group,
-    rules::{Proposal, State},
+    ledger::{Group, View},
+    rules::Proposal,
 };
 
 /// With the paths of [`FILES_PER_EVENT`] files and one file's ways more, an event is still within its limit.
@@ -21,37 +21,38 @@ pub(super) struct Candidate {
 
 impl Candidate {
     /// None if the file was not read.
-    pub fn of(state: &State, file: &File) -> Option<Self> {
+    pub fn of(view: &View, file: &File) -> Option<Self> {
         let version = FileRef { path: file.path.clone(), digest: file.digest()? };
         let mut ways: Vec<_> = Way::all_of(file).iter().map(Way::to_string).collect();
         ways.sort();
-        Some(Self { version, ways: (state.format() >= 2).then_some(ways) })
+        Some(Self { version, ways: (view.format() >= 2).then_some(ways) })
     }
 
     /// The reviewers whose votes for it are short of the quorum.
-    pub fn voters(&self, state: &State) -> Vec<String> {
-        state.votes(&self.proposal()).into_iter().map(|vote| vote.principal).collect()
+    pub fn voters(&self, view: &View) -> Vec<String> {
+        view.votes(&self.proposal(view)).into_iter().map(|vote| vote.principal).collect()
     }
 
-    fn proposal(&self) -> Proposal {
-        Proposal::Approve { file: self.version.clone(), repo: None, ways: self.ways.clone() }
+    fn proposal(&self, view: &View) -> Proposal {
+        let repo = view.repository.name().map(str::to_owned);
+        Proposal::Approve { file: self.version.clone(), repo, ways: self.ways.clone() }
     }
 }
 
 /// The events by which `principal` votes for `chosen`, and what they will bring about.
-pub(super) fn draft(state: &State, principal: &str, chosen: &[Choice]) -> (Group, Approval) {
+pub(super) fn draft(view: &View, principal: &str, chosen: &[Choice]) -> (Group, Approval) {
     let (mut entries, mut retirements, mut approval) =
         (Vec::new(), Vec::new(), Approval::default());
     // An event may name a path only once, so a file's marks go into several.
     let mut marks = Vec::<Vec<_>>::new();
     for Choice { file, verdict, retired } in chosen {
-        let Some(candidate) = Candidate::of(state, file) else { continue };
+        let Some(candidate) = Candidate::of(view, file) else { continue };
         let open = verdict.warnings.iter().filter(|it| it.code == Code::NotCovered.id());
         approval.not_covered.extend(open.cloned());
-        let voters = candidate.voters(state);
+        let voters = candidate.voters(view);
         let has_voted = voters.iter().any(|voter| voter == principal);
         let votes = voters.len() + usize::from(!has_voted);
-        let needed = state.votes_needed(&candidate.proposal());
+        let needed = view.votes_needed(&candidate.proposal(view));
         let version = candidate.version.clone();
         if votes >= needed {
             approval.approved.push(version.clone());
@@ -66,7 +67,7 @@ pub(super) fn draft(state: &State, principal: &str, chosen: &[Choice]) -> (Group
             });
         }
         let label = verdict.label_once_approved;
-        let missing = candidate.ways.is_none().then(|| missing_marks(state, principal, file));
+        let missing = candidate.ways.is_none().then(|| missing_marks(view, principal, file));
         for (index, mark) in missing.into_iter().flatten().enumerate() {
             marks.resize(marks.len().max(index + 1), Vec::new());
             marks[index].push((Reviewed { file: mark, label, signals: Vec::new() }, None));
@@ -88,15 +89,15 @@ pub(super) fn draft(state: &State, principal: &str, chosen: &[Choice]) -> (Group
 }
 
 /// The marks of `file` that are not approved, and that `principal` has not voted for.
-fn missing_marks(state: &State, principal: &str, file: &File) -> Vec<FileRef> {
+fn missing_marks(view: &View, principal: &str, file: &File) -> Vec<FileRef> {
     let marks = Way::all_of(file).into_iter().filter_map(|way| way.mark());
-    let marks = marks.filter(|mark| !state.file(&file.path).is_approved(*mark));
+    let marks = marks.filter(|mark| !view.file(&file.path).is_approved(*mark));
     let candidates = marks.map(|digest| Candidate {
         version: FileRef { path: file.path.clone(), digest },
         ways: None,
     });
     let missing = candidates
-        .filter(|candidate| !candidate.voters(state).iter().any(|voter| voter == principal));
+        .filter(|candidate| !candidate.voters(view).iter().any(|voter| voter == principal));
     missing.map(|candidate| candidate.version).collect()
 }
 
@@ -117,10 +118,10 @@ fn push_approvals(group: &mut Group, mut entries: &[(Reviewed, Option<Vec<String
 
 /// As [`draft`], for one file that the reviewer has named.
 pub(crate) fn draft_approval(
-    state: &State,
+    view: &View,
     principal: &str,
     file: &File,
     verdict: &Verdict,
 ) -> (Group, Approval) {
-    draft(state, principal, &[Choice { file, verdict, retired: false }])
+    draft(view, principal, &[Choice { file, verdict, retired: false }])
 }

@@ -4,11 +4,13 @@ pub(crate) mod aiwg;
 mod approve;
 mod copies;
 mod draft;
+mod from_git;
 mod plan;
 mod withdraw;
 
 pub use approve::{Approval, Selection, Vote};
 pub(crate) use draft::draft_approval;
+pub(crate) use from_git::version_in_git;
 pub use plan::{Need, Plan, PlanEntry};
 
 /// Keeps an event within its size limit even if every path is as long as a path can be.

@@ -7,8 +7,8 @@ use super::draft::Candidate;
 use crate::{
     Error, Ledger, Result,
     context::{Finding, Reach, Review, Signal, Survey, Verdict, inventory::File, ways::Way},
+    ledger::View,
     plan_id,
-    rules::State,
 };
 
 /// The context files that fail a strict scan, and what each needs.
@@ -78,16 +78,16 @@ impl Ledger {
 }
 
 impl Plan {
-    pub(crate) fn new(survey: &Survey, state: &State) -> Self {
+    pub(crate) fn new(survey: &Survey, view: &View) -> Self {
         let failing = survey.files().filter(|(_, verdict)| !verdict.passes());
         let entries: Vec<_> =
-            failing.map(|(file, verdict)| PlanEntry::new(file, verdict, state)).collect();
+            failing.map(|(file, verdict)| PlanEntry::new(file, verdict, view)).collect();
         Self { id: id_of(survey), passing: survey.inventory.files.len() - entries.len(), entries }
     }
 }
 
 impl PlanEntry {
-    pub(crate) fn new(file: &File, verdict: &Verdict, state: &State) -> Self {
+    pub(crate) fn new(file: &File, verdict: &Verdict, view: &View) -> Self {
         Self {
             path: file.path.clone(),
             digest: file.digest(),
@@ -95,7 +95,7 @@ impl PlanEntry {
             trust: verdict.label,
             needs: Need::of(verdict),
             signals: verdict.signals.clone(),
-            votes: Candidate::of(state, file).map(|it| it.voters(state)).unwrap_or_default(),
+            votes: Candidate::of(view, file).map(|it| it.voters(view)).unwrap_or_default(),
             loading: Way::all_of(file).iter().map(Way::describe).collect(),
             state: verdict.state(),
             findings: verdict.violations.iter().chain(&verdict.warnings).cloned().collect(),

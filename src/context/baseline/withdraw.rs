@@ -11,7 +11,7 @@ use crate::{
         inventory::{self, Inventory},
         ways,
     },
-    ledger::Group,
+    ledger::{Group, View},
     rules::{Ballot, Proposal, State},
 };
 
@@ -93,13 +93,20 @@ impl Ledger {
 }
 
 /// The versions of `path` that are approved or have a vote.
-fn signed_digests(state: &State, path: &str) -> Vec<Hash> {
-    let pending = state.rows::<Ballot>().filter_map(|ballot| match ballot.proposal {
-        Proposal::Approve { file, .. } if file.path == path => Some(file.digest),
+fn signed_digests(view: &View, path: &str) -> Vec<Hash> {
+    let here = view.repository.name();
+    let pending = view.rows::<Ballot>().filter_map(|ballot| match ballot.proposal {
+        Proposal::Approve { file, repo, .. }
+            if file.path == path && (here.is_none() || repo.as_deref() == here) =>
+        {
+            Some(file.digest)
+        }
         _ => None,
     });
-    let mut digests: Vec<_> =
-        state.file(path).approvals.iter().map(|approval| approval.digest).chain(pending).collect();
+    // A withdrawal that names no repository reaches every one.
+    let file = if here.is_some() { view.file(path) } else { State::file(view, path) };
+    let approvals = file.repos.iter().flat_map(|own| &own.approvals).chain(&file.approvals);
+    let mut digests: Vec<_> = approvals.map(|approval| approval.digest).chain(pending).collect();
     digests.retain(|digest| !ways::is_mark(*digest));
     digests.sort_unstable();
     digests.dedup();

@@ -40,7 +40,7 @@ const UNGATED_READS: &[&str] =
 const PERSON_COMMANDS: &[&str] = &[
     "accept", "acknowledge", "assert", "baseline", "checkpoint", "clear", "clone", "dismiss", "erase",
     "init", "key", "merge", "model", "policy", "probe", "promote", "quarantine", "rebuild", "remote",
-    "restore", "review", "run", "serve", "setup", "signature", "supersede", "sweep", "sync",
+    "repo", "restore", "review", "run", "serve", "setup", "signature", "supersede", "sweep", "sync",
     "token", "transition", "upgrade",
 ];
 

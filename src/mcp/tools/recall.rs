@@ -37,6 +37,9 @@ pub(super) struct Recall {
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Output {
     notice: &'static str,
+    /// What this copy of the ledger may lack.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    caveats: Vec<String>,
     /// Best first, with rivals next to each other.
     accepted: Vec<Shown>,
     /// Beliefs on the same subjects that were found to be false.
@@ -106,6 +109,7 @@ impl Output {
         let rejected = answer.rejected.iter().take(MAX_IDS_LISTED);
         Self {
             notice: answer.notice,
+            caveats: answer.caveats.clone(),
             accepted: answer.accepted.iter().map(Shown::of).collect(),
             contradictions: answer.contradictions.iter().map(Shown::of).collect(),
             uncertainties: answer

@@ -74,9 +74,14 @@ impl Agent {
         render: fn(&Served) -> String,
         fit: impl FnOnce(&mut Answer),
     ) -> Result<Answer> {
+        let copy_age = self.service.check_copy_age(false)?;
         self.with_open(|open| {
             let reader = self.signer.as_deref();
             let mut answer = open.ledger.recall_with(&mut open.indexes, reader, query, render)?;
+            answer.caveats.extend(copy_age);
+            if answer.accepted.is_empty() && query.text.is_some() {
+                answer.caveats.extend(open.ledger.missing_text_notice()?);
+            }
             fit(&mut answer);
             let served = answer.accepted.iter().chain(&answer.contradictions);
             self.log_receipt(&mut open.ledger, served.map(|it| it.state.belief_id), [])?;

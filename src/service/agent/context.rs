@@ -43,7 +43,7 @@ impl Agent {
             ledger.read(|view| {
                 Ok(HookPolicy {
                     ledger_id: view.ledger_id,
-                    reviews: Reviews::of(view),
+                    reviews: Reviews::of(view, view.repository)?,
                     is_strict: view.policy().terms.strict_hooks,
                     takes_actions: view.takes_actions(),
                     quarantined_sources: view.quarantined_sources(),
@@ -54,6 +54,7 @@ impl Agent {
 
     /// Reads and hashes the files afresh, with the store free for others.
     fn with_library<T>(&self, read: impl FnOnce(&Library) -> Result<T>) -> Result<T> {
+        self.service.check_copy_age(false)?;
         read(&Library::open(self.service.root(), &*self.service.approvals()?)?)
     }
 

@@ -8,7 +8,7 @@ use crate::{Erasure, OfferedKey, Result, Revoked, Tally, Upgraded};
 impl Reviewer {
     /// Enrols a key, or votes to. See [`crate::Ledger::enrol`].
     pub fn enrol(&self, key: impl Into<OfferedKey>, name: &str, roles: &[Role]) -> Result<Tally> {
-        self.write(|ledger, signer| ledger.enrol_offered(signer, &key.into(), name, roles))
+        self.add_key(&crate::Enrolment::new(key, name, roles))
     }
 
     /// Revokes keys. See [`crate::Ledger::revoke`].
@@ -37,10 +37,12 @@ impl Reviewer {
 
     /// Removes the text of a belief or an event for good.
     pub fn erase(&self, target: &str, reason: &str) -> Result<Erasure> {
-        self.service.with_local(|ledger| {
-            ledger.connect(None)?;
-            ledger.erase(self.signer()?, target, reason)
-        })
+        self.service
+            .with_local(|ledger| {
+                ledger.connect(None)?;
+                ledger.erase(self.signer()?, target, reason)
+            })
+            .inspect(|_| self.publish())
     }
 
     /// Accepts that the violation at `position` stays in history. Gives the positions of those still open.

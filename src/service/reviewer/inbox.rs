@@ -6,7 +6,7 @@ use super::Reviewer;
 use crate::{
     Ledger, Prepared, Result, Signed, Signer,
     beliefs::require_role,
-    context::{Reach, Survey},
+    context::{Reach, Survey, baseline::version_in_git},
     ledger::{Group, View},
     review::{Choice, Decided, Decision, Expected, Inbox, Item, Matter, Subject, Waiting},
     service::Investigator,
@@ -69,10 +69,16 @@ impl Reviewer {
             Ok(items.into_iter().map(|item| (approved(&item), item)).collect::<Vec<_>>())
         })?;
         // Diffs and cited files may be large, so the store is free meanwhile.
+        let root = self.service.root();
         let complete = |(approved, mut item): (Option<Vec<u8>>, Item)| {
             match (&mut item.matter, &survey) {
-                (Matter::File(file), Some(survey)) => file.add_content(survey, approved),
-                (Matter::Belief(belief), _) => belief.add_excerpts(self.service.root()),
+                (Matter::File(file), Some(survey)) => {
+                    let in_git = || version_in_git(root, &file.entry.path, file.approved_digest?);
+                    let approved = approved.or_else(in_git);
+                    file.add_content(survey, approved);
+                }
+                (Matter::Vote(vote), Some(survey)) => vote.add_content(root, survey),
+                (Matter::Belief(belief), _) => belief.add_excerpts(root),
                 _ => {}
             }
             item
@@ -124,10 +130,12 @@ impl Reviewer {
         SignedDecisions { events, decisions }: &SignedDecisions,
     ) -> Result<Vec<Decided>> {
         let survey = self.survey_for(decisions.iter().map(|(it, _)| &it.subject))?;
-        self.service.with(|ledger| {
-            ledger.submit_if(events, &|view| self.recheck(view, survey.as_ref(), decisions))?;
-            conclude(ledger, survey.as_ref(), decisions)
-        })
+        self.service
+            .with(|ledger| {
+                ledger.submit_if(events, &|view| self.recheck(view, survey.as_ref(), decisions))?;
+                conclude(ledger, survey.as_ref(), decisions)
+            })
+            .inspect(|_| self.publish())
     }
 
     fn inbox_in<'a>(&self, view: &'a View, survey: Option<&'a Survey>) -> Result<Inbox<'a>> {
@@ -139,7 +147,9 @@ impl Reviewer {
         &self,
         subjects: impl IntoIterator<Item = &'a Subject>,
     ) -> Result<Option<Survey>> {
-        let has_file = subjects.into_iter().any(|it| matches!(it, Subject::File { .. }));
+        let has_file = subjects
+            .into_iter()
+            .any(|it| matches!(it, Subject::File { .. } | Subject::Vote { .. }));
         has_file.then(|| self.service.survey(&Reach::default())).transpose()
     }
 

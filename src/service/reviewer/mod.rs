@@ -4,6 +4,7 @@ mod beliefs;
 mod files;
 mod governance;
 mod inbox;
+mod people;
 mod upkeep;
 mod user_files;
 
@@ -41,9 +42,22 @@ impl Reviewer {
         })
     }
 
+    /// Under `--auto-sync`, what `work` has signed is then published.
     fn write<T>(&self, work: impl FnOnce(&mut Ledger, &Signer) -> Result<T>) -> Result<T> {
         let signer = self.signer()?;
-        self.service.with(|ledger| work(ledger, signer))
+        let mut has_written = false;
+        let outcome = self.service.with(|ledger| {
+            let before = ledger.size();
+            work(ledger, signer).inspect(|_| has_written = ledger.size() > before)
+        });
+        if has_written {
+            self.publish();
+        }
+        outcome
+    }
+
+    fn publish(&self) {
+        self.service.publish(self.signer.as_deref());
     }
 }
 

@@ -233,7 +233,7 @@ impl World {
 
     fn served(&self, node: &Node) -> [bool; 2] {
         let (policy, reader) = (ContextPolicy::default(), String::new());
-        let gate = Gate { state: &self.state, policy, reader, now: Timestamp(0) };
+        let gate = Gate { repo: None, state: &self.state, policy, reader, now: Timestamp(0) };
         node.beliefs
             .each_ref()
             .map(|it| gate.admit(it, &self.state.claim(it.claim).unwrap()).is_ok())

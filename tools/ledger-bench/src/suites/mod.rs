@@ -4,6 +4,7 @@ mod forensics;
 mod hook;
 mod large_tree;
 mod ledger;
+mod merge;
 mod recall;
 mod recording;
 mod scan;
@@ -26,5 +27,6 @@ pub const ALL: &[(&str, Suite)] = &[
     ("tasks", tasks::run),
     ("tiers", tiers::run),
     ("teams", teams::run),
+    ("merge", merge::run),
     ("write-through", teams::write_through),
 ];

@@ -21,8 +21,8 @@ use crate::{
     bench::{Project, in_turns, succeed},
 };
 
-const SMALL: u64 = 1_000;
-const LARGE: u64 = 100_000;
+pub(super) const SMALL: u64 = 1_000;
+pub(super) const LARGE: u64 = 100_000;
 const PULLED_EVENTS: u64 = 10;
 const WRITERS: usize = 4;
 const WRITING_ROUNDS: usize = 5;
@@ -49,13 +49,13 @@ pub fn run(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-fn bare_repository(bench: &Bench) -> Result<String> {
+pub(super) fn bare_repository(bench: &Bench) -> Result<String> {
     let folder = bench.folder()?;
     succeed(Command::new("git").args(["init", "--bare"]).arg(&folder))?;
     Ok(folder.display().to_string())
 }
 
-fn publish(project: &Project, url: String) -> Result<RemoteSettings> {
+pub(super) fn publish(project: &Project, url: String) -> Result<RemoteSettings> {
     let mut remote = RemoteSettings::new(url);
     remote.up_to = Sensitivity::Secret;
     let mut ledger = Ledger::open(&project.root)?;
@@ -64,7 +64,7 @@ fn publish(project: &Project, url: String) -> Result<RemoteSettings> {
     Ok(remote)
 }
 
-fn clone(bench: &Bench, project: &Project, remote: &RemoteSettings) -> Result<PathBuf> {
+pub(super) fn clone(bench: &Bench, project: &Project, remote: &RemoteSettings) -> Result<PathBuf> {
     let (folder, mut pins) = (bench.folder()?, Pins::default());
     pins.ledger_id = Some(Ledger::open(&project.root)?.id());
     Ledger::clone_remote(&folder, remote, &pins)?;
@@ -106,16 +106,7 @@ fn time_pull(project: &Project, clone: &Path) -> Result<Duration> {
     let (reviewer, options) = (Signer::open(&project.reviewer_key)?, SyncOptions::default());
     let mut times = Vec::new();
     for _ in 0..9 {
-        let goal = source.size() + PULLED_EVENTS;
-        while source.size() < goal {
-            let statement = format!("Build {} passed", source.size());
-            source.remember(
-                &reviewer,
-                &cited(statement)
-                    .citing(Citation::new(Quality::ToolResult, "lint"))
-                    .citing(Citation::new(Quality::ToolResult, "tests")),
-            )?;
-        }
+        write_ten_events(&mut source, &reviewer)?;
         source.sync(None, &options)?;
         let start = Instant::now();
         let pulled = copy.sync(None, &options)?.pulled;
@@ -126,6 +117,17 @@ fn time_pull(project: &Project, clone: &Path) -> Result<Duration> {
     }
     times.sort();
     Ok(times[times.len() / 2])
+}
+
+/// Two beliefs of five events each.
+pub(super) fn write_ten_events(ledger: &mut Ledger, reviewer: &Signer) -> Result<()> {
+    for _ in 0..2 {
+        let claim = cited(format!("Build {} passed", rand::random::<u64>()))
+            .citing(Citation::new(Quality::ToolResult, "lint"))
+            .citing(Citation::new(Quality::ToolResult, "tests"));
+        ledger.remember(reviewer, &claim)?;
+    }
+    Ok(())
 }
 
 /// Each writer has its own store, key and connection, and waits for each `remember` of three events.
@@ -181,6 +183,6 @@ fn writing_rate(nodes: &mut [(Ledger, Signer)]) -> Result<f64> {
     Ok((nodes[0].0.size() - before) as f64 / seconds)
 }
 
-fn cited(statement: String) -> NewClaim {
+pub(super) fn cited(statement: String) -> NewClaim {
     NewClaim::new(statement).citing(Citation::new(Quality::ToolResult, "build"))
 }
