@@ -63,6 +63,8 @@ pub struct Answer {
     /// Whether meaning had a part in the order.
     #[serde(flatten)]
     pub ranked: super::Ranked,
+    /// What this copy of the ledger may lack, such as newer events or some beliefs' text.
+    pub caveats: Vec<String>,
 }
 
 /// A belief that passed the gate.

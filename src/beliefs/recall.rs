@@ -184,7 +184,7 @@ fn gate_of<'a>(
     }
     policy.max_sensitivity =
         policy.max_sensitivity.min(query.max_sensitivity.unwrap_or(Sensitivity::Secret));
-    Ok(Gate { state: view, policy, reader, now })
+    Ok(Gate { state: view, policy, reader, repo: view.repository.name(), now })
 }
 
 fn answer(
@@ -194,6 +194,7 @@ fn answer(
     indexes: &mut RecallIndexes,
     render: fn(&Served) -> String,
 ) -> Result<Answer> {
+    view.repository.require_known(view)?;
     let mut selection = Selection::new(view, gate, query, render);
     let (unexamined, ranked) = match query.words() {
         Some(text) => consider_matches(&mut selection, view, gate, indexes, text, &query.meaning)?,

@@ -143,7 +143,9 @@ impl NewClaim {
     /// things would be a way to guess secrets.
     pub(crate) fn existing(&self, view: &View, signer: &Signer) -> Option<EventId> {
         let mut same = view.beliefs_on(Topic::Statement(&self.statement));
-        same.retain(|(belief, claim)| belief.is_quarantined() || may_know(view, signer, claim));
+        same.retain(|(belief, claim)| {
+            belief.is_quarantined() || view.is_here(claim) && may_know(view, signer, claim)
+        });
         same.retain(|(belief, claim)| {
             let differs = |other: String| differ_by_meaningful_case(&self.statement, &other);
             belief.is_quarantined() || !view.statement(claim).is_some_and(differs)

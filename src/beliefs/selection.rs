@@ -114,6 +114,7 @@ impl<'a> Selection<'a> {
             withheld_since: 0,
             unpulled: 0,
             ranked: super::Ranked::default(),
+            caveats: Vec::new(),
         }
     }
 
@@ -200,6 +201,6 @@ impl<'a> Selection<'a> {
     }
 
     fn is_in_scope(&self, claim: &Claim) -> bool {
-        gate::is_in_scope(claim, self.query.scope.as_ref())
+        self.view.is_here(claim) && gate::is_in_scope(claim, self.query.scope.as_ref())
     }
 }

@@ -107,7 +107,7 @@ impl Unswept {
     pub fn read(view: &View) -> Result<Self> {
         let (terms, now) = (view.policy().terms, time::now());
         let mut unswept = Self::default();
-        for belief in view.rows::<Belief>().filter(|it| it.freshness != Freshness::Expired) {
+        for belief in view.beliefs_here().filter(|it| it.freshness != Freshness::Expired) {
             unswept.checked += 1;
             let (belief_id, from) = (belief.id, belief.freshness);
             let aged = by_age(&belief, &view.claim_of(&belief)?, &terms, now);

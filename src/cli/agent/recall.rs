@@ -86,6 +86,7 @@ fn describe(answer: &Answer, query: &Query, is_past: bool) -> String {
     let is_news =
         answer.accepted.is_empty() || !matches!(crate::model::Installed::read(), Ok(None));
     parts.extend(answer.ranked.ranking_notice.clone().filter(|_| is_news));
+    parts.extend(answer.caveats.iter().map(|caveat| format!("Note: {caveat}.")));
     parts.extend(withheld(answer));
     parts.extend(left_out(answer.left_out));
     parts.extend((answer.withheld_since > 0).then(|| {
@@ -136,6 +137,7 @@ fn explain(reason: &str) -> &'static str {
         "restricted" | "privileged_only" | "blocked" => "not released to this reader",
         "suspicious" | "quarantined" | "malicious" => "may be poisoned",
         "tainted" => "rests on something quarantined",
+        "other_repo" => "belongs to another repository",
         "sensitivity" => "above this policy's ceiling",
         "synthetic" => "made by a test",
         "expired" => "past its time",

@@ -33,8 +33,15 @@ impl Agent {
         fit: impl FnOnce(&mut Answer),
     ) -> Result<Answer> {
         let mut query = query.with_meaning();
-        let read = |open: &mut Open, query: &Query| {
-            open.ledger.recall_with(&mut open.indexes, self.signer.as_deref(), query, render)
+        let copy_age = self.service.check_copy_age(false)?;
+        let read = |open: &mut Open, query: &Query| -> Result<Answer> {
+            let reader = self.signer.as_deref();
+            let mut answer = open.ledger.recall_with(&mut open.indexes, reader, query, render)?;
+            answer.caveats.extend(copy_age.clone());
+            if answer.accepted.is_empty() && query.text.is_some() {
+                answer.caveats.extend(open.ledger.missing_text_notice()?);
+            }
+            Ok(answer)
         };
         let mut fit = Some(fit);
         let mut serve = |open: &mut Open, mut answer: Answer| -> Result<Answer> {
