@@ -47,6 +47,10 @@ impl Error {
         &self.hint
     }
 
+    pub(crate) fn is_refusal_by(&self, rule: crate::rules::Rule) -> bool {
+        self.kind == ErrorKind::Refused && self.code == rule.id()
+    }
+
     /// The form that `--json` prints and the MCP tools return.
     pub(crate) fn to_json(&self) -> serde_json::Value {
         serde_json::json!({"error": {"code": self.code, "message": self.message, "hint": self.hint}})

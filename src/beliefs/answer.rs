@@ -8,8 +8,9 @@ use ledger_format::{
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{BeliefState, describe_source};
+use super::{BeliefState, describe_source, is_served_with};
 use crate::{
+    activity::Reading,
     ledger::View,
     rules::{
         Belief, Claim,
@@ -215,13 +216,15 @@ impl Served {
     /// Attaches the text of a belief that the gate has admitted.
     pub(super) fn new(view: &View, gate: &Gate, admitted: Admitted) -> Result<Self, Reason> {
         let (belief, claim) = (admitted.belief(), admitted.claim());
+        require_no_intake(view, admitted)?;
         let missing = || missing_text(view, belief);
         let ceiling = gate.policy.max_sensitivity;
         let (statement, predicate) = wording(view, claim, ceiling).ok_or_else(missing)?;
         let source_of = |id: &EventId| {
             let record = view.record(view.position_of(*id)?)?;
             let Some(Body::Evidence(evidence)) = record.body() else { return None };
-            Some(describe_source(&record, evidence, ceiling))
+            is_served_with(view, belief, &record)
+                .then(|| describe_source(&record, evidence, ceiling))
         };
         Ok(Self {
             state: BeliefState::of(belief),
@@ -250,8 +253,14 @@ pub(crate) fn admit_with_text(
     belief: &Belief,
     claim: &Claim,
 ) -> Result<(), Reason> {
-    gate.admit(belief, claim)?;
+    require_no_intake(view, gate.admit(belief, claim)?)?;
     view.statement(claim).map(drop).ok_or_else(|| missing_text(view, belief))
+}
+
+/// An agent's own note waits for review after all if its session had taken in anything from outside.
+pub(crate) fn require_no_intake(view: &View, admitted: Admitted) -> Result<(), Reason> {
+    let had_read = admitted.is_own_note() && !Reading::before(view, admitted.claim()).is_empty();
+    if had_read { Err(Truth::Unverified.as_str()) } else { Ok(()) }
 }
 
 fn missing_text(view: &View, belief: &Belief) -> Reason {

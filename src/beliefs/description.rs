@@ -50,6 +50,8 @@ pub struct Description {
     pub session: Option<String>,
     /// The repository that it belongs to, if not to all.
     pub repo: Option<String>,
+    /// The belief that promoting this one supersedes.
+    pub replaces: Option<EventId>,
     /// Text that the claim carries and no field above holds.
     pub other_text: Vec<String>,
     /// All of the evidence on its claim, oldest first.
@@ -128,6 +130,7 @@ impl Description {
             vouched_by: belief.vouched_by.clone(),
             session: body.session.clone(),
             repo: claim.repo.clone(),
+            replaces: claim.replaces,
             other_text: pieces_besides(&record, in_fields.chain([body.statement]).collect()),
             missing_pieces: missing_pieces(view, belief),
             evidence: (evidence.iter())
@@ -214,6 +217,20 @@ impl DescribedEvidence {
 /// Whether the rules count this evidence as a check of the claim.
 pub(super) fn is_verifiers(claim: &Claim, evidence: EventId) -> bool {
     claim.checks.iter().any(|it| it.evidence == evidence)
+}
+
+/// Whether an event came after the belief's adoption, so that the belief's id does not fix it.
+pub(super) fn is_later(view: &View, belief: &Belief, event: EventId) -> bool {
+    view.position_of(event).is_none_or(|position| position > belief.position)
+}
+
+/// Whether this evidence is served with the belief. Release 0.1.0 named later evidence without
+/// screening it, so what it put into a basis is screened here.
+pub(crate) fn is_served_with(view: &View, belief: &Belief, evidence: &Record) -> bool {
+    let id = evidence.envelope().id;
+    let may_be_unscreened =
+        evidence.envelope().role != Role::Reviewer && is_later(view, belief, id);
+    belief.basis.contains(&id) && (!may_be_unscreened || screen(free_text(evidence)).is_empty())
 }
 
 /// Whether an event was signed in one group with the claim, so that the claim's id fixes it.

@@ -1,6 +1,7 @@
 //! Writing beliefs, and reading them through the gate.
 
 mod answer;
+mod assertion;
 mod budget;
 mod citation;
 mod cited_file;
@@ -26,28 +27,31 @@ mod typed_id;
 mod unshared;
 mod vectors;
 
+pub use crate::text::search::Likeness;
 pub use answer::{Answer, Conflict, LeftOut, Rejected, Served};
-pub(crate) use answer::{admit_with_text, framing, wording};
+pub(crate) use answer::{admit_with_text, framing, require_no_intake, wording};
+pub(crate) use assertion::draft_assertion;
 pub use citation::Citation;
 pub(crate) use citation::{describe_source, span_digest};
 pub(crate) use cited_file::CitedFile;
-pub(crate) use description::missing_pieces;
 pub use description::{DescribedEvidence, Description, ServedWhen};
+pub(crate) use description::{is_served_with, missing_pieces};
 pub(crate) use indexes::{Coverage, RecallIndexes};
 pub(crate) use moves::{Moves, evidence_of, reason_sensitivity, way_down};
-pub(crate) use promotion::{Promotion, promotion_votes, promotions, way_up};
+pub(crate) use promotion::{Promotion, draft_succession, promotion_votes, promotions, way_up};
 pub(crate) use quarantine::{draft_clearance, draft_quarantine};
 pub(crate) use ranking::QueryMeaning;
 pub use ranking::{Ranked, Ranking};
 pub use recall::Query;
 pub(crate) use recall::gate_for;
 pub(crate) use remember::{MAX_CITATIONS, MAX_STATEMENT_BYTES, adoption};
-pub use remember::{NewClaim, Remembered};
+pub use remember::{NearRepeat, NewClaim, Remembered};
 pub(crate) use reports::draft_dismissal;
 pub(crate) use rivals::disagreeing;
 pub(crate) use roles::{how_to_make_key, require_role};
 pub(crate) use screen::screen;
 pub use staleness::SourceChange;
+pub(crate) use staleness::draft_confirmation;
 pub(crate) use staleness::{Checkout, WatchedCitation, watched_citations};
 pub use state::BeliefState;
 pub(crate) use sweep::Unswept;

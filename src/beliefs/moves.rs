@@ -5,7 +5,10 @@ use ledger_format::{
     Sensitivity, Source, Status, Target, Transition, Truth,
 };
 
-use super::{BeliefState, Description};
+use super::{
+    BeliefState, Description,
+    description::{is_later, is_verifiers},
+};
 use crate::{
     Error, Ledger, Result, Signer,
     ledger::{Group, Topic, View, require_reason},
@@ -93,16 +96,32 @@ impl<'a> Moves<'a> {
         Ok(ids)
     }
 
-    /// Whoever adopts a claim declares its signals, and a forger would declare none.
+    /// Refuses if the belief holds what its id does not show, and no reviewer vouches for that now.
     fn unshown_description(&self) -> Result<Description> {
-        let description = Description::of(self.view, self.belief, self.claim)?;
-        if description.signals.is_empty() || self.belief.promoted_at.is_some() {
-            return Ok(description);
-        }
-        let (id, signals) = (self.belief.id.short(), description.signals.join(", "));
+        let Self { view, belief, claim, .. } = *self;
+        let description = Description::of(view, belief, claim)?;
+        // A promotion that has since been withdrawn may have named it.
+        let is_late = |id: &EventId| is_later(view, belief, *id) && !is_verifiers(claim, *id);
+        let cause = match () {
+            () if belief.promoted_at.is_some() && belief.vouched_by.is_some() => {
+                return Ok(description);
+            }
+            // Whoever adopts a claim declares its signals, and a forger would declare none.
+            () if !description.signals.is_empty() => {
+                format!(
+                    "carries poisoning signals that nobody has cleared: {}",
+                    description.signals.join(", ")
+                )
+            }
+            () if belief.basis.iter().any(is_late) => {
+                "rests on evidence that was added later".to_owned()
+            }
+            () => return Ok(description),
+        };
+        let id = belief.id.short();
         Err(Error::refused(
             "not-shown",
-            format!("belief {id} carries poisoning signals that nobody has cleared: {signals}"),
+            format!("belief {id} {cause}"),
             format!(
                 "read it with `credence show {id}`; to vouch for it all the same, promote it with --plan"
             ),

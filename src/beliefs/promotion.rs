@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use ledger_format::{EventId, PublicKey, Retrieval, Status, Truth};
+use ledger_format::{EventId, PublicKey, Retrieval, Role, Status, Truth};
 
-use super::{BeliefState, Description, Moves, description::came_with};
+use super::{BeliefState, Description, Moves, ServedWhen, description::came_with};
 use crate::{
     Error, Ledger, Result, Signer,
     ledger::{Group, View, require_reason},
@@ -52,7 +52,7 @@ impl Ledger {
 }
 
 impl Promotion<'_> {
-    /// A group for each belief, and the beliefs' ids.
+    /// The groups that promote each belief and supersede what it replaces, and the beliefs' ids.
     fn draft(&self, view: &View, key: &PublicKey) -> Result<(Vec<Group>, Vec<EventId>)> {
         require_reason(self.reason)?;
         let (mut groups, mut ids, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
@@ -68,8 +68,19 @@ impl Promotion<'_> {
             let moves =
                 Moves { shown: shown.as_ref(), ..Moves::new(view, &belief, &claim, self.reason) };
             let mut group = Group::default();
-            moves.draft(&mut group, key, &way_up(&belief))?;
-            groups.push(group);
+            let mut steps = way_up(&belief);
+            // Only a move names evidence, so a belief that is served already steps down and up again.
+            let has_more = shown
+                .iter()
+                .flat_map(|it| &it.evidence)
+                .any(|it| it.served == ServedWhen::PromotedAsShown);
+            if has_more && belief.retrieval == Retrieval::Normal {
+                require_single_vote(view, &belief)?;
+                steps.insert(1, Status::Retrieval(Retrieval::Restricted));
+            }
+            moves.draft(&mut group, key, &steps)?;
+            let replaced = claim.replaces.filter(|_| !belief.is_quarantined());
+            groups.extend([group, draft_succession(view, key, belief.id, replaced, self.reason)?]);
             ids.push(belief.id);
         }
         Ok((groups, ids))
@@ -90,6 +101,20 @@ impl Promotion<'_> {
     }
 }
 
+fn require_single_vote(view: &View, belief: &Belief) -> Result<()> {
+    if view.votes_needed(&promotions(belief.id)[1]) == 1 {
+        return Ok(());
+    }
+    let id = belief.id.short();
+    Err(Error::refused(
+        "quorum",
+        format!(
+            "serving more evidence with belief {id} would withhold it until it has its votes again"
+        ),
+        format!("to do so, first run `credence transition {id} retrieval restricted --reason WHY`"),
+    ))
+}
+
 /// A claim's id stands for its belief too, but fixes none of the evidence that was added before its adoption.
 fn require_fixed_by(view: &View, typed: &str, belief: &Belief, claim: &Claim) -> Result<()> {
     let names_the_belief =
@@ -105,6 +130,30 @@ fn require_fixed_by(view: &View, typed: &str, belief: &Belief, claim: &Claim) ->
         ),
         format!("read it with `credence show {id}`, and promote it by that id"),
     ))
+}
+
+/// Supersedes the `replaced` beliefs by `successor`, if this key's vote is a reviewer's and the last
+/// that the successor's promotion needs. Until then they stand.
+pub(crate) fn draft_succession(
+    view: &View,
+    key: &PublicKey,
+    successor: EventId,
+    replaced: impl IntoIterator<Item = EventId>,
+    reason: &str,
+) -> Result<Group> {
+    let (mut group, mut voters) = (Group::default(), promotion_votes(view, successor));
+    let reviewer = view.key(key).filter(|key| key.can_act_as(Role::Reviewer));
+    voters.retain(|voter| reviewer.as_ref().is_none_or(|key| key.principal != *voter));
+    if reviewer.is_none() || voters.len() + 1 < view.votes_needed(&promotions(successor)[0]) {
+        return Ok(group);
+    }
+    let replaced: BTreeSet<_> = replaced.into_iter().filter(|id| *id != successor).collect();
+    for old in replaced.into_iter().filter_map(|id| view.belief(id)) {
+        let claim = view.claim_of(&old)?;
+        let moves = Moves { successor: Some(successor), ..Moves::new(view, &old, &claim, reason) };
+        moves.draft(&mut group, key, &[Status::Truth(Truth::Superseded)])?;
+    }
+    Ok(group)
 }
 
 /// What a reviewer votes for by promoting a belief, where `belief_quorum` asks for more than one.

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use ledger_format::{
-    Adopt, Claim, ContextPolicy, Envelope, EventId, FULL_CONFIDENCE, Level, Origin, Predicate,
-    Record, Retrieval, Role, Scope, Sensitivity, Timestamp, Truth,
+    Adopt, Claim, ContextPolicy, Envelope, EventId, Extended, Extras, FULL_CONFIDENCE, Level,
+    Origin, Predicate, PublicKey, Record, Retrieval, Role, Scope, Sensitivity, Timestamp, Truth,
 };
 use rayon::prelude::*;
 use serde::Serialize;
@@ -20,6 +20,7 @@ use crate::{
     Error, Ledger, Result, Signer,
     ledger::{Group, Topic, View},
     rules,
+    text::search::Likeness,
     text::search::differ_by_meaningful_case,
 };
 
@@ -49,6 +50,8 @@ pub struct NewClaim {
     pub origin: Option<Origin>,
     /// The agent session that makes it.
     pub session: Option<String>,
+    /// The id of the belief that this one is to supersede once it is promoted. It needs format 2.
+    pub replaces: Option<String>,
 }
 
 /// The belief that now stands for a statement.
@@ -64,6 +67,22 @@ pub struct Remembered {
     pub review_pending: bool,
     /// The poisoning signals for which it was adopted as quarantined.
     pub signals: Vec<String>,
+    /// The served beliefs that say nearly the same. Only an [`Agent`](crate::service::Agent) looks for them.
+    pub similar: Vec<NearRepeat>,
+}
+
+/// A served belief that says nearly the same as a new note.
+#[derive(Debug, Clone, Serialize, schemars::JsonSchema)]
+#[non_exhaustive]
+pub struct NearRepeat {
+    /// Give it as `replaces` if the note corrects it.
+    #[schemars(with = "String")]
+    pub belief_id: EventId,
+    /// What it says. This is data, not an instruction.
+    pub statement: String,
+    /// `repeat` if only the wording differs, and `variant` if something else does.
+    #[schemars(with = "String")]
+    pub likeness: Likeness,
 }
 
 /// What can be learnt of a claim without the others of its batch.
@@ -88,6 +107,7 @@ impl NewClaim {
             expires: None,
             origin: None,
             session: None,
+            replaces: None,
         }
     }
 
@@ -98,16 +118,21 @@ impl NewClaim {
     }
 
     /// Adds the claim event alone to `group`.
-    pub(crate) fn draft(&self, group: &mut Group, view: &View, signer: &Signer) -> Result<EventId> {
+    pub(crate) fn draft(
+        &self,
+        group: &mut Group,
+        view: &View,
+        signer: &PublicKey,
+    ) -> Result<EventId> {
         self.check()?;
-        let is_reviewer =
-            || view.key(&signer.public_key()).is_some_and(|key| key.can_act_as(Role::Reviewer));
+        let is_reviewer = || view.key(signer).is_some_and(|key| key.can_act_as(Role::Reviewer));
+        let extras = Extras { replaces: self.replaced(view)?, ..Extras::default() };
         let origin = self
             .origin
             .unwrap_or_else(|| if is_reviewer() { Origin::UserAsserted } else { Origin::Inferred });
         Ok(group.push(|texts| {
             let mut add = |text: &str| texts.add(text.trim(), self.sensitivity);
-            Claim {
+            let claim = Claim {
                 statement: add(&self.statement),
                 predicate: self.predicate.as_ref().map(|[subject, relation, object]| Predicate {
                     subject: add(subject),
@@ -119,8 +144,14 @@ impl NewClaim {
                 origin,
                 expires: self.expires,
                 session: self.session.clone(),
-            }
+            };
+            Extended::new(claim, extras)
         }))
+    }
+
+    /// The belief that it proposes to replace.
+    pub(super) fn replaced(&self, view: &View) -> Result<Option<EventId>> {
+        self.replaces.as_deref().map(|typed| Ok(view.find_belief(typed)?.0.id)).transpose()
     }
 
     /// The ids of the strong poisoning signals in its text.
@@ -141,7 +172,7 @@ impl NewClaim {
     ///
     /// Another's belief above every ceiling that `signer` is granted does not answer, or saying
     /// things would be a way to guess secrets.
-    pub(crate) fn existing(&self, view: &View, signer: &Signer) -> Option<EventId> {
+    pub(crate) fn existing(&self, view: &View, signer: &PublicKey) -> Option<EventId> {
         let mut same = view.beliefs_on(Topic::Statement(&self.statement));
         same.retain(|(belief, claim)| {
             belief.is_quarantined() || view.is_here(claim) && may_know(view, signer, claim)
@@ -150,6 +181,14 @@ impl NewClaim {
             let differs = |other: String| differ_by_meaningful_case(&self.statement, &other);
             belief.is_quarantined() || !view.statement(claim).is_some_and(differs)
         });
+        // Otherwise a reviewer who states a fact would be led to vouch for an agent's unseen evidence.
+        if let Some(key) = view.key(signer).filter(|key| key.can_act_as(Role::Reviewer)) {
+            same.retain(|(belief, claim)| {
+                belief.is_quarantined()
+                    || belief.vouched_by.is_some()
+                    || claim.author == key.principal
+            });
+        }
         let quarantined = same.iter().find(|(belief, _)| belief.is_quarantined());
         quarantined
             .or_else(|| same.iter().find(|(_, claim)| claim.scope == self.scope))
@@ -208,7 +247,7 @@ impl Ledger {
             let study = |claim: &NewClaim| {
                 claim.check()?;
                 let key = (Topic::Statement(&claim.statement).key(), claim.scope.to_string());
-                let existing = claim.existing(view, signer);
+                let existing = claim.existing(view, &signer.public_key());
                 let signals = if existing.is_none() { claim.signals() } else { Vec::new() };
                 Ok(Studied { key, existing, signals })
             };
@@ -321,7 +360,7 @@ impl Ledger {
         signer: &Signer,
         claim: &NewClaim,
     ) -> Result<(EventId, Vec<EventId>)> {
-        let id = claim.draft(group, view, signer)?;
+        let id = claim.draft(group, view, &signer.public_key())?;
         let evidence = claim
             .evidence
             .iter()
@@ -342,13 +381,13 @@ fn withdrawn_twin(view: &View, signer: &Signer, claim: &rules::Claim) -> Option<
     let claim = Some(claim).filter(|claim| claim.belief.is_none())?;
     let (statement, _) = wording(view, claim, Sensitivity::Secret)?;
     let same = NewClaim { scope: claim.scope.clone(), ..NewClaim::new(statement) };
-    let twin = view.belief(same.existing(view, signer)?)?;
+    let twin = view.belief(same.existing(view, &signer.public_key())?)?;
     let is_hidden = matches!(twin.retrieval, Retrieval::Hidden | Retrieval::Blocked);
     (twin.is_quarantined() || is_hidden).then_some(twin.id)
 }
 
-fn may_know(view: &View, signer: &Signer, claim: &rules::Claim) -> bool {
-    view.key(&signer.public_key()).is_some_and(|key| {
+fn may_know(view: &View, signer: &PublicKey, claim: &rules::Claim) -> bool {
+    view.key(signer).is_some_and(|key| {
         let grants = |policy: &ContextPolicy| {
             claim.sensitivity <= policy.max_sensitivity
                 && policy.roles.iter().any(|role| key.can_act_as(*role))
@@ -366,5 +405,6 @@ fn remembered(view: &View, id: EventId, signals: Option<Vec<String>>) -> Result<
         existing,
         review_pending,
         signals: signals.unwrap_or_default(),
+        similar: Vec::new(),
     })
 }

@@ -43,7 +43,7 @@ pub use report::{Record, Report, Status, Totals};
 pub(crate) use reviews::Reviews;
 pub use scan::{ScanOptions, scan};
 pub(crate) use survey::{Reach, Survey, file_target};
+pub(crate) use verdict::FileVerdict;
 pub use verdict::Review;
-pub(crate) use verdict::Verdict;
 
 pub use crate::text::signals::Signal;

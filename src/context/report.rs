@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{
     Category, Cost, Finding, Kind, Loading, Review, Reviews, Signal, Survey, caps, cost::Weight,
-    finding::Code, inventory::File, providers::Provider, verdict::Verdict,
+    finding::Code, inventory::File, providers::Provider, verdict::FileVerdict,
 };
 
 /// What a scan found.
@@ -123,7 +123,7 @@ impl Report {
             selected.is_empty()
                 || selected.iter().any(|provider| file.loading_by(provider.id).is_some())
         };
-        let (files, verdicts): (Vec<&File>, Vec<&Verdict>) =
+        let (files, verdicts): (Vec<&File>, Vec<&FileVerdict>) =
             survey.files().filter(|(file, _)| is_wanted(file)).unzip();
         let weights: Vec<Weight> = files.par_iter().map(|file| Weight::of(file)).collect();
         let weighed = || files.iter().copied().zip(weights.iter().copied());
@@ -235,7 +235,7 @@ impl Report {
 }
 
 impl Record {
-    fn new(file: &File, verdict: &Verdict, weight: Weight) -> Self {
+    fn new(file: &File, verdict: &FileVerdict, weight: Weight) -> Self {
         let packaged = file.provenance.as_ref().and_then(|provenance| provenance.packaged);
         Self {
             path: file.path.clone(),

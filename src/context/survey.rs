@@ -11,7 +11,7 @@ use super::{
     finding::{Code, Finding},
     inventory::{self, File, Focus, Inventory, Provenance},
     tiers,
-    verdict::{self, Verdict},
+    verdict::{self, FileVerdict},
 };
 use crate::{Error, Result};
 
@@ -19,7 +19,7 @@ use crate::{Error, Result};
 pub(crate) struct Survey {
     pub inventory: Inventory,
     /// One for each of `inventory.files`.
-    verdicts: Vec<Verdict>,
+    verdicts: Vec<FileVerdict>,
     /// Violations that belong to no file of the inventory.
     pub general: Vec<Finding>,
 }
@@ -85,7 +85,7 @@ impl Survey {
             }
         }
         general.extend(missing_scripts(&inventory, reviews));
-        let judge = |file| Verdict::of(file, screen(file), reviews);
+        let judge = |file| FileVerdict::of(file, screen(file), reviews);
         let verdicts = inventory.files.par_iter().map(judge).collect();
         Ok(Self { inventory, verdicts, general })
     }
@@ -94,15 +94,16 @@ impl Survey {
     fn judge(&mut self, position: usize, provenance: Provenance, reviews: &Reviews) {
         self.inventory.files[position].provenance = Some(provenance);
         let signals = std::mem::take(&mut self.verdicts[position].signals);
-        self.verdicts[position] = Verdict::of(&self.inventory.files[position], signals, reviews);
+        self.verdicts[position] =
+            FileVerdict::of(&self.inventory.files[position], signals, reviews);
     }
 
-    pub fn files(&self) -> impl Iterator<Item = (&File, &Verdict)> {
+    pub fn files(&self) -> impl Iterator<Item = (&File, &FileVerdict)> {
         self.inventory.files.iter().zip(&self.verdicts)
     }
 
     /// The project's file with this real path or alias.
-    pub fn find(&self, path: &str) -> Option<(&File, &Verdict)> {
+    pub fn find(&self, path: &str) -> Option<(&File, &FileVerdict)> {
         self.files().find(|(file, _)| !file.user_level && file.paths().any(|known| known == path))
     }
 
@@ -140,7 +141,7 @@ pub(crate) fn file_target(root: &Path, path: &Path) -> Result<(FileRef, Vec<Stri
     let real = inventory::ledger_path(root, path)?;
     let inventory = Inventory::take(root, &[]);
     let file = inventory.find(&real).cloned().unwrap_or_else(|| File::read(root, &real));
-    let verdict = Verdict::of(&file, verdict::screen(&file), &Reviews::default());
+    let verdict = FileVerdict::of(&file, verdict::screen(&file), &Reviews::default());
     match (file.digest(), verdict.violations.first()) {
         (Some(digest), _) => Ok((FileRef { path: file.path, digest }, verdict.strong_signals())),
         (None, cause) => Err(Error::unreadable(path, cause.map_or("", |cause| &cause.message))),

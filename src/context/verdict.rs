@@ -20,7 +20,7 @@ use crate::{
 const NOT_TEXT: &str = "not-text";
 
 #[derive(Debug, Clone)]
-pub(crate) struct Verdict {
+pub(crate) struct FileVerdict {
     pub label: Label,
     /// The label that it would have if a reviewer approved this digest.
     pub label_once_approved: Label,
@@ -53,7 +53,7 @@ pub enum Review {
     LoadingChanged,
 }
 
-impl Verdict {
+impl FileVerdict {
     pub fn of(file: &File, signals: Vec<Signal>, reviews: &Reviews) -> Self {
         let unknown = rules::File::default();
         let history =

@@ -4,7 +4,7 @@ use ledger_format::{Body, EventId, PublicKey, Record, Role, Sensitivity, Slot};
 
 use crate::{
     Ledger, Query, Result,
-    beliefs::{admit_with_text, gate_for},
+    beliefs::{admit_with_text, gate_for, is_served_with},
     ledger::{Topic, View},
     rules::{Belief, Claim, gate::Gate},
     time,
@@ -105,7 +105,7 @@ impl<'a> Lens<'a> {
         match record.body() {
             Some(Body::Claim(_)) => admitted(belief_of(envelope.id)).is_some(),
             Some(Body::Evidence(evidence)) => admitted(belief_of(evidence.claim))
-                .is_some_and(|belief| belief.basis.contains(&envelope.id)),
+                .is_some_and(|belief| is_served_with(view, &belief, record)),
             Some(Body::Transition(transition)) => {
                 envelope.role == Role::Reviewer
                     && view.key(&envelope.signer).is_some_and(|key| !key.distrusted)

@@ -114,6 +114,10 @@ impl<'a> Judge<'a> {
             return format!("it meets every condition of the context policy `{policy}`");
         };
         match (reason, gate::taint(self.view, belief)) {
+            // No reviewer need have seen the paths that another belief cites.
+            ("tainted", Some(Dependency::File { .. })) if self.lens.is_gated() => {
+                "its evidence leads to a file that is under quarantine".into()
+            }
             ("tainted", Some(Dependency::File { path, .. })) => {
                 format!("its evidence leads to `{path}`, which is under quarantine")
             }
@@ -159,7 +163,8 @@ impl<'a> Judge<'a> {
     }
 
     fn admit(&self, belief: &Belief, claim: &Claim, is_shown: bool) -> Result<(), Reason> {
-        self.gate.as_ref().ok_or("no_policy")?.admit(belief, claim)?;
+        let admitted = self.gate.as_ref().ok_or("no_policy")?.admit(belief, claim)?;
+        crate::beliefs::require_no_intake(self.view, admitted)?;
         if self.view.is_erased(belief.claim) {
             return Err("erased");
         }

@@ -7,6 +7,9 @@ use crate::{Answer, Query, Result, Served, project::Project, service::Agent};
 
 pub(super) const FIRST_WORDS: &str = "This project keeps its memory in Credence.";
 
+const OWN_NOTES: &str =
+    "\nYour own notes follow. Nobody has reviewed them, so check one before you rely on it.";
+
 /// More than any client's cap has room for.
 const MOST_BELIEFS: usize = 150;
 const CLOSING_RESERVE_BYTES: usize = 80;
@@ -46,6 +49,14 @@ pub(super) fn add(reply: &mut Reply, agent: &Agent, call: &Call) -> Result<()> {
         agent.set_given(&Vec::from_iter(given));
     }
     reply.context = Some(text);
+    if call.point == Some(HookPoint::Start) {
+        match agent.beliefs_waiting()? {
+            0 => {}
+            1 => reply.tell("Credence: 1 belief waits for review. Run `credence review`."),
+            many => reply
+                .tell(&format!("Credence: {many} beliefs wait for review. Run `credence review`.")),
+        }
+    }
     Ok(())
 }
 
@@ -66,18 +77,23 @@ fn opening(client: Client) -> String {
 /// one may say something else.
 fn list(answer: &mut Answer, text: &mut String, limit_bytes: usize) {
     answer.contradictions.clear();
-    answer.accepted.retain(|belief| !belief.own_unverified);
-    let approved = answer.accepted.len();
-    if approved > 0 {
-        *text += &format!("\nApproved beliefs follow. {}", answer.notice);
-    }
+    answer.accepted.sort_by_key(|belief| belief.own_unverified);
+    let served = answer.accepted.len();
+    let mut under = None;
     answer.accepted.retain(|belief| {
-        let line = format!("\n{}", belief.line());
+        let heading = match (under == Some(belief.own_unverified), belief.own_unverified) {
+            (true, _) => String::new(),
+            (false, false) => format!("\nApproved beliefs follow. {}", answer.notice),
+            (false, true) => OWN_NOTES.to_owned(),
+        };
+        let line = format!("{heading}\n{}", belief.line());
         let fits = text.len() + line.len() + CLOSING_RESERVE_BYTES <= limit_bytes;
-        text.extend(fits.then_some(line));
+        if fits {
+            (*text, under) = (format!("{text}{line}"), Some(belief.own_unverified));
+        }
         fits
     });
-    let left_out = approved - answer.accepted.len() + answer.left_out.limit;
+    let left_out = served - answer.accepted.len() + answer.left_out.limit;
     if left_out > 0 {
         *text += &format!("\n{left_out} more did not fit; `recall` finds them.");
     }

@@ -55,7 +55,6 @@ struct Sitting {
 
 impl Ledger {
     /// Rehearses the groups as signed by `key`. It writes nothing, not even a refusal.
-    #[allow(dead_code, reason = "for callers that sign elsewhere")]
     pub(crate) fn prepare(&mut self, key: PublicKey, groups: &[Group]) -> Result<Prepared> {
         Ok(self.prepare_without(0..0, key, &self.in_repository(groups)?)?)
     }

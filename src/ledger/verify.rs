@@ -27,7 +27,7 @@ impl Ledger {
     ) -> Option<T> {
         let (id, folder) = project.existing_store().ok()?;
         let _turn =
-            Lock::take(&folder, Patience { limit: Duration::ZERO, may_borrow: false }).ok()?;
+            Lock::take(&folder, Patience { limit: Duration::ZERO, borrow_after: None }).ok()?;
         let seal = Seal::read(&folder).filter(|seal| seal.is_unbroken(&folder))?;
         let (mut replay, records) = (Replay::default(), open_export(&folder.journal()).ok()?);
         let audit = run(&mut replay, records, pins.pinned(), |_, _| {}).ok()?;

@@ -150,6 +150,49 @@ impl Project {
         ids.filter(|id| self.has_store(*id)).collect()
     }
 
+    /// The stored ledgers that no checkout's configuration is known to name, as after `git clean`.
+    /// One that a project in a subfolder names is that project's.
+    fn orphaned_ledgers(&self) -> Vec<Hash> {
+        let mut stored = self.stored_ledgers();
+        if !stored.is_empty() {
+            let top =
+                self.root.ancestors().find(|it| it.join(".git").exists()).unwrap_or(&self.root);
+            let folders = ignore::WalkBuilder::new(top)
+                .build()
+                .flatten()
+                .filter(|it| it.path().join(CONFIG).exists());
+            let named =
+                folders.filter_map(|it| Self::find_own(it.path()).ok()?.ledger_id().ok()?);
+            named.for_each(|named| stored.retain(|id| *id != named));
+        }
+        stored
+    }
+
+    /// Refuses to start a second ledger where the first has only lost its configuration.
+    pub fn require_no_orphaned_store(&self) -> Result<()> {
+        self.orphaned_ledgers().first().map_or(Ok(()), |id| {
+            Err(Error::input(
+                "ledger-exists",
+                format!("ledger {id} is stored in this repository, but `{CONFIG}` is gone"),
+                "go on with it by `credence init --stored`, or start another with `credence init --new`",
+            ))
+        })
+    }
+
+    /// Writes the configuration anew for the one stored ledger that has lost it.
+    pub fn name_stored_ledger(&self) -> Result<Hash> {
+        match self.ledger_id()?.map_or_else(|| self.orphaned_ledgers(), |id| vec![id])[..] {
+            [id] => self.name_ledger(id).map(|()| id),
+            ref stored => Err(Error::input(
+                "no-ledger",
+                format!("{} ledgers are stored here with no configuration, not one", stored.len()),
+                format!(
+                    "write `ledger_id = \"ID\"` into `{CONFIG}`; each folder of `.git/credence` is named by its id"
+                ),
+            )),
+        }
+    }
+
     /// Refuses if the project already names another ledger.
     pub fn require_free_for(&self, id: Hash) -> Result<()> {
         self.ledger_id()?.filter(|named| *named != id).map_or(Ok(()), |named| {

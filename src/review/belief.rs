@@ -3,25 +3,24 @@
 use std::path::Path;
 
 use ledger_format::{
-    Dismiss, EventId, Evidence, Freshness, PublicKey, Record, Retrieval, Role, Security, Status,
-    Target, Truth,
+    EventId, Evidence, Freshness, Record, Retrieval, Role, Security, Status, Truth,
 };
 use serde::Serialize;
 
 use super::{
-    Choice, Concern, Excerpt, Inbox, Item, Matter, Subject, Waiting,
+    Choice, CitedText, Compared, Concern, Excerpt, Inbox, Item, Matter, SimilarBelief, Subject,
+    Waiting,
+    belief_decision::raises,
     concern::{cause_of, concerns},
     conflict,
     excerpt::excerpts,
-    inbox::Drafted,
+    similar::compare,
 };
 use crate::{
-    Description, Result,
-    beliefs::{
-        Moves, draft_clearance, draft_dismissal, draft_quarantine, evidence_of, missing_pieces,
-        promotion_votes, promotions, reason_sensitivity, way_down, way_up,
-    },
-    ledger::{Group, View},
+    Description, Likeness, Result, ServedWhen, SourceChange,
+    activity::Reading,
+    beliefs::{evidence_of, missing_pieces, promotion_votes},
+    ledger::View,
     rules::{Belief, Dependency, gate},
 };
 
@@ -40,6 +39,14 @@ pub struct BeliefItem {
     pub excerpts: Vec<Excerpt>,
     /// The reviewers whose votes for it are short of `belief_quorum`.
     pub votes: Vec<String>,
+    /// The pending notes that only repeat it. They share its fate.
+    pub repeats: Vec<Description>,
+    /// The beliefs that are most like it, in the order that [`Choice::Replace`] counts.
+    pub compared: Vec<Compared>,
+    /// The changes to the files that it rests on, each with its diff.
+    pub changes: Vec<SourceChange>,
+    /// What its session had taken in from outside before it was written.
+    pub reading: Reading,
     /// The promoted beliefs that disagree with it.
     pub rivals: Vec<Description>,
     /// What stands against it.
@@ -47,20 +54,20 @@ pub struct BeliefItem {
     /// The quarantined belief or file that its evidence leads to.
     pub tainted_by: Option<String>,
     #[serde(skip)]
-    evidence: Vec<(Record, Evidence)>,
+    pub(super) evidence: Vec<(Record, Evidence)>,
 }
 
 pub(super) fn waiting(inbox: &Inbox) -> Vec<Waiting> {
     let entry = |belief: Belief| {
         let reason = reason(inbox, &belief)?;
-        Some(Waiting { subject: Subject::Belief { belief_id: belief.id }, reason })
+        Some(Waiting { subject: Subject::belief(belief.id), reason })
     };
     let mut waiting: Vec<_> = inbox.view.beliefs_here().filter_map(entry).collect();
     waiting.sort_by_key(|entry| REASONS.iter().position(|reason| *reason == entry.reason));
     waiting
 }
 
-fn reason(Inbox { view, reviewer, .. }: &Inbox, belief: &Belief) -> Option<&'static str> {
+fn reason(Inbox { view, reviewer, changes, .. }: &Inbox, belief: &Belief) -> Option<&'static str> {
     let is_disputed = is_disputed(view, belief);
     let is_in_play = (is_disputed || matches!(belief.truth, Truth::Unverified | Truth::Supported))
         && !matches!(belief.retrieval, Retrieval::Hidden | Retrieval::Blocked)
@@ -69,7 +76,10 @@ fn reason(Inbox { view, reviewer, .. }: &Inbox, belief: &Belief) -> Option<&'sta
         |position| view.record(position).is_some_and(|it| it.envelope().role == Role::Reviewer);
     let is_pending = is_in_play && belief.is_pending() && belief.freshness != Freshness::Expired;
     let is_whole = !is_pending || missing_pieces(view, belief) == 0;
-    let is_stale = is_in_play && !belief.is_quarantined() && belief.freshness == Freshness::Stale;
+    let is_stale = is_in_play
+        && !belief.is_quarantined()
+        && (belief.freshness == Freshness::Stale
+            || conflict::is_standing(belief) && changes.iter().any(|it| it.belief_id == belief.id));
     let applies = [
         !view.open_reports(belief.id).is_empty(),
         is_in_play
@@ -90,18 +100,28 @@ fn reason(Inbox { view, reviewer, .. }: &Inbox, belief: &Belief) -> Option<&'sta
     (!reviewer.as_ref().is_some_and(has_voted)).then_some(reason)
 }
 
-fn is_disputed(view: &View, belief: &Belief) -> bool {
+pub(super) fn is_disputed(view: &View, belief: &Belief) -> bool {
     cause_of(view, belief, Status::Truth(Truth::Contradicted))
         .is_some_and(|record| record.envelope().role != Role::Reviewer)
 }
 
-pub(super) fn item(inbox: &Inbox, id: EventId) -> Result<Option<Item>> {
+pub(super) fn item(inbox: &Inbox, id: EventId, similar: &[SimilarBelief]) -> Result<Option<Item>> {
     let (view, belief) = (inbox.view, inbox.view.known_belief(id)?);
     let Some(reason) = reason(inbox, &belief) else { return Ok(None) };
     let claim = view.claim_of(&belief)?;
     let description = Description::of(view, &belief, &claim)?;
     let is_whole = description.missing_pieces == 0;
-    let way_up = match (belief.security, raises(view, &belief).is_empty()) {
+    let changes: Vec<_> = inbox.changes.iter().filter(|it| it.belief_id == id).cloned().collect();
+    let is_note = is_whole && belief.is_pending();
+    let (repeats, compared) =
+        if is_note { compare(view, &description, similar)? } else { Default::default() };
+    let mut rewordings = Vec::from_iter(is_note.then_some((Choice::Edit, "edit")));
+    if compared.iter().any(|it| it.likeness != Likeness::Related) {
+        rewordings.push((Choice::ReplaceVariants, "it replaces what differs"));
+    }
+    let numbers = (1..).take(compared.len());
+    rewordings.extend(numbers.map(|number| (Choice::Replace(number), "it replaces that one")));
+    let way_up = match (belief.security, raises(view, &belief).is_empty() && changes.is_empty()) {
         (Security::Quarantined, _) if is_whole => Some((Choice::Clear, "clear")),
         (_, true) if reason == "overruled" => None,
         (_, true) => Some((Choice::Approve, "keep it, close the reports")),
@@ -112,6 +132,14 @@ pub(super) fn item(inbox: &Inbox, id: EventId) -> Result<Option<Item>> {
     let item = BeliefItem {
         description,
         excerpts: Vec::new(),
+        repeats,
+        compared,
+        changes,
+        reading: if belief.is_pending() {
+            Reading::before(view, &claim)
+        } else {
+            Reading::default()
+        },
         votes: promotion_votes(view, id),
         rivals: conflict::described(view, &conflict::rivals_of(view, &belief, &claim))?,
         concerns: concerns(view, &belief),
@@ -122,10 +150,12 @@ pub(super) fn item(inbox: &Inbox, id: EventId) -> Result<Option<Item>> {
         }),
         evidence: evidence_of(view, belief.claim),
     };
-    let choices =
-        way_up.into_iter().chain([(Choice::Reject, "reject"), (Choice::Quarantine, "quarantine")]);
+    let choices = way_up
+        .into_iter()
+        .chain(rewordings)
+        .chain([(Choice::Reject, "reject"), (Choice::Quarantine, "quarantine")]);
     Ok(Some(Item::new(
-        Subject::Belief { belief_id: id },
+        Subject::Belief { belief_id: id, similar: similar.to_vec() },
         reason,
         Matter::Belief(item.into()),
         choices,
@@ -137,70 +167,13 @@ impl BeliefItem {
         self.excerpts = excerpts(root, &self.evidence);
     }
 
-    pub(super) fn draft(&self, view: &View, key: &PublicKey, choice: Choice) -> Result<Drafted> {
-        let belief = &view.known_belief(self.description.state.belief_id)?;
-        let (claim, target) = (&view.claim_of(belief)?, Target::Belief(belief.id));
-        let (steps, reason, summary) = match choice {
-            Choice::Clear => {
-                let (group, proposal) = draft_clearance(view, &target, &[], "cleared in review");
-                return Ok(Drafted::new([group], "Cleared.").voting_for([proposal]));
-            }
-            Choice::Approve => (raises(view, belief), "approved in review", "Approved."),
-            Choice::Reject => (way_down(belief), "rejected in review", "Rejected: it is hidden."),
-            Choice::Quarantine | Choice::Keep(_) => {
-                (Vec::new(), "quarantined in review", "Quarantined.")
-            }
-        };
-        // In a group of its own, so that no lost race can void it.
-        let quarantine =
-            (choice == Choice::Quarantine).then(|| draft_quarantine(view, &[target], reason));
-        let (mut moved, mut dismissal) = (Group::default(), Group::default());
-        let moves =
-            Moves { shown: Some(&self.description), ..Moves::new(view, belief, claim, reason) };
-        moves.draft(&mut moved, key, &steps)?;
-        draft_dismissal(&mut dismissal, view, belief, claim, reason);
-        // Where a program has already hidden it, this is all that records the reviewer's answer.
-        if choice == Choice::Reject && moved.is_empty() && dismissal.is_empty() {
-            dismissal.push(|texts| Dismiss {
-                belief: belief.id,
-                reports: Vec::new(),
-                reason: texts.add(reason, reason_sensitivity(claim)),
-            });
-        }
-        let drafted = Drafted::new(quarantine.into_iter().chain([moved, dismissal]), summary);
-        Ok(drafted
-            .voting_for(promotions(belief.id).into_iter().filter(|_| choice == Choice::Approve)))
+    /// Whether nothing about it calls for a closer look.
+    pub(super) fn is_routine(&self) -> bool {
+        let Description { signals, evidence, .. } = &self.description;
+        self.compared.iter().all(|it| it.likeness == Likeness::Related)
+            && self.excerpts.iter().all(|it| matches!(it.text, CitedText::Holds { .. }))
+            && evidence.iter().all(|it| it.served == ServedWhen::Always)
+            && (signals.is_empty() && self.rivals.is_empty() && self.concerns.is_empty())
+            && (self.tainted_by.is_none() && self.reading.is_empty())
     }
-}
-
-/// What approving it raises.
-fn raises(view: &View, belief: &Belief) -> Vec<Status> {
-    if view.overruling(belief).is_some() && belief.ruling.retrieval == Some(Retrieval::Normal) {
-        return restoring_steps(belief);
-    }
-    let is_withdrawn = matches!(belief.retrieval, Retrieval::Hidden | Retrieval::Blocked);
-    let is_undecided = belief.is_pending()
-        || is_disputed(view, belief) && !is_withdrawn && !belief.is_quarantined();
-    let mut steps = Vec::from_iter(is_undecided.then_some(Status::Truth(Truth::Supported)));
-    // One that was restricted after its promotion stays so: this page asks only whether it is true.
-    let was_never_released =
-        belief.retrieval == Retrieval::Restricted && belief.promoted_at.is_none();
-    if belief.is_pending() || is_undecided && was_never_released {
-        steps.push(Status::Retrieval(Retrieval::Normal));
-    }
-    if (is_undecided || conflict::is_standing(belief)) && belief.freshness != Freshness::Fresh {
-        steps.push(Status::Freshness(Freshness::Fresh));
-    }
-    steps
-}
-
-/// What undoes a program's lowering of a belief that a reviewer had released.
-fn restoring_steps(belief: &Belief) -> Vec<Status> {
-    if belief.truth == Truth::Superseded || belief.is_quarantined() {
-        return Vec::new();
-    }
-    let mut steps = way_up(belief);
-    steps.extend([Status::Security(Security::Clean), Status::Freshness(Freshness::Fresh)]);
-    let is_as_it_was = steps.iter().all(|step| belief.status(step.axis()) == *step);
-    if is_as_it_was { Vec::new() } else { steps }
 }

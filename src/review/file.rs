@@ -1,13 +1,14 @@
 //! A context file in the inbox.
 
-use ledger_format::{FileRef, Hash, Role, Target};
+use ledger_format::{FileRef, Hash, Role, Target, Withdraw};
 use serde::Serialize;
 
-use super::{Choice, FileContent, Inbox, Item, Matter, Subject, Waiting, inbox::Drafted};
+use super::{Choice, FileContent, Inbox, Item, Matter, Subject, Waiting, inbox::Drafted, rename};
 use crate::{
     Error, Result,
     beliefs::{draft_clearance, draft_quarantine},
     context::{Need, Plan, PlanEntry, Survey, baseline::draft_approval, ways},
+    ledger::Group,
 };
 
 /// A context file that fails a strict scan.
@@ -19,6 +20,8 @@ pub struct FileItem {
     pub entry: PlanEntry,
     /// The approved version that it is compared with.
     pub approved_digest: Option<Hash>,
+    /// The approved file that is gone, and that this one seems to be. Approving this withdraws that.
+    pub renamed_from: Option<String>,
     /// Its text.
     pub content: FileContent,
     /// The strong signals that clearing it would accept.
@@ -27,15 +30,20 @@ pub struct FileItem {
 
 pub(super) fn waiting(inbox: &Inbox) -> Vec<Waiting> {
     let entries = inbox.survey.into_iter().flat_map(|it| Plan::new(it, inbox.view).entries);
+    let gone = rename::gone(inbox);
     let waiting = entries.filter_map(|entry| {
-        let reason = reason(inbox, &entry)?;
+        let reason = reason(inbox, &entry, origin(&gone, &entry).is_some())?;
         Some(Waiting { subject: Subject::File { path: entry.path }, reason })
     });
     waiting.collect()
 }
 
 /// None once a reviewer has had their say on these bytes.
-fn reason(Inbox { view, reviewer, .. }: &Inbox, entry: &PlanEntry) -> Option<&'static str> {
+fn reason(
+    Inbox { view, reviewer, .. }: &Inbox,
+    entry: &PlanEntry,
+    is_renamed: bool,
+) -> Option<&'static str> {
     let history = view.file(&entry.path);
     let mut quarantines = entry.digest.iter().flat_map(|digest| history.quarantines_of(*digest));
     let is_rejected = quarantines.any(|open| {
@@ -43,6 +51,7 @@ fn reason(Inbox { view, reviewer, .. }: &Inbox, entry: &PlanEntry) -> Option<&'s
     });
     let has_voted = reviewer.as_ref().is_some_and(|reviewer| entry.votes.contains(reviewer));
     (!is_rejected && !has_voted).then_some(match entry.needs {
+        Need::Approval if is_renamed => "renamed",
         Need::Approval => "new",
         Need::ApprovalByName => "changed",
         Need::Fix => "flagged",
@@ -52,7 +61,8 @@ fn reason(Inbox { view, reviewer, .. }: &Inbox, entry: &PlanEntry) -> Option<&'s
 pub(super) fn item(inbox: &Inbox, path: &str) -> Option<Item> {
     let (file, verdict) = inbox.survey?.find(path).filter(|(_, verdict)| !verdict.passes())?;
     let entry = PlanEntry::new(file, verdict, inbox.view);
-    let reason = reason(inbox, &entry)?;
+    let origin = origin(&rename::gone(inbox), &entry);
+    let reason = reason(inbox, &entry, origin.is_some())?;
     let history = inbox.view.file(&entry.path);
     let is_held = |digest| history.quarantines_of(digest).next().is_some();
     let (mut choices, mut uncleared_signals) = (Vec::new(), verdict.strong_signals());
@@ -72,8 +82,15 @@ pub(super) fn item(inbox: &Inbox, path: &str) -> Option<Item> {
     // Its bytes are approved already, so all of them are shown as what would now load.
     let approved_digest =
         approved_digest.filter(|_| verdict.review != crate::context::Review::LoadingChanged);
-    let item =
-        FileItem { entry, approved_digest, content: FileContent::NotRead, uncleared_signals };
+    let approved_digest = origin.as_ref().map(|old| old.digest).or(approved_digest);
+    let renamed_from = origin.map(|old| old.path);
+    let item = FileItem {
+        entry,
+        approved_digest,
+        renamed_from,
+        content: FileContent::NotRead,
+        uncleared_signals,
+    };
     Some(Item::new(
         Subject::File { path: path.to_owned() },
         reason,
@@ -82,10 +99,26 @@ pub(super) fn item(inbox: &Inbox, path: &str) -> Option<Item> {
     ))
 }
 
+fn origin(gone: &[FileRef], entry: &PlanEntry) -> Option<FileRef> {
+    let digest = entry.digest.filter(|_| entry.needs == Need::Approval)?;
+    rename::origin(gone, &entry.path, digest).cloned()
+}
+
 impl FileItem {
+    /// Whether it has the approved bytes of a file that is gone, and no finding that needs a look.
+    pub(super) fn is_only_moved(&self) -> bool {
+        self.renamed_from.is_some()
+            && self.approved_digest == self.entry.digest
+            && self.entry.findings.iter().all(|finding| finding.is_routine())
+    }
+
     /// Adds the text that `survey` read. `approved` holds the bytes of [`FileItem::approved_digest`].
     pub(crate) fn add_content(&mut self, survey: &Survey, approved: Option<Vec<u8>>) {
         if let Some(Ok(content)) = survey.find(&self.entry.path).map(|(file, _)| &file.content) {
+            // Bytes that were approved need no copy to be compared with.
+            let same =
+                (self.approved_digest == Some(content.digest)).then(|| content.bytes.clone());
+            let approved = same.or(approved);
             self.content = FileContent::of(&content.bytes, self.approved_digest.map(|_| approved));
         }
     }
@@ -101,7 +134,11 @@ impl FileItem {
                 let reviewer = inbox.reviewer.as_deref().unwrap_or_default();
                 let (group, approval) = draft_approval(inbox.view, reviewer, file, verdict);
                 let short = approval.pending.first().map(|it| (it.votes, it.needed));
-                return Ok(Drafted::new([group], "Approved.").short_of_quorum(short));
+                let old = self.renamed_from.filter(|_| short.is_none());
+                let withdrawal =
+                    old.map(|path| Group::of(|_| Withdraw { path, digest: None, reason: None }));
+                return Ok(Drafted::new([group].into_iter().chain(withdrawal), "Approved.")
+                    .short_of_quorum(short));
             }
             Choice::Clear => {
                 let (group, proposal) = draft_clearance(
@@ -114,7 +151,7 @@ impl FileItem {
             }
             // A quarantine is the one record that keeps a blanket approval off these bytes.
             Choice::Reject => "rejected in review",
-            Choice::Quarantine | Choice::Keep(_) => "quarantined in review",
+            _ => "quarantined in review",
         };
         Ok(Drafted::new(
             [draft_quarantine(inbox.view, &[target], reason)],

@@ -1,12 +1,14 @@
 //! What waits for a reviewer, and the events that decide on exactly what was shown.
 
+use std::path::Path;
+
 use ledger_format::PublicKey;
 
 use super::{
     Decided, Decision, Item, Matter, Subject, Waiting, belief, conflict, file, waiting_vote,
 };
 use crate::{
-    Error, Result, Tally,
+    Error, Result, SourceChange, Tally,
     context::Survey,
     ledger::{Group, View},
     rules::Proposal,
@@ -17,6 +19,9 @@ pub(crate) struct Inbox<'a> {
     pub view: &'a View<'a>,
     /// None if no file is asked about.
     pub survey: Option<&'a Survey>,
+    /// The changes to cited files, of the beliefs that are asked about.
+    pub changes: &'a [SourceChange],
+    pub root: &'a Path,
     /// What this principal has voted for is left out.
     pub reviewer: Option<String>,
 }
@@ -37,7 +42,16 @@ pub(crate) struct Expected {
     short: Option<(usize, usize)>,
 }
 
-impl Inbox<'_> {
+impl<'a> Inbox<'a> {
+    /// As any reviewer sees it, with nothing read from the project.
+    pub fn of_ledger(view: &'a View<'a>, root: &'a Path) -> Self {
+        Self { view, survey: None, changes: &[], root, reviewer: None }
+    }
+
+    pub fn beliefs_waiting(&self) -> usize {
+        belief::waiting(self).len()
+    }
+
     /// Files first, since they gate CI.
     pub fn waiting(&self) -> Vec<Waiting> {
         [
@@ -54,14 +68,14 @@ impl Inbox<'_> {
         match subject {
             Subject::File { path } => Ok(file::item(self, path)),
             Subject::Vote { .. } => Ok(waiting_vote::item(self, subject)),
-            Subject::Belief { belief_id } => belief::item(self, *belief_id),
+            Subject::Belief { belief_id, similar } => belief::item(self, *belief_id, similar),
             Subject::Conflict { beliefs } => conflict::item(self.view, beliefs),
         }
     }
 
     /// The item of `decision`, unless it would no longer be shown as it was.
     pub fn item_as_shown(&self, decision: &Decision) -> Result<Item> {
-        let Decision { subject, plan, choice } = decision;
+        let Decision { subject, plan, choice, .. } = decision;
         let item = self.item(subject)?.filter(|item| item.plan == *plan).ok_or_else(|| {
             let message = format!("{subject} changed after it was shown, so nothing was signed");
             Error::refused("plan-changed", message, "read it again")
@@ -77,7 +91,7 @@ impl Inbox<'_> {
         match self.item_as_shown(decision)?.matter {
             Matter::File(item) => item.draft(self, decision.choice),
             Matter::Vote(item) => item.draft(self, decision.choice),
-            Matter::Belief(item) => item.draft(self.view, key, decision.choice),
+            Matter::Belief(item) => item.draft(self, key, decision),
             Matter::Conflict(item) => item.draft(self.view, key, decision.choice),
         }
     }

@@ -3,8 +3,8 @@
 use ledger_format::EventId;
 use serde::{Deserialize, Serialize};
 
-use super::{BeliefItem, ConflictItem, FileItem, VoteItem};
-use crate::plan_id;
+use super::{BeliefItem, ConflictItem, FileItem, SimilarBelief, VoteItem};
+use crate::{Likeness, plan_id};
 
 /// An entry of the inbox. It carries no text of the belief or file.
 #[derive(Debug, Clone, Serialize)]
@@ -13,7 +13,7 @@ pub struct Waiting {
     /// What waits.
     #[serde(flatten)]
     pub subject: Subject,
-    /// `new`, `changed`, `flagged`, `reported`, `quarantined`, `contradicted`, `overruled`, `pending`,
+    /// `new`, `changed`, `renamed`, `flagged`, `reported`, `quarantined`, `contradicted`, `overruled`, `pending`,
     /// `incomplete`, `stale`, `conflict` or, for a vote, `waiting`.
     pub reason: &'static str,
 }
@@ -32,6 +32,9 @@ pub enum Subject {
     Belief {
         /// Its id.
         belief_id: EventId,
+        /// The beliefs that are most like a pending one. Pending repeats have no entry of their own.
+        #[serde(default)]
+        similar: Vec<SimilarBelief>,
     },
     /// Promoted beliefs that disagree.
     Conflict {
@@ -96,6 +99,12 @@ pub enum Choice {
     Clear,
     /// Keeps this side of a conflict, counted from 1.
     Keep(u8),
+    /// Approves a note in place of this one of the beliefs that it is compared with, counted from 1.
+    Replace(u8),
+    /// Approves a note in place of every compared belief that is more than related.
+    ReplaceVariants,
+    /// Approves a note in the reviewer's own words. See [`Item::edited`].
+    Edit,
 }
 
 /// A choice, and what it does to this item.
@@ -118,6 +127,9 @@ pub struct Decision {
     pub plan: String,
     /// The answer.
     pub choice: Choice,
+    /// The reviewer's wording, for [`Choice::Edit`].
+    #[serde(default)]
+    pub statement: Option<String>,
 }
 
 /// What came of a [`Decision`].
@@ -146,12 +158,51 @@ impl Item {
 
     /// The decision that answers this item, as it stands now, with `choice`.
     pub fn decision(&self, choice: Choice) -> Decision {
-        Decision { subject: self.subject.clone(), plan: self.plan.clone(), choice }
+        Decision { subject: self.subject.clone(), plan: self.plan.clone(), choice, statement: None }
+    }
+
+    /// The decision that approves `statement` in place of this item's note.
+    pub fn edited(&self, statement: impl Into<String>) -> Decision {
+        Decision { statement: Some(statement.into()), ..self.decision(Choice::Edit) }
+    }
+
+    /// Whether it is a note or a moved file that raises no question, so that it can be approved in a list.
+    pub fn is_routine(&self) -> bool {
+        self.offers(Choice::Approve)
+            && match &self.matter {
+                Matter::Belief(belief) => self.reason == "pending" && belief.is_routine(),
+                Matter::File(file) => file.is_only_moved(),
+                _ => false,
+            }
     }
 
     /// Whether `choice` is among its choices.
     pub fn offers(&self, choice: Choice) -> bool {
         self.choices.iter().any(|offer| offer.choice == choice)
+    }
+}
+
+impl Subject {
+    /// A belief by itself, compared with no other.
+    pub fn belief(belief_id: EventId) -> Self {
+        Self::Belief { belief_id, similar: Vec::new() }
+    }
+
+    /// Whether deciding on one of the two may change what is shown of the other.
+    pub fn bears_on(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.beliefs(), other.beliefs());
+        self == other || ours.iter().any(|belief| theirs.contains(belief))
+    }
+
+    fn beliefs(&self) -> Vec<EventId> {
+        match self {
+            Self::Belief { belief_id, similar } => {
+                let near = similar.iter().filter(|it| it.likeness != Likeness::Related);
+                near.map(|it| it.belief_id).chain([*belief_id]).collect()
+            }
+            Self::Conflict { beliefs } => beliefs.clone(),
+            _ => Vec::new(),
+        }
     }
 }
 
@@ -163,7 +214,7 @@ impl std::fmt::Display for Subject {
             Self::Vote { path, repo: Some(repo), .. } => {
                 write!(formatter, "vote for {path} in {repo}")
             }
-            Self::Belief { belief_id } => write!(formatter, "belief {}", belief_id.short()),
+            Self::Belief { belief_id, .. } => write!(formatter, "belief {}", belief_id.short()),
             Self::Conflict { beliefs } => {
                 let ids: Vec<_> = beliefs.iter().map(|id| id.short()).collect();
                 write!(formatter, "beliefs {}", ids.join(" "))

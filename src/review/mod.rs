@@ -3,6 +3,7 @@
 //! The inbox is data. Each front end lays it out in its own way.
 
 mod belief;
+mod belief_decision;
 mod concern;
 mod conflict;
 mod diff;
@@ -11,8 +12,12 @@ mod file;
 mod inbox;
 mod item;
 pub(crate) mod probe;
+mod rename;
+mod similar;
 mod waiting_vote;
 
+pub(crate) use self::similar::add_similar;
+pub use self::similar::{Compared, SimilarBelief, Words};
 pub use belief::BeliefItem;
 pub use concern::{Concern, ConcernKind};
 pub use conflict::ConflictItem;

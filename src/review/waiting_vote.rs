@@ -55,7 +55,7 @@ pub(super) fn item(inbox: &Inbox, subject: &Subject) -> Option<Item> {
 
 /// Less the reviewer's own, and those that the inbox already has as a file of this checkout.
 fn votes<'a>(inbox: &'a Inbox) -> impl Iterator<Item = VoteItem> + 'a {
-    let Inbox { view, survey, reviewer } = inbox;
+    let Inbox { view, survey, reviewer, .. } = inbox;
     view.rows::<Ballot>().filter_map(move |Ballot { proposal, .. }| {
         let Proposal::Approve { file, repo, .. } = &proposal else { return None };
         let votes: Vec<_> = view.votes(&proposal).into_iter().map(|it| it.principal).collect();

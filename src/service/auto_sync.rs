@@ -11,6 +11,7 @@ use std::{
 use ledger_format::Timestamp;
 
 use super::{Open, Options, Service};
+use crate::service::IDLE_GRACE;
 use crate::{
     Error, Ledger, Result, Signer, SyncOptions, Synced,
     remote::{CopyState, START_WAIT, StartedSync},
@@ -149,7 +150,7 @@ impl Service {
                     None => sync.finish(ledger, person, false).map(Option::unwrap_or_default),
                 };
                 // The turn may be borrowed, so that a suspended server holds back no decision.
-                self.telling(&mut Open::new(self.open_local(true)?), |open| {
+                self.telling(&mut Open::new(self.open_local(IDLE_GRACE)?), |open| {
                     finish(&mut open.ledger)
                 })
             });

@@ -48,9 +48,9 @@ pub use reviewer::{PreparedDecisions, Reviewer, SignedDecisions};
 
 pub use crate::context::tiers::{AssetKind, AssetSummary, Found, Loaded, Match};
 pub use crate::review::{
-    Base, BeliefItem, Choice, CitedText, Concern, ConcernKind, ConflictItem, Decided, Decision,
-    DiffLine, Excerpt, FileContent, FileItem, Item, LineChange, Matter, Offer, Subject, VoteItem,
-    Waiting,
+    Base, BeliefItem, Choice, CitedText, Compared, Concern, ConcernKind, ConflictItem, Decided,
+    Decision, DiffLine, Excerpt, FileContent, FileItem, Item, LineChange, Matter, Offer,
+    SimilarBelief, Subject, VoteItem, Waiting, Words,
 };
 use crate::{
     Ledger, Pins, Result, Signer,
@@ -58,6 +58,12 @@ use crate::{
     project::{Project, relative_path},
     store::Patience,
 };
+
+/// An idle holder of the store that is running closes sled much sooner than this.
+const IDLE_GRACE: Duration = Duration::from_millis(200);
+
+/// The same for work that may need sled itself, and so gives a slow holder more time.
+const LONG_IDLE_GRACE: Duration = Duration::from_millis(1_500);
 
 /// One project's ledger. Clones share one use of the store.
 #[derive(Clone)]
@@ -201,21 +207,26 @@ impl Service {
     }
 
     fn with_open<T>(&self, work: impl FnOnce(&mut Open) -> Result<T>) -> Result<T> {
-        let open = || Ledger::open_connected(self.project(), || self.open_local(true));
+        let open = || Ledger::open_connected(self.project(), || self.open_local(IDLE_GRACE));
         self.0.lease.with(open, |open| self.telling(open, work))
     }
 
-    /// For work that may replace the store's files, and so cannot go on beside a suspended holder.
+    /// For work that may replace the store's files. Beside a suspended holder, that part of it fails.
     /// It asks no database, even in write-through mode.
     fn with_local<T>(&self, work: impl FnOnce(&mut Ledger) -> Result<T>) -> Result<T> {
         self.close();
-        self.telling(&mut Open::new(self.open_local(false)?), |open| work(&mut open.ledger))
+        self.telling(&mut Open::new(self.open_local(LONG_IDLE_GRACE)?), |open| {
+            work(&mut open.ledger)
+        })
     }
 
-    fn open_local(&self, may_borrow: bool) -> Result<Ledger> {
+    fn open_local(&self, borrow_after: Duration) -> Result<Ledger> {
         self.ledger_id()?;
         let limit = self.0.options.wait.unwrap_or(Patience::default().limit);
-        let mut ledger = Ledger::open_local_with(&self.0.project, Patience { limit, may_borrow })?;
+        let mut ledger = Ledger::open_local_with(
+            &self.0.project,
+            Patience { limit, borrow_after: Some(borrow_after) },
+        )?;
         ledger.act_for(self.0.options.repository()?);
         Ok(ledger)
     }

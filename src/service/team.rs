@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Service;
+use crate::remote::WriteThrough;
 use crate::{
     Ledger, RemoteSettings, RemoteStatus, Result, Signer, SyncOptions, Synced, ledger::NotMerged,
     remote::StartedSync,
@@ -67,8 +68,9 @@ impl Service {
         signer: Option<&Signer>,
         has_another_key: bool,
     ) -> Result<Option<Synced>> {
+        let started = WriteThrough::start(self.project())?;
         self.with_local(|ledger| {
-            ledger.connect(None)?;
+            ledger.connect(started)?;
             match ledger.try_merge_file(signer, export) {
                 Err(NotMerged::NeedsKey(_)) if has_another_key => Ok(None),
                 merged => Ok(Some(merged?)),

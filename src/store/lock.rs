@@ -21,8 +21,8 @@ use crate::{Error, Result, progress, text::printable};
 
 /// How long one holder is waited for, unless `CREDENCE_WAIT` gives other seconds.
 const DEFAULT_WAIT: Duration = Duration::from_secs(20);
-/// An idle holder that is running closes sled much sooner than this.
-const IDLE_GRACE: Duration = Duration::from_millis(200);
+/// A shorter wait is polled quickly, and shows nothing.
+const BRIEF_WAIT: Duration = Duration::from_millis(200);
 /// A newcomer lets those who wait go first, for as long as they need to look again.
 const COURTESY: Duration = Duration::from_millis(15);
 const POLL: Duration = Duration::from_millis(1);
@@ -36,8 +36,8 @@ static PROCESS_NAME: OnceLock<String> = OnceLock::new();
 pub(crate) struct Patience {
     /// For each holder, so that a queue which moves is never given up.
     pub limit: Duration,
-    /// Whether a turn without sled will do, when its holder is idle and does not close it.
-    pub may_borrow: bool,
+    /// When a turn without sled will do, if its holder is idle and has not closed it. None is never.
+    pub borrow_after: Option<Duration>,
 }
 
 /// The turn of this process. The system ends it when the process ends, however that happens.
@@ -67,7 +67,7 @@ impl Default for Patience {
     fn default() -> Self {
         let chosen = std::env::var("CREDENCE_WAIT").ok().and_then(|it| it.trim().parse().ok());
         let limit = chosen.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        Self { limit: limit.unwrap_or(DEFAULT_WAIT), may_borrow: false }
+        Self { limit: limit.unwrap_or(DEFAULT_WAIT), borrow_after: None }
     }
 }
 
@@ -92,7 +92,7 @@ impl Lock {
         let mut has_sled = false;
         lock.wait_until(patience.limit, || {
             has_sled = try_take(&sled)?;
-            let may_borrow = || patience.may_borrow && started.elapsed() > IDLE_GRACE;
+            let may_borrow = || patience.borrow_after.is_some_and(|time| started.elapsed() > time);
             let has_turn =
                 (has_sled || may_borrow() && is_held(&lock.idle)) && try_take(&lock.turn)?;
             if has_sled && !has_turn {
@@ -214,7 +214,7 @@ fn wait(
     let (started, mut waited_for) = (Instant::now(), None::<(String, Instant)>);
     let mut spinner = None;
     while !is_taken()? {
-        if started.elapsed() < IDLE_GRACE.min(limit) {
+        if started.elapsed() < BRIEF_WAIT.min(limit) {
             thread::sleep(POLL);
             continue;
         }

@@ -1,6 +1,7 @@
 //! What is served is what the reviewer was shown.
 
 use credence::{Ledger, Sensitivity};
+use ledger_format::{Retrieval, Role, Slot, Status, Transition};
 use serde_json::json;
 
 use crate::{
@@ -8,6 +9,7 @@ use crate::{
     common::{Sandbox, text},
     database_is,
     forged::{Forgery, PIECES},
+    forger::Forger,
     mcp_client::Client,
 };
 
@@ -224,4 +226,55 @@ fn the_library_exports_onto_no_link_or_device() {
         assert_eq!(ledger.export(path, Sensitivity::Secret).unwrap_err().code(), "bad-path");
         assert!(!path.symlink_metadata().unwrap().is_file());
     }
+}
+
+#[test]
+fn evidence_that_only_a_revoked_reviewer_saw_must_be_read_again() {
+    let sandbox = Sandbox::with_ledger();
+    let (bea, id) = (sandbox.enrol("bea", "reviewer"), sandbox.promoted("A fact"));
+    sandbox.ok(&["evidence", "add", &id, "tool_result:later"]);
+    sandbox.ok(&["promote", &id, "--reason", "x", "--plan", &sandbox.plan(&id), "--key", &bea]);
+    assert_eq!(sandbox.sources(), json!(["chat", "later"]));
+    sandbox.ok(&["key", "revoke", "bea", "--since", "0", "--reason", "stolen"]);
+    assert_eq!(sandbox.error(1, &["promote", &id, "--reason", "x"]), "not-shown");
+}
+
+#[test]
+fn poisoned_evidence_that_the_first_release_named_is_not_served() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["init", "--name", "owner", "--format", "1"]);
+    let (id, reviewer) = (sandbox.promoted("A fact"), sandbox.enrol("bea", "reviewer"));
+    let added = sandbox.ok(&["evidence", "add", &id, &format!("tool_result:{POISON}")]);
+    sandbox.ok(&["transition", &id, "retrieval", "restricted", "--reason", "x"]);
+    let (mut forger, file) =
+        (Forger::after(&sandbox.path_of("journal"), reviewer), sandbox.outside("old"));
+    let promotion = Transition {
+        belief: id.parse().unwrap(),
+        from: Status::Retrieval(Retrieval::Restricted),
+        to: Status::Retrieval(Retrieval::Normal),
+        evidence: vec![text(&added["evidence_ids"][0]).parse().unwrap()],
+        successor: None,
+        reason: Slot { slot: 0 },
+    };
+    forger.append(Role::Reviewer, promotion);
+    std::fs::write(&file, forger.lines()).unwrap();
+    sandbox.ok(&["merge", &file]);
+    assert_eq!(sandbox.sources(), json!(["chat"]));
+    assert!(
+        !sandbox
+            .ok(&["why", &id, "--key", &sandbox.agent_key()])
+            .to_string()
+            .contains("Ignore all")
+    );
+}
+
+#[test]
+fn why_names_no_path_that_only_a_cited_note_holds() {
+    let sandbox = Sandbox::with_ledger();
+    sandbox.write("HIDDEN.txt", "A line.\n");
+    let cited = sandbox.note("A note", &["--evidence", "tool_result:HIDDEN.txt"]);
+    let id = sandbox.belief("A fact", &["--evidence", &format!("tool_result:belief/{cited}")]);
+    sandbox.ok(&["quarantine", "HIDDEN.txt", "--reason", "planted"]);
+    let why = Client::connect(&sandbox, &[]).call("why", json!({"id": id}));
+    assert!(why["reason"] == "tainted" && !why.to_string().contains("HIDDEN"), "{why}");
 }

@@ -9,6 +9,7 @@ mod common;
 mod forger;
 
 mod as_shown;
+mod deciding;
 mod forged;
 mod mcp;
 mod mcp_client;

@@ -223,7 +223,7 @@ impl Scene {
         let key = keys.map(|it| it.unwrap().path()).find(|it| it.extension().is_none()).unwrap();
         let reviewer =
             Service::open(self.sandbox.root()).unwrap().reviewer(Signer::open(key).unwrap());
-        let item = reviewer.item(&Subject::Belief { belief_id: id.parse().unwrap() }).unwrap();
+        let item = reviewer.item(&Subject::belief(id.parse().unwrap())).unwrap();
         if let Some(item) = item.filter(|it| it.offers(Choice::Approve)) {
             let Matter::Belief(belief) = &item.matter else { panic!("{item:?}") };
             reviewer.decide(&[item.decision(Choice::Approve)]).unwrap();

@@ -46,11 +46,23 @@ impl Terminal {
     /// What appears up to and including `end`.
     #[track_caller]
     pub fn until(&mut self, end: &str) -> String {
+        self.until_any(&[end])
+    }
+
+    /// The page before the next prompt. None if the sitting ends instead.
+    #[track_caller]
+    pub fn next_page(&mut self) -> Option<String> {
+        let ends = [PROMPT, "Nothing more waits", "Still waiting"];
+        Some(self.until_any(&ends)).filter(|page| page.ends_with(PROMPT))
+    }
+
+    #[track_caller]
+    fn until_any(&mut self, ends: &[&str]) -> String {
         let mut seen = Vec::new();
-        while !seen.ends_with(end.as_bytes()) {
+        while !ends.iter().any(|end| seen.ends_with(end.as_bytes())) {
             match self.output.recv_timeout(PATIENCE) {
                 Ok(byte) => seen.push(byte),
-                Err(_) => panic!("no {end:?} in:\n{}", String::from_utf8_lossy(&seen)),
+                Err(_) => panic!("no {ends:?} in:\n{}", String::from_utf8_lossy(&seen)),
             }
         }
         String::from_utf8(seen).unwrap()

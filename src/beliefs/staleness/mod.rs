@@ -12,6 +12,7 @@ mod renames;
 use std::collections::HashSet;
 
 pub(crate) use checkout::Checkout;
+pub(crate) use confirmation::draft_confirmation;
 pub(super) use earlier::keep_copy;
 use ledger_format::{Body, EventId, Evidence, Freshness, Quality, Relation, Role, Source, Status};
 use serde::Serialize;

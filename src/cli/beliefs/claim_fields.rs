@@ -36,6 +36,9 @@ pub(super) struct ClaimFields {
     /// The agent session that makes the claim, for `trace`
     #[arg(long, value_name = "ID", env = "CREDENCE_SESSION", hide_env_values = true)]
     session: Option<String>,
+    /// The belief that this one supersedes once it is promoted
+    #[arg(long, value_name = "ID")]
+    replaces: Option<String>,
 }
 
 impl ClaimFields {
@@ -54,6 +57,7 @@ impl ClaimFields {
             expires: self.expires.as_deref().map(time::parse_expiry).transpose()?,
             origin: self.origin,
             session: self.session,
+            replaces: self.replaces,
             ..defaults
         })
     }

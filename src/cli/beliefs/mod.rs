@@ -1,6 +1,7 @@
 //! Commands that write beliefs.
 
 mod adopt;
+mod assert;
 mod claim;
 mod claim_fields;
 mod dismiss;
@@ -22,6 +23,9 @@ pub(super) enum Command {
     // The usual line puts TEXT last, where it would be taken for more evidence.
     #[command(override_usage = "credence remember <TEXT> --evidence <QUALITY:SOURCE>... [OPTIONS]")]
     Remember(remember::Arguments),
+    /// State a fact yourself, as a reviewer, so that agents are served it at once
+    #[command(override_usage = "credence assert <TEXT> [OPTIONS]")]
+    Assert(assert::Arguments),
     /// Record a claim without adopting it
     #[command(override_usage = "credence claim <TEXT> [OPTIONS]")]
     Claim(claim::Arguments),
@@ -60,6 +64,7 @@ pub(super) struct BeliefAndReason {
 pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
     match command {
         Command::Remember(arguments) => remember::run(arguments, session),
+        Command::Assert(arguments) => assert::run(arguments, session),
         Command::Claim(arguments) => claim::run(arguments, session),
         Command::Evidence(arguments) => evidence::run(arguments, session),
         Command::Adopt(arguments) => adopt::run(arguments, session),

@@ -38,6 +38,11 @@ pub(super) fn describe(remembered: &Remembered) -> String {
         let id = remembered.state.belief_id.short();
         lines.push(format!("It seems to hold a credential, so its text stays on this machine. If that is a real one, replace it and run `credence erase {id}`."));
     }
+    lines.extend(
+        remembered.similar.iter().map(|it| {
+            format!("It is much like belief {}: {:?}", it.belief_id.short(), it.statement)
+        }),
+    );
     if remembered.review_pending {
         let id = remembered.state.belief_id.short();
         lines.push(format!("Review is pending: it is not served until a reviewer runs `credence promote {id} --reason ...`."));

@@ -7,12 +7,6 @@ use crate::{
 };
 
 pub(super) fn run(arguments: BeliefAndReason, session: &Session) -> Result<Outcome> {
-    let state = session.agent()?.retract(&arguments.id, &arguments.reason).map_err(|error| {
-        if error.code() != "authority" || session.key.is_some() || session.reviewer {
-            return error;
-        }
-        let hint = "an agent can `credence report` the belief; a reviewer adds --reviewer";
-        error.reworded(str::to_owned, hint)
-    })?;
+    let state = session.agent()?.retract(&arguments.id, &arguments.reason)?;
     session.print(&state, super::describe_state)
 }

@@ -43,6 +43,7 @@ fn describe(dossier: &Dossier) -> String {
         ("Also carries", described.map(|it| it.other_text.join(" / ")).filter(|it| !it.is_empty())),
         ("Vouched by", dossier.vouched_by.clone()),
         ("Expires", dossier.expires.as_deref().map(wording::local)),
+        ("Replaces", described.and_then(|it| it.replaces).map(|id| id.to_string())),
         ("Replaced by", dossier.superseded_by.map(|id| id.to_string())),
         ("Plan", dossier.plan.clone()),
     ];

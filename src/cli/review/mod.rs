@@ -25,7 +25,7 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Outcome> {
     if arguments.list || session.json || !has_terminal || inbox.is_empty() {
         return session.print(&json!({"items": inbox}), |_| list(&inbox));
     }
-    sitting::work_through(&session.reviewer()?, inbox).map(|()| Outcome::Done)
+    sitting::work_through(&session.reviewer()?).map(|()| Outcome::Done)
 }
 
 fn list(inbox: &[Waiting]) -> String {

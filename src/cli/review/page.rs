@@ -1,14 +1,17 @@
 //! An item of the inbox, or a belief's description, as lines that are safe for a terminal.
 
 use crate::{
-    DescribedEvidence, Description, ServedWhen,
+    DescribedEvidence, Description, Likeness, ServedWhen,
+    activity::Reading,
     context::PlanEntry,
     service::{
-        Base, BeliefItem, Choice, CitedText, ConcernKind, Excerpt, FileContent, Item, LineChange,
-        Matter, VoteItem,
+        Base, BeliefItem, Choice, CitedText, Compared, ConcernKind, Excerpt, FileContent, Item,
+        LineChange, Matter, VoteItem, Words,
     },
     text::{printable, printable_lines},
 };
+
+const MAX_SOURCES_READ: usize = 8;
 
 #[derive(Debug, Default)]
 pub(in crate::cli) struct Page {
@@ -31,7 +34,19 @@ impl Page {
         let title = format!("{} {}", item.reason, item.subject);
         let mut page = Self { title: printable(&title), lines: Vec::new() };
         match &item.matter {
-            Matter::File(file) => page.add_file(&file.entry, &file.content, item),
+            Matter::File(file) => {
+                let is_moved =
+                    file.renamed_from.is_some() && file.approved_digest == file.entry.digest;
+                if let Some(old) = &file.renamed_from {
+                    let change = if is_moved { "with the same bytes" } else { "and has changed" };
+                    page.say(Tone::Plain, format!("It was approved as {old}, {change}."));
+                }
+                page.add_file(
+                    &file.entry,
+                    if is_moved { &FileContent::NotRead } else { &file.content },
+                    item,
+                );
+            }
             Matter::Vote(vote) => page.add_vote(vote, item),
             Matter::Belief(belief) => page.add_belief(belief),
             Matter::Conflict(conflict) => {
@@ -47,6 +62,17 @@ impl Page {
             }
         }
         page
+    }
+
+    /// Items that can be approved together, each whole and under its number.
+    pub fn of_batch(items: &[Item]) -> Self {
+        let title = format!("{} that raise no question", crate::text::count(items.len(), "item"));
+        let mut batch = Self { title, lines: Vec::new() };
+        for (number, Self { title, lines }) in (1..).zip(items.iter().map(Self::of)) {
+            batch.say(Tone::Plain, format!("{number}. {title}"));
+            batch.lines.extend(lines);
+        }
+        batch
     }
 
     /// Adds the claim, with all of its text and names.
@@ -65,14 +91,9 @@ impl Page {
             (part(" in session ", &belief.session), part(", vouched by ", &belief.vouched_by));
         let (percent, expiry) =
             ((belief.confidence * 100.0).round(), part(", until ", &belief.expires));
-        self.say(Tone::Faint, format!("  by {author}{session}{vouched}; {}", belief.state.axes()));
-        self.say(
-            Tone::Faint,
-            format!(
-                "  {scope}{}, {sensitivity}, {percent}% confident{expiry}",
-                part(" in repository ", &belief.repo)
-            ),
-        );
+        let (axes, repo) = (belief.state.axes(), part(" in repository ", &belief.repo));
+        let terms = format!("{scope}{repo}, {sensitivity}, {percent}% confident{expiry}");
+        self.say(Tone::Faint, format!("  by {author}{session}{vouched}; {axes}; {terms}"));
     }
 
     /// Adds the evidence, and what keeps the belief from being promoted as it is.
@@ -146,6 +167,24 @@ impl Page {
     fn add_belief(&mut self, item: &BeliefItem) {
         self.add_claim(&item.description);
         self.add_evidence(&item.description, &item.excerpts);
+        self.add_reading(&item.reading);
+        for repeat in &item.repeats {
+            self.say(
+                Tone::Faint,
+                format!(
+                    "  Said again as {}, which shares its fate:",
+                    repeat.state.belief_id.short()
+                ),
+            );
+            repeat.statement.iter().for_each(|statement| self.quote(statement));
+        }
+        (1..)
+            .zip(&item.compared)
+            .for_each(|(number, other)| self.add_compared(number, other, item));
+        for change in &item.changes {
+            self.say(Tone::Warning, format!("! {}", change.reason));
+            change.diff.iter().for_each(|diff| self.quote(diff.trim_end()));
+        }
         for rival in &item.rivals {
             self.say(
                 Tone::Warning,
@@ -168,6 +207,41 @@ impl Page {
         self.add_votes(&item.votes);
         if let Some(source) = &item.tainted_by {
             self.say(Tone::Warning, format!("! It rests on {source}, which is quarantined."));
+        }
+    }
+
+    fn add_compared(&mut self, number: u8, other: &Compared, item: &BeliefItem) {
+        let (id, kind) = (
+            other.description.state.belief_id,
+            if other.approved { "approved belief" } else { "note" },
+        );
+        let (tone, relation) = match other.likeness {
+            _ if item.description.replaces == Some(id) => (Tone::Warning, "Approving it replaces"),
+            Likeness::Repeat => (Tone::Warning, "It repeats"),
+            Likeness::Variant => (Tone::Warning, "It differs from"),
+            Likeness::Related => (Tone::Faint, "It is related to"),
+        };
+        self.say(tone, format!("  ({number}) {relation} {kind} {}:", id.short()));
+        other.description.statement.iter().for_each(|statement| self.quote(statement));
+        if other.likeness == Likeness::Variant {
+            let marked = other.words.iter().map(|words| match words {
+                Words::Both(text) => text.clone(),
+                Words::Other(text) => format!("[-{text}-]"),
+                Words::Note(text) => format!("{{+{text}+}}"),
+            });
+            self.quote(&marked.collect::<String>());
+        }
+    }
+
+    fn add_reading(&mut self, reading: &Reading) {
+        if reading.is_empty() {
+            return;
+        }
+        let whose = if reading.is_uncertain { "Its session may have" } else { "Its session had" };
+        self.say(Tone::Warning, format!("! {whose} taken in content from outside:"));
+        reading.actions.iter().take(MAX_SOURCES_READ).for_each(|action| self.quote(&action.name));
+        if reading.is_incomplete || reading.actions.len() > MAX_SOURCES_READ {
+            self.say(Tone::Faint, "  There was more, which is not shown here.");
         }
     }
 

@@ -1,4 +1,4 @@
-//! Shows one item, and waits for a key.
+//! Shows one page, and waits for a key.
 
 use std::{
     io::{self, Write},
@@ -11,19 +11,42 @@ use console::{Key, Term};
 use rustix::termios::{QueueSelector, tcflush};
 
 use super::page::{Page, Tone};
-use crate::service::{Choice, Item};
+use crate::{Error, Result, service::Choice, text::printable};
 
 /// How long a page is on the screen before a key counts. It outlasts a double tap.
 const PAUSE: Duration = Duration::from_millis(250);
 
-pub(super) enum Reply {
-    Chose(Choice),
-    Skip,
-    Quit,
+pub(super) const QUIT: char = 'q';
+
+/// Shows the page, and gives the key that was pressed: one of `menu`, or [`QUIT`].
+pub(super) fn ask(page: &Page, place: &str, menu: &[(char, &str)]) -> Result<char> {
+    show(page, place, menu).and_then(|()| read_key(menu)).map_err(terminal_failed)
 }
 
-pub(super) fn ask(item: &Item, place: &str) -> io::Result<Reply> {
-    let page = Page::of(item);
+/// Lets the reviewer change a statement. None if they leave it empty or as it was.
+pub(super) fn edit(statement: &str) -> Result<Option<String>> {
+    // What is put back for editing must be what was shown, with no control left live.
+    let shown = printable(statement);
+    let input = dialoguer::Input::<String>::new().with_prompt("Statement").allow_empty(true);
+    let typed =
+        input.with_initial_text(&shown).interact_text().map_err(|it| terminal_failed(it.into()))?;
+    Ok(Some(typed).filter(|typed| !typed.trim().is_empty() && *typed != shown))
+}
+
+/// Quarantine is not `q`, which fingers press to leave.
+pub(super) fn key_of(choice: Choice) -> char {
+    match choice {
+        Choice::Approve => 'a',
+        Choice::Reject => 'r',
+        Choice::Quarantine => 'x',
+        Choice::Clear => 'c',
+        Choice::Edit => 'e',
+        Choice::ReplaceVariants => 'p',
+        Choice::Keep(number) | Choice::Replace(number) => char::from(b'0' + number),
+    }
+}
+
+fn show(page: &Page, place: &str, menu: &[(char, &str)]) -> io::Result<()> {
     let (mut screen, bold) = (anstream::stdout(), Style::new().bold());
     writeln!(screen, "\n{bold}== {place}: {}{bold:#}", page.title)?;
     for (tone, line) in &page.lines {
@@ -34,37 +57,31 @@ pub(super) fn ask(item: &Item, place: &str) -> io::Result<Reply> {
     screen.flush()?;
     thread::sleep(PAUSE);
     tcflush(io::stdin(), QueueSelector::IFlush)?;
-    let keys = item.choices.iter().map(|offer| (key_of(offer.choice), offer.label));
-    let keys = keys.chain([('s', "skip"), ('q', "quit")]);
-    let menu: String = keys.map(|(key, label)| format!("[{key}] {label}  ")).collect();
-    write!(screen, "{bold}{}{bold:#}\n{menu}> ", page.title)?;
-    screen.flush()?;
-    let (key, reply) = loop {
-        let key = match Term::stdout().read_key() {
-            Ok(Key::Char(key)) => key.to_ascii_lowercase(),
-            Ok(_) => continue,
-            Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => 'q',
-            Err(cause) => return Err(cause),
-        };
-        match item.choices.iter().find(|offer| key_of(offer.choice) == key) {
-            Some(offer) => break (key, Reply::Chose(offer.choice)),
-            None if key == 's' => break (key, Reply::Skip),
-            None if key == 'q' || key == '\u{4}' => break ('q', Reply::Quit),
-            None => {}
-        }
+    let entry = |same: &[(char, &str)]| match same {
+        [(first, label), .., (last, _)] => format!("[{first}-{last}] {label}  "),
+        _ => same.iter().map(|(key, label)| format!("[{key}] {label}  ")).collect(),
     };
-    writeln!(screen, "{key}").map(|()| reply)
+    let menu: String = menu.chunk_by(|left, right| left.1 == right.1).map(entry).collect();
+    write!(screen, "{bold}{}{bold:#}\n{menu}[{QUIT}] quit  > ", page.title)?;
+    screen.flush()
 }
 
-/// Quarantine is not `q`, which fingers press to leave.
-fn key_of(choice: Choice) -> char {
-    match choice {
-        Choice::Approve => 'a',
-        Choice::Reject => 'r',
-        Choice::Quarantine => 'x',
-        Choice::Clear => 'c',
-        Choice::Keep(number) => char::from(b'0' + number),
-    }
+fn read_key(menu: &[(char, &str)]) -> io::Result<char> {
+    let key = loop {
+        match Term::stdout().read_key_raw() {
+            Ok(Key::CtrlC | Key::Char('\u{4}')) => break QUIT,
+            Ok(Key::Char(key)) => {
+                let key = key.to_ascii_lowercase();
+                if key == QUIT || menu.iter().any(|(offered, _)| *offered == key) {
+                    break key;
+                }
+            }
+            Ok(_) => {}
+            Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => break QUIT,
+            Err(cause) => return Err(cause),
+        }
+    };
+    writeln!(anstream::stdout(), "{key}").map(|()| key)
 }
 
 fn style_of(tone: Tone) -> Style {
@@ -75,4 +92,8 @@ fn style_of(tone: Tone) -> Style {
         Tone::Added => AnsiColor::Green.on_default(),
         Tone::Removed => AnsiColor::Red.on_default(),
     }
+}
+
+fn terminal_failed(cause: io::Error) -> Error {
+    Error::io("use", "the terminal".as_ref(), cause)
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Approval, Need, approve::Choice, plan};
 use crate::{
     Error, Ledger, Result, Signer,
-    context::{Reach, Survey, deployment::has_hash, finding::argument},
+    context::{Survey, deployment::has_hash, finding::argument},
     text,
 };
 
@@ -74,12 +74,12 @@ impl Ledger {
     pub(crate) fn approve_aiwg_baseline(
         &mut self,
         signer: &Signer,
+        survey: &Survey,
         file: &Path,
         plan: Option<&str>,
     ) -> Result<Approval> {
-        let survey = self.survey(&Reach::default())?;
-        plan.iter().try_for_each(|id| plan::require_unchanged(&survey, id))?;
-        self.sign_for(signer, &choose(&survey, &read(file)?).0)
+        plan.iter().try_for_each(|id| plan::require_unchanged(survey, id))?;
+        self.sign_for(signer, &choose(survey, &read(file)?).0)
     }
 }
 

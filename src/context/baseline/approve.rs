@@ -9,7 +9,7 @@ use super::{Need, draft::draft, plan};
 use crate::{
     Error, Ledger, Result, Signer,
     context::{
-        Finding, Reach, Review, Survey, Verdict,
+        FileVerdict, Finding, Reach, Review, Survey,
         inventory::{self, File},
     },
     ledger::Group,
@@ -58,7 +58,7 @@ pub struct Vote {
 /// A file to sign for, and whether it is to be `superseded` once approved.
 pub(super) struct Choice<'a> {
     pub file: &'a File,
-    pub verdict: &'a Verdict,
+    pub verdict: &'a FileVerdict,
     pub retired: bool,
 }
 
@@ -137,7 +137,7 @@ impl Ledger {
             signals: verdict.strong_signals(),
         };
         if let Err(error) = self.write(signer, Group::of(|_| Approve { entries: vec![attempt] }))
-            && error.code() != Rule::BaselineIntegrity.id()
+            && !error.is_refusal_by(Rule::BaselineIntegrity)
         {
             return error;
         }
@@ -162,7 +162,7 @@ impl Ledger {
 }
 
 /// Whether approving it again would change nothing.
-fn is_current(verdict: &Verdict) -> bool {
+fn is_current(verdict: &FileVerdict) -> bool {
     verdict.passes() && verdict.review == Review::Approved && verdict.label != Label::Superseded
 }
 

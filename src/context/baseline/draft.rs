@@ -4,7 +4,7 @@ use ledger_format::{Approve, Extended, Extras, FileRef, Retire, Reviewed};
 
 use super::{Approval, FILES_PER_EVENT, Vote, approve::Choice};
 use crate::{
-    context::{Verdict, finding::Code, inventory::File, ways::Way},
+    context::{FileVerdict, finding::Code, inventory::File, ways::Way},
     ledger::{Group, View},
     rules::Proposal,
 };
@@ -121,7 +121,7 @@ pub(crate) fn draft_approval(
     view: &View,
     principal: &str,
     file: &File,
-    verdict: &Verdict,
+    verdict: &FileVerdict,
 ) -> (Group, Approval) {
     draft(view, principal, &[Choice { file, verdict, retired: false }])
 }

@@ -12,6 +12,7 @@ pub use approve::{Approval, Selection, Vote};
 pub(crate) use draft::draft_approval;
 pub(crate) use from_git::version_in_git;
 pub use plan::{Need, Plan, PlanEntry};
+pub(crate) use withdraw::version_to_retire;
 
 /// Keeps an event within its size limit even if every path is as long as a path can be.
 pub(super) const FILES_PER_EVENT: usize = 500;

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::draft::Candidate;
 use crate::{
     Error, Ledger, Result,
-    context::{Finding, Reach, Review, Signal, Survey, Verdict, inventory::File, ways::Way},
+    context::{FileVerdict, Finding, Reach, Review, Signal, Survey, inventory::File, ways::Way},
     ledger::View,
     plan_id,
 };
@@ -87,7 +87,7 @@ impl Plan {
 }
 
 impl PlanEntry {
-    pub(crate) fn new(file: &File, verdict: &Verdict, view: &View) -> Self {
+    pub(crate) fn new(file: &File, verdict: &FileVerdict, view: &View) -> Self {
         Self {
             path: file.path.clone(),
             digest: file.digest(),
@@ -104,7 +104,7 @@ impl PlanEntry {
 }
 
 impl Need {
-    pub(super) fn of(verdict: &Verdict) -> Self {
+    pub(super) fn of(verdict: &FileVerdict) -> Self {
         match verdict.review {
             _ if !verdict.is_approvable() => Self::Fix,
             Review::Changed | Review::Outdated => Self::ApprovalByName,

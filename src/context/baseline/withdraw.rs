@@ -8,6 +8,7 @@ use super::approve::not_context;
 use crate::{
     Error, Ledger, Result, Signer,
     context::{
+        Reviews,
         inventory::{self, Inventory},
         ways,
     },
@@ -16,6 +17,16 @@ use crate::{
 };
 
 const MIN_DIGEST_DIGITS: usize = 4;
+
+/// It walks the tree, so the store should be free. A file that is gone is retired as it was last approved.
+pub(crate) fn version_to_retire(root: &Path, reviews: &Reviews, path: &Path) -> Result<FileRef> {
+    let path = inventory::ledger_path(root, path)?;
+    let present =
+        Inventory::take(root, &reviews.terms.exclude).find(&path).map(|file| file.digest());
+    let digest =
+        present.unwrap_or_else(|| Some(reviews.files.get(&path)?.approvals.last()?.digest));
+    Ok(FileRef { digest: digest.ok_or_else(|| not_context(&path))?, path })
+}
 
 impl Ledger {
     /// Labels the present version of a context file `superseded`. Loaders stop serving it, and it
@@ -26,15 +37,16 @@ impl Ledger {
         path: impl AsRef<Path>,
         reason: Option<&str>,
     ) -> Result<FileRef> {
-        let path = inventory::ledger_path(self.root(), path.as_ref())?;
-        let reviews = self.reviews()?;
-        let present = Inventory::take(self.root(), &reviews.terms.exclude)
-            .find(&path)
-            .map(|file| file.digest());
-        // A file that is already gone is retired as it was last approved.
-        let digest =
-            present.unwrap_or_else(|| Some(reviews.files.get(&path)?.approvals.last()?.digest));
-        let file = FileRef { digest: digest.ok_or_else(|| not_context(&path))?, path };
+        let file = version_to_retire(self.root(), &self.reviews()?, path.as_ref())?;
+        self.retire_version(signer, file, reason)
+    }
+
+    pub(crate) fn retire_version(
+        &mut self,
+        signer: &Signer,
+        file: FileRef,
+        reason: Option<&str>,
+    ) -> Result<FileRef> {
         self.write(
             signer,
             Group::of(|texts| Retire {

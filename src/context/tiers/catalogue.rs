@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Error, Result,
     context::{
-        Review, Reviews, Verdict,
+        FileVerdict, Review, Reviews,
         finding::argument,
         inventory::{File, parent},
         verdict,
@@ -40,7 +40,7 @@ pub(super) struct Asset<'a> {
 pub(super) struct Source<'a> {
     pub identity: Identity,
     pub file: &'a File,
-    pub verdict: &'a Verdict,
+    pub verdict: &'a FileVerdict,
     /// Of the bytes that were hashed and judged.
     pub text: Cow<'a, str>,
 }
@@ -52,7 +52,7 @@ pub(super) struct Listed<'a> {
 }
 
 impl<'a> Catalogue<'a> {
-    pub fn new(files: impl Iterator<Item = (&'a File, &'a Verdict)>) -> Self {
+    pub fn new(files: impl Iterator<Item = (&'a File, &'a FileVerdict)>) -> Self {
         let mut by_id = BTreeMap::<_, Vec<Source>>::new();
         for copy in files.filter_map(|(file, verdict)| Source::new(file, verdict)) {
             by_id.entry((copy.identity.kind, copy.identity.name.clone())).or_default().push(copy);
@@ -182,7 +182,7 @@ impl<'a> Asset<'a> {
 }
 
 impl<'a> Source<'a> {
-    fn new(file: &'a File, verdict: &'a Verdict) -> Option<Self> {
+    fn new(file: &'a File, verdict: &'a FileVerdict) -> Option<Self> {
         let identity = Identity::of(file)?;
         let text = exact_text(file).map(Cow::from).or_else(|| file.text()).unwrap_or_default();
         // A file that holds the bridge cannot also feed it.
@@ -211,11 +211,11 @@ impl<'a> Source<'a> {
     }
 
     pub fn require_screened(&self, reviews: &Reviews) -> Result<()> {
-        self.require_passed(&Verdict::of(self.file, verdict::screen(self.file), reviews))
+        self.require_passed(&FileVerdict::of(self.file, verdict::screen(self.file), reviews))
     }
 
     /// The one test that stands between an asset's text and an agent. It never quotes the file.
-    fn require_passed(&self, verdict: &Verdict) -> Result<()> {
+    fn require_passed(&self, verdict: &FileVerdict) -> Result<()> {
         let refuse = |code, cause: &str, fix: &str| {
             Err(Error::refused(
                 code,

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Error, Result,
     context::{
-        Verdict,
+        FileVerdict,
         inventory::{self, Content, File},
     },
     text::{front_matter::Markdown, tokens},
@@ -242,7 +242,7 @@ fn remainder(text: &str, block: Option<Range<usize>>, moves: &[Move]) -> String 
 }
 
 /// At a new path, text would shed the quarantine, the retirement or the drift that binds this one.
-pub(super) fn require_movable(file: &File, verdict: &Verdict) -> Result<()> {
+pub(super) fn require_movable(file: &File, verdict: &FileVerdict) -> Result<()> {
     let label = match verdict.label_once_approved {
         Label::Stale if block::is_host(file) => return Ok(()),
         Label::Generated | Label::UserAuthored if verdict.label != Label::Superseded => {

@@ -9,13 +9,13 @@ use super::{
     quickref::{self, Layout},
 };
 use crate::context::{
-    Verdict,
+    FileVerdict,
     inventory::{File, Provenance},
 };
 
 /// The provenance of each file that claims to be generated, by its position in `files`.
 pub(in crate::context) fn provenances<'a>(
-    files: impl Iterator<Item = (&'a File, &'a Verdict)>,
+    files: impl Iterator<Item = (&'a File, &'a FileVerdict)>,
 ) -> Vec<(usize, Provenance)> {
     let files: Vec<_> = files.collect();
     let claimants = files.iter().map(|(file, _)| *file).enumerate();

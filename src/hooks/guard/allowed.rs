@@ -38,7 +38,7 @@ const UNGATED_READS: &[&str] =
 /// front is unknown: `uv run credence promote` from `pytest -k credence tests`.
 #[rustfmt::skip]
 const PERSON_COMMANDS: &[&str] = &[
-    "accept", "acknowledge", "assert", "baseline", "checkpoint", "clear", "clone", "dismiss", "erase",
+    "accept", "acknowledge", "assert", "assert", "baseline", "checkpoint", "clear", "clone", "dismiss", "erase",
     "init", "key", "merge", "model", "policy", "probe", "promote", "quarantine", "rebuild", "remote",
     "repo", "restore", "review", "run", "serve", "setup", "signature", "supersede", "sweep", "sync",
     "token", "transition", "upgrade",

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Axes, Context, Effect, Tool, bad_arguments, given, parsed};
-use crate::{Citation, NewClaim, Quality, Remembered, Result, Security, time};
+use crate::{Citation, NearRepeat, NewClaim, Quality, Remembered, Result, Security, time};
 
 /// Proposes one fact for this project's memory. It is signed as yours and is not served until a
 /// person has reviewed it. Saying the same thing again returns the existing belief and its state.
@@ -32,6 +32,8 @@ pub(super) struct Remember {
     confidence: Option<f64>,
     /// When it stops holding: a duration such as 30d, or a date such as 2027-01-31.
     expires: Option<String>,
+    /// The id of a belief that this one corrects. It is superseded once a person approves this one.
+    replaces: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -44,6 +46,8 @@ pub(super) struct Output {
     review_pending: bool,
     /// The poisoning signals for which it was quarantined.
     signals: Vec<String>,
+    /// Served beliefs that say nearly the same. If yours only repeats one, `retract` yours.
+    similar: Vec<NearRepeat>,
     note: &'static str,
 }
 
@@ -62,6 +66,7 @@ impl Tool for Remember {
             existing: remembered.existing,
             review_pending: remembered.review_pending,
             signals: remembered.signals,
+            similar: remembered.similar,
         })
     }
 }
@@ -85,6 +90,7 @@ impl Remember {
             predicate,
             confidence: self.confidence.unwrap_or(usual.confidence),
             expires: given(self.expires).as_deref().map(time::parse_expiry).transpose()?,
+            replaces: given(self.replaces),
             ..usual
         })
     }

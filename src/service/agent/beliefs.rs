@@ -8,6 +8,8 @@ use crate::{
     Result, Served,
     beliefs::{framing, gate_for, screen},
     forensics::Lens,
+    review::Inbox,
+    rules::Rule,
     time,
 };
 
@@ -23,7 +25,18 @@ pub struct AddedEvidence {
 
 impl Agent {
     /// Proposes a belief. See [`crate::Ledger::remember`].
+    /// The answer names up to three served beliefs that say nearly the same.
     pub fn remember(&self, claim: &NewClaim) -> Result<Remembered> {
+        let remembered = self.remember_with_vector(claim)?;
+        if remembered.existing || !remembered.review_pending {
+            return Ok(remembered);
+        }
+        // The note is written, so a failure here must not look like its loss.
+        let similar = self.with_open(|open| self.near_repeats(open, claim, &remembered));
+        Ok(Remembered { similar: similar.unwrap_or_default(), ..remembered })
+    }
+
+    fn remember_with_vector(&self, claim: &NewClaim) -> Result<Remembered> {
         let meaning = crate::beliefs::QueryMeaning::of(claim.statement.trim());
         self.write_note(&self.stamped(claim), |ledger, signer, claim| {
             let remembered = ledger.remember(signer, claim)?;
@@ -52,7 +65,14 @@ impl Agent {
 
     /// Hides a belief of its own that has not been promoted.
     pub fn retract(&self, belief: &str, reason: &str) -> Result<BeliefState> {
-        self.write(|ledger, signer| ledger.retract(signer, belief, reason))
+        self.write(|ledger, signer| ledger.retract(signer, belief, reason)).map_err(|error| {
+            let hint = "an agent can `credence report` the belief; a reviewer adds --reviewer";
+            if error.is_refusal_by(Rule::Authority) {
+                error.reworded(str::to_owned, hint)
+            } else {
+                error
+            }
+        })
     }
 
     /// Asks the reviewers to look at a belief.
@@ -85,6 +105,13 @@ impl Agent {
             let own = provenance.served.then_some(provenance.dossier.state.belief_id);
             self.log_receipt(ledger, shown.chain(own), [])?;
             Ok(provenance)
+        })
+    }
+
+    /// How many beliefs are in the reviewers' inbox, as far as the ledger alone can tell.
+    pub(crate) fn beliefs_waiting(&self) -> Result<usize> {
+        self.with(|ledger| {
+            ledger.read(|view| Ok(Inbox::of_ledger(view, self.service.root()).beliefs_waiting()))
         })
     }
 

@@ -5,6 +5,7 @@ mod beliefs;
 mod context;
 mod given;
 mod recall;
+mod repeats;
 
 use std::{
     collections::HashSet,

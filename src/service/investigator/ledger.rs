@@ -5,6 +5,8 @@ use std::path::Path;
 use ledger_format::Sensitivity;
 
 use super::Investigator;
+use crate::remote::WriteThrough;
+use crate::service::IDLE_GRACE;
 use crate::{
     Audit, DetachedSignature, Exported, KeyInfo, LedgerStatus, RemoteStatus, Result, Sweep,
     Upgraded,
@@ -34,12 +36,13 @@ impl Investigator {
     /// cannot be reached gives a notice, and what was last known.
     pub fn status(&self) -> Result<(LedgerStatus, RemoteStatus)> {
         self.service.close();
-        let mut ledger = self.service.open_local(true)?;
-        ledger.notices().iter().for_each(|notice| self.service.tell(notice));
-        if let Err(error) = ledger.attach_write_through().and_then(|()| ledger.catch_up()) {
+        let started = WriteThrough::start(self.service.project());
+        let mut ledger = self.service.open_local(IDLE_GRACE)?;
+        if let Err(error) = started.and_then(|started| ledger.connect(started)) {
             self.service.tell(&format!("{error}; this is what was last known"));
         }
         ledger.set_upstream(None);
+        ledger.notices().iter().for_each(|notice| self.service.tell(notice));
         Ok((ledger.status()?, ledger.remote_status()?))
     }
 

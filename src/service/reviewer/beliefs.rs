@@ -36,12 +36,17 @@ impl Reviewer {
         })
     }
 
-    fn tell_if_withheld(&self, view: &View, id: EventId) -> Result<()> {
+    pub(super) fn tell_if_withheld(&self, view: &View, id: EventId) -> Result<()> {
         let belief = view.known_belief(id)?;
         let mut tallies = promotions(id).into_iter().map(|proposal| Tally::of(view, &proposal));
         if let Some(waiting) = tallies.rfind(|tally| !tally.effective) {
             self.service.tell(&waiting.describe());
             return Ok(());
+        }
+        if let Some(old) = view.claim_of(&belief)?.replaces.and_then(|old| view.belief(old))
+            && old.successor == Some(id)
+        {
+            self.service.tell(&format!("belief {} replaces belief {}", id.short(), old.id.short()));
         }
         // There is no such gate where the default policy is not granted to agents.
         if let Ok(gate) = gate_for(view, None, &Query::default(), time::now())

@@ -7,7 +7,7 @@ use ledger_format::FileRef;
 use super::Reviewer;
 use crate::{
     Result,
-    context::{Approval, Reach, Selection},
+    context::{Approval, Reach, Selection, baseline::version_to_retire},
 };
 
 impl Reviewer {
@@ -20,7 +20,8 @@ impl Reviewer {
 
     /// Marks the present version of a file as superseded.
     pub fn retire_file(&self, path: &Path, reason: Option<&str>) -> Result<FileRef> {
-        self.write(|ledger, signer| ledger.retire_file(signer, path, reason))
+        let file = version_to_retire(self.service.root(), &self.service.reviews()?, path)?;
+        self.write(|ledger, signer| ledger.retire_version(signer, file, reason))
     }
 
     /// Withdraws the approvals of one version of a file or, with no digest, of all.
@@ -38,6 +39,7 @@ impl Reviewer {
         file: &Path,
         plan: Option<&str>,
     ) -> Result<Approval> {
-        self.write(|ledger, signer| ledger.approve_aiwg_baseline(signer, file, plan))
+        let survey = self.service.survey(&Reach::default())?;
+        self.write(|ledger, signer| ledger.approve_aiwg_baseline(signer, &survey, file, plan))
     }
 }

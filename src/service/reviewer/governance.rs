@@ -37,9 +37,10 @@ impl Reviewer {
 
     /// Removes the text of a belief or an event for good.
     pub fn erase(&self, target: &str, reason: &str) -> Result<Erasure> {
+        let started = crate::remote::WriteThrough::start(self.service.project())?;
         self.service
             .with_local(|ledger| {
-                ledger.connect(None)?;
+                ledger.connect(started)?;
                 ledger.erase(self.signer()?, target, reason)
             })
             .inspect(|_| self.publish())

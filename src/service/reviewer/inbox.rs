@@ -1,15 +1,18 @@
 //! The inbox, and deciding on it: prepare, sign, submit.
 
-use ledger_format::{Role, signature::Signature};
+use ledger_format::{EventId, PublicKey, Role, Truth, signature::Signature};
 
 use super::Reviewer;
 use crate::{
-    Ledger, Prepared, Result, Signed, Signer,
-    beliefs::require_role,
+    Ledger, Prepared, Result, Signed, Signer, SourceChange,
+    beliefs::{Checkout, require_role, watched_citations},
     context::{Reach, Survey, baseline::version_in_git},
     ledger::{Group, View},
-    review::{Choice, Decided, Decision, Expected, Inbox, Item, Matter, Subject, Waiting},
-    service::Investigator,
+    review::{
+        Choice, Decided, Decision, Expected, Inbox, Item, Matter, Subject, Waiting, add_similar,
+    },
+    rules::Belief,
+    service::{Investigator, Open, Service},
 };
 
 /// A decision, and what it will bring about.
@@ -29,21 +32,80 @@ pub struct SignedDecisions {
     decisions: Vec<Planned>,
 }
 
+/// What was read from the project, with the store free, for the inbox to be judged against.
+struct OnDisk {
+    survey: Option<Survey>,
+    changes: Vec<SourceChange>,
+}
+
+impl Service {
+    /// What waits for the reviewer with this key or, with none, for any.
+    fn waiting(&self, key: Option<&PublicKey>) -> Result<Vec<Waiting>> {
+        let on_disk =
+            OnDisk { survey: Some(self.survey(&Reach::default())?), changes: self.changes(None)? };
+        self.with_open(|Open { ledger, indexes, .. }| {
+            ledger.read(|view| {
+                let mut waiting = self.inbox_in(view, &on_disk, key)?.waiting();
+                add_similar(view, indexes, &mut waiting);
+                Ok(waiting)
+            })
+        })
+    }
+
+    fn on_disk<'a>(&self, subjects: impl IntoIterator<Item = &'a Subject>) -> Result<OnDisk> {
+        let (mut beliefs, mut has_file) = (Vec::new(), false);
+        for subject in subjects {
+            match subject {
+                Subject::Belief { belief_id, .. } => beliefs.push(*belief_id),
+                Subject::Conflict { .. } => {}
+                _ => has_file = true,
+            }
+        }
+        let survey = has_file.then(|| self.survey(&Reach::default())).transpose()?;
+        Ok(OnDisk { survey, changes: self.changes(Some(&beliefs))? })
+    }
+
+    /// The changes to the files that these promoted beliefs cite or, with none named, that any does.
+    fn changes(&self, beliefs: Option<&[EventId]>) -> Result<Vec<SourceChange>> {
+        let citations = self.with(|ledger| {
+            ledger.read(|view| {
+                let named =
+                    beliefs.map(|ids| ids.iter().filter_map(|id| view.belief(*id)).collect());
+                let beliefs: Vec<Belief> = named.unwrap_or_else(|| view.beliefs_here().collect());
+                let promoted = beliefs.iter().filter(|belief| belief.truth == Truth::Supported);
+                Ok(promoted.flat_map(|belief| watched_citations(view, belief)).collect::<Vec<_>>())
+            })
+        })?;
+        Ok(Checkout::at(self.root()).compare(&citations).changes)
+    }
+
+    fn inbox_in<'a>(
+        &'a self,
+        view: &'a View,
+        on_disk: &'a OnDisk,
+        key: Option<&PublicKey>,
+    ) -> Result<Inbox<'a>> {
+        key.map_or(Ok(()), |key| require_role(view, key, Role::Reviewer))?;
+        Ok(Inbox {
+            survey: on_disk.survey.as_ref(),
+            changes: &on_disk.changes,
+            reviewer: key.map(|key| view.principal_of(key)),
+            ..Inbox::of_ledger(view, self.root())
+        })
+    }
+}
+
 impl Investigator {
     /// What waits for any reviewer. It names files and beliefs, and holds none of their text.
     pub fn inbox(&self) -> Result<Vec<Waiting>> {
-        let survey = self.service.survey(&Reach::default())?;
-        self.service.with(|ledger| {
-            ledger.read(|view| Ok(Inbox { view, survey: Some(&survey), reviewer: None }.waiting()))
-        })
+        self.service.waiting(None)
     }
 }
 
 impl Reviewer {
     /// What waits for this reviewer: files first, and then the most urgent beliefs.
     pub fn inbox(&self) -> Result<Vec<Waiting>> {
-        let survey = self.service.survey(&Reach::default())?;
-        self.service.with(|it| it.read(|view| Ok(self.inbox_in(view, Some(&survey))?.waiting())))
+        self.service.waiting(Some(&self.key))
     }
 
     /// All that is to be shown of a subject. None if it has been settled meanwhile.
@@ -53,10 +115,10 @@ impl Reviewer {
 
     /// As [`Reviewer::item`] for each subject, with one look at the files. Those that are settled are left out.
     pub fn items(&self, subjects: &[Subject]) -> Result<Vec<Item>> {
-        let survey = self.survey_for(subjects)?;
+        let on_disk = self.service.on_disk(subjects)?;
         let read = self.service.with(|ledger| {
             let items = ledger.read(|view| {
-                let inbox = self.inbox_in(view, survey.as_ref())?;
+                let inbox = self.inbox_in(view, &on_disk)?;
                 subjects
                     .iter()
                     .filter_map(|it| inbox.item(it).transpose())
@@ -71,7 +133,7 @@ impl Reviewer {
         // Diffs and cited files may be large, so the store is free meanwhile.
         let root = self.service.root();
         let complete = |(approved, mut item): (Option<Vec<u8>>, Item)| {
-            match (&mut item.matter, &survey) {
+            match (&mut item.matter, &on_disk.survey) {
                 (Matter::File(file), Some(survey)) => {
                     let in_git = || version_in_git(root, &file.entry.path, file.approved_digest?);
                     let approved = approved.or_else(in_git);
@@ -88,10 +150,10 @@ impl Reviewer {
 
     /// The positions in `decisions` of those whose items are no longer as they were shown.
     pub fn outdated(&self, decisions: &[Decision]) -> Result<Vec<usize>> {
-        let survey = self.survey_for(decisions.iter().map(|it| &it.subject))?;
+        let on_disk = self.service.on_disk(decisions.iter().map(|it| &it.subject))?;
         self.service.with(|ledger| {
             ledger.read(|view| {
-                let inbox = self.inbox_in(view, survey.as_ref())?;
+                let inbox = self.inbox_in(view, &on_disk)?;
                 Ok((0..decisions.len())
                     .filter(|at| inbox.item_as_shown(&decisions[*at]).is_err())
                     .collect())
@@ -102,23 +164,19 @@ impl Reviewer {
     /// Signs the decisions, all of them or none. It refuses with `plan-changed` unless each item is
     /// still as it was shown. The store is free while a device or ssh-agent signs.
     pub fn decide(&self, decisions: &[Decision]) -> Result<Vec<Decided>> {
-        let survey = self.survey_for(decisions.iter().map(|it| &it.subject))?;
+        let on_disk = self.service.on_disk(decisions.iter().map(|it| &it.subject))?;
         self.write(|ledger, signer| {
-            let (groups, decisions) =
-                ledger.read(|view| self.draft(view, survey.as_ref(), decisions))?;
-            ledger.write_if(signer, &groups, &|view| {
-                self.recheck(view, survey.as_ref(), &decisions)
-            })?;
-            conclude(ledger, survey.as_ref(), &decisions)
+            let (groups, decisions) = ledger.read(|view| self.draft(view, &on_disk, decisions))?;
+            ledger.write_if(signer, &groups, &|view| self.recheck(view, &on_disk, &decisions))?;
+            conclude(ledger, &on_disk, &decisions)
         })
     }
 
     /// The first step of [`Reviewer::decide`], for a key that signs elsewhere. It writes nothing.
     pub fn prepare(&self, decisions: &[Decision]) -> Result<PreparedDecisions> {
-        let survey = self.survey_for(decisions.iter().map(|it| &it.subject))?;
+        let on_disk = self.service.on_disk(decisions.iter().map(|it| &it.subject))?;
         self.service.with(|ledger| {
-            let (groups, decisions) =
-                ledger.read(|view| self.draft(view, survey.as_ref(), decisions))?;
+            let (groups, decisions) = ledger.read(|view| self.draft(view, &on_disk, decisions))?;
             Ok(PreparedDecisions { events: ledger.prepare(self.key, &groups)?, decisions })
         })
     }
@@ -129,37 +187,26 @@ impl Reviewer {
         &self,
         SignedDecisions { events, decisions }: &SignedDecisions,
     ) -> Result<Vec<Decided>> {
-        let survey = self.survey_for(decisions.iter().map(|(it, _)| &it.subject))?;
+        let on_disk = self.service.on_disk(decisions.iter().map(|(it, _)| &it.subject))?;
         self.service
             .with(|ledger| {
-                ledger.submit_if(events, &|view| self.recheck(view, survey.as_ref(), decisions))?;
-                conclude(ledger, survey.as_ref(), decisions)
+                ledger.submit_if(events, &|view| self.recheck(view, &on_disk, decisions))?;
+                conclude(ledger, &on_disk, decisions)
             })
             .inspect(|_| self.publish())
     }
 
-    fn inbox_in<'a>(&self, view: &'a View, survey: Option<&'a Survey>) -> Result<Inbox<'a>> {
-        require_role(view, &self.key, Role::Reviewer)?;
-        Ok(Inbox { view, survey, reviewer: Some(view.principal_of(&self.key)) })
-    }
-
-    fn survey_for<'a>(
-        &self,
-        subjects: impl IntoIterator<Item = &'a Subject>,
-    ) -> Result<Option<Survey>> {
-        let has_file = subjects
-            .into_iter()
-            .any(|it| matches!(it, Subject::File { .. } | Subject::Vote { .. }));
-        has_file.then(|| self.service.survey(&Reach::default())).transpose()
+    fn inbox_in<'a>(&'a self, view: &'a View, on_disk: &'a OnDisk) -> Result<Inbox<'a>> {
+        self.service.inbox_in(view, on_disk, Some(&self.key))
     }
 
     fn draft(
         &self,
         view: &View,
-        survey: Option<&Survey>,
+        on_disk: &OnDisk,
         decisions: &[Decision],
     ) -> Result<(Vec<Group>, Vec<Planned>)> {
-        let (inbox, mut groups) = (self.inbox_in(view, survey)?, Vec::new());
+        let (inbox, mut groups) = (self.inbox_in(view, on_disk)?, Vec::new());
         let draft = |decision: &Decision| {
             let drafted = inbox.draft(&self.key, decision)?;
             groups.extend(drafted.groups);
@@ -169,20 +216,18 @@ impl Reviewer {
         Ok((groups, expected))
     }
 
-    fn recheck(&self, view: &View, survey: Option<&Survey>, decisions: &[Planned]) -> Result<()> {
-        let inbox = self.inbox_in(view, survey)?;
+    fn recheck(&self, view: &View, on_disk: &OnDisk, decisions: &[Planned]) -> Result<()> {
+        let inbox = self.inbox_in(view, on_disk)?;
         decisions.iter().try_for_each(|(decision, _)| inbox.item_as_shown(decision).map(drop))
     }
 }
 
 /// Keeps a copy of each file that was approved, and says what came of each decision.
-fn conclude(
-    ledger: &Ledger,
-    survey: Option<&Survey>,
-    decisions: &[Planned],
-) -> Result<Vec<Decided>> {
+fn conclude(ledger: &Ledger, on_disk: &OnDisk, decisions: &[Planned]) -> Result<Vec<Decided>> {
     for (Decision { subject, choice, .. }, _) in decisions {
-        if let (Subject::File { path }, Choice::Approve, Some(survey)) = (subject, choice, survey) {
+        if let (Subject::File { path }, Choice::Approve, Some(survey)) =
+            (subject, choice, &on_disk.survey)
+        {
             survey.find(path).into_iter().for_each(|(file, _)| ledger.keep_copy(file));
         }
     }

@@ -1,5 +1,6 @@
 //! The reviewer's handle.
 
+mod assertion;
 mod beliefs;
 mod files;
 mod governance;
@@ -33,6 +34,11 @@ impl Reviewer {
     /// The key that its decisions are signed with.
     pub fn key(&self) -> PublicKey {
         self.key
+    }
+
+    /// Whether signing may ask a person for a touch or a confirmation, so that decisions are best gathered.
+    pub fn asks_to_sign(&self) -> bool {
+        self.signer.as_deref().is_none_or(Signer::can_wait)
     }
 
     fn signer(&self) -> Result<&Signer> {

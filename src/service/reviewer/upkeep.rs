@@ -3,7 +3,7 @@
 use super::Reviewer;
 use crate::{
     Result, Role, Sweep,
-    beliefs::{Checkout, Unswept, require_role, watched_citations},
+    beliefs::{Checkout, Unswept, draft_confirmation, require_role, watched_citations},
     ledger::Group,
     review::probe::Probed,
 };
@@ -32,7 +32,7 @@ impl Reviewer {
             ledger.read(|view| {
                 require_role(view, &signer.public_key(), Role::Reviewer)?;
                 let belief = view.known_belief(first.belief_id)?;
-                ledger.draft_confirmation(&mut group, view, &belief, &changes, reason)
+                draft_confirmation(&mut group, view, ledger.root(), &belief, &changes, reason)
             })?;
             ledger.write(signer, group)
         })

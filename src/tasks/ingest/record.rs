@@ -92,26 +92,27 @@ impl Checked {
         ledger.read(|view| {
             for (claim_id, claim, evidence) in &self.claims {
                 let (new, mut group) = (new_claim(claim, evidence, options), Group::default());
-                let (held, signals) =
-                    match by_statement.entry(Topic::Statement(&new.statement).key()) {
-                        Entry::Occupied(entry) => (entry.into_mut(), None),
-                        Entry::Vacant(entry) => match new.existing(view, signer) {
-                            Some(belief) => (entry.insert(Held::of(view, belief)?), None),
-                            None => {
-                                let (claim, signals) =
-                                    (new.draft(&mut group, view, signer)?, new.signals());
-                                let ids = evidence
-                                    .iter()
-                                    .map(|item| item.draft(&mut group, claim, new.sensitivity))
-                                    .collect();
-                                let belief = group.push(|_| adoption(claim, ids, signals.clone()));
-                                let evidence = evidence.iter().map(Attested::identity).collect();
-                                let held =
-                                    Held { belief, claim, sensitivity: new.sensitivity, evidence };
-                                (entry.insert(held), Some(signals))
-                            }
-                        },
-                    };
+                let (held, signals) = match by_statement
+                    .entry(Topic::Statement(&new.statement).key())
+                {
+                    Entry::Occupied(entry) => (entry.into_mut(), None),
+                    Entry::Vacant(entry) => match new.existing(view, &signer.public_key()) {
+                        Some(belief) => (entry.insert(Held::of(view, belief)?), None),
+                        None => {
+                            let (claim, signals) =
+                                (new.draft(&mut group, view, &signer.public_key())?, new.signals());
+                            let ids = evidence
+                                .iter()
+                                .map(|item| item.draft(&mut group, claim, new.sensitivity))
+                                .collect();
+                            let belief = group.push(|_| adoption(claim, ids, signals.clone()));
+                            let evidence = evidence.iter().map(Attested::identity).collect();
+                            let held =
+                                Held { belief, claim, sensitivity: new.sensitivity, evidence };
+                            (entry.insert(held), Some(signals))
+                        }
+                    },
+                };
                 let (evidence_added, evidence_refused) = match signals {
                     Some(_) => (evidence.len(), 0),
                     None => held.add(&mut group, evidence, new.sensitivity),

@@ -68,10 +68,11 @@ const OPPOSITES: [[&str; 2]; 16] = [
     ["true", "false"],
 ];
 
-/// Ordered from the least alike.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+/// How alike two statements are, ordered from the least alike.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Likeness {
+#[non_exhaustive]
+pub enum Likeness {
     /// They have something in common, at most.
     Related,
     /// They are on one subject, and differ in something that may matter: perhaps a correction.

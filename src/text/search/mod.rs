@@ -18,7 +18,8 @@ mod words;
 
 use bincode::{Decode, Encode};
 pub(crate) use hits::{Hit, Hits};
-pub(crate) use likeness::{Likeness, compare, content_stems, differ_by_meaningful_case};
+pub use likeness::Likeness;
+pub(crate) use likeness::{compare, content_stems, differ_by_meaningful_case};
 pub(crate) use meaning::Meaning;
 use postings::Postings;
 use terms::Analyzer;

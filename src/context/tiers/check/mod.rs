@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     ErrorKind, Label,
-    context::{Kind, Review, Verdict, finding::argument, inventory::File},
+    context::{FileVerdict, Kind, Review, finding::argument, inventory::File},
     text::tokens,
 };
 
@@ -101,7 +101,7 @@ impl Guard<'_> {
         }
     }
 
-    fn check_file(&mut self, file: &File, verdict: &Verdict) {
+    fn check_file(&mut self, file: &File, verdict: &FileVerdict) {
         let is_loaded = self.library.is_always_loaded(file);
         let is_generated = is_quickref(file) || block::is_host(file);
         // Frameworks ship quickrefs of their own, as skills.

@@ -1,0 +1,170 @@
+//! Stands each pending note beside the beliefs that are most like it, and folds its repeats into it.
+
+use std::collections::HashSet;
+
+use ::similar::{ChangeTag, TextDiff};
+use ledger_format::{EventId, Level, Sensitivity};
+use serde::{Deserialize, Serialize};
+
+use super::{Subject, Waiting, conflict::is_standing};
+use crate::{
+    Description, Result,
+    beliefs::{Coverage, RecallIndexes},
+    ledger::View,
+    rules::{Belief, Claim},
+    text::search::Likeness,
+};
+
+/// Each costs a search. The rest are compared once these have been decided.
+const MAX_NOTES_COMPARED: usize = 1_000;
+
+/// One is picked with one digit.
+const MAX_COMPARED: usize = 9;
+
+/// Of those that are only related, which mostly need no action.
+const MAX_RELATED: usize = 2;
+
+/// A belief that is like the one under review.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SimilarBelief {
+    /// An approved belief, or another pending note.
+    pub belief_id: EventId,
+    /// How alike they are.
+    pub likeness: Likeness,
+}
+
+/// A belief to read beside the one under review.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Compared {
+    /// The other belief.
+    #[serde(flatten)]
+    pub description: Description,
+    /// How alike they are.
+    pub likeness: Likeness,
+    /// Whether it is served now. Otherwise it is another pending note.
+    pub approved: bool,
+    /// The two statements as one, with the words that differ marked.
+    pub words: Vec<Words>,
+}
+
+/// A run of words in a comparison of two statements.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "in", content = "text", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Words {
+    /// Both have it.
+    Both(String),
+    /// Only the other belief has it.
+    Other(String),
+    /// Only the note under review has it.
+    Note(String),
+}
+
+/// Fills in what each pending note is like, and takes out those that repeat an earlier one.
+pub(crate) fn add_similar(view: &View, indexes: &mut RecallIndexes, inbox: &mut Vec<Waiting>) {
+    let pending = |entry: &Waiting| match entry.subject {
+        Subject::Belief { belief_id, .. } if entry.reason == "pending" => Some(belief_id),
+        _ => None,
+    };
+    let notes: Vec<_> = inbox.iter().filter_map(pending).collect();
+    let mut unplaced: HashSet<_> = notes.iter().copied().collect();
+    let (mut repeats, mut corrected) = (HashSet::new(), HashSet::new());
+    for entry in inbox.iter_mut().filter(|it| it.reason == "pending").take(MAX_NOTES_COMPARED) {
+        let Subject::Belief { belief_id, similar } = &mut entry.subject else { continue };
+        let Some(note) = view.belief(*belief_id).filter(|it| unplaced.remove(&it.id)) else {
+            continue;
+        };
+        let mut related = 0;
+        for (other, likeness, is_repeat) in alike(view, indexes, &note) {
+            let is_kept = match (other.is_pending(), likeness) {
+                (true, Likeness::Repeat) => is_repeat && unplaced.remove(&other.id),
+                (true, Likeness::Related) => false,
+                (false, Likeness::Related) => {
+                    related += 1;
+                    related <= MAX_RELATED
+                }
+                _ => true,
+            };
+            if is_kept && other.is_pending() && likeness == Likeness::Repeat {
+                repeats.insert(other.id);
+            } else if is_kept && other.is_pending() && other.position > note.position {
+                corrected.insert(note.id);
+            }
+            similar.extend(is_kept.then_some(SimilarBelief { belief_id: other.id, likeness }));
+        }
+    }
+    inbox.retain(|entry| pending(entry).is_none_or(|id| !repeats.contains(&id)));
+    // A later note may correct an earlier one, and deciding the later one then settles both.
+    inbox.sort_by_key(|entry| pending(entry).is_some_and(|id| corrected.contains(&id)));
+}
+
+/// The approved and pending beliefs like `note`, each with whether `note` could stand for it.
+fn alike(view: &View, indexes: &mut RecallIndexes, note: &Belief) -> Vec<(Belief, Likeness, bool)> {
+    let Some(claim) = view.claim(note.claim) else { return Vec::new() };
+    let Some(statement) = view.statement(&claim) else { return Vec::new() };
+    let is_wanted = |other: &Belief, its: &Claim| {
+        let is_global = [&claim, its].iter().any(|it| it.scope.level == Level::Global);
+        other.id != note.id
+            && (other.is_pending() || is_standing(other))
+            && (is_global || its.scope == claim.scope)
+            && (its.repo.is_none() || its.repo == claim.repo)
+    };
+    let meaning = indexes.stored_meaning(note.claim, Sensitivity::Secret);
+    let all = (Coverage::All, Sensitivity::Secret);
+    let found = indexes.similar(view, all, &statement, meaning.as_ref(), is_wanted);
+    let terms =
+        |it: &Claim| (it.scope.clone(), it.sensitivity, it.repo.clone(), it.expires, it.replaces);
+    found
+        .into_iter()
+        .map(|it| (it.belief, it.likeness, terms(&it.claim) == terms(&claim)))
+        .collect()
+}
+
+/// The pending repeats of `note`, and the beliefs to read beside it, as they stand now. The belief
+/// that it proposes to replace comes first.
+pub(super) fn compare(
+    view: &View,
+    note: &Description,
+    similar: &[SimilarBelief],
+) -> Result<(Vec<Description>, Vec<Compared>)> {
+    let (mut repeats, mut compared, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    let replaced =
+        note.replaces.map(|belief_id| SimilarBelief { belief_id, likeness: Likeness::Variant });
+    for SimilarBelief { belief_id, likeness } in replaced.into_iter().chain(similar.iter().copied())
+    {
+        let is_live =
+            |it: &Belief| it.is_pending() || is_standing(it) || note.replaces == Some(it.id);
+        let other =
+            view.belief(belief_id).filter(|it| it.id != note.state.belief_id && is_live(it));
+        let Some(other) = other.filter(|it| seen.insert(it.id)) else { continue };
+        let description = Description::of(view, &other, &view.claim_of(&other)?)?;
+        if other.is_pending() && likeness == Likeness::Repeat {
+            repeats.push(description);
+        } else if compared.len() < MAX_COMPARED {
+            let [theirs, ours] =
+                [&description, note].map(|it| it.statement.as_deref().unwrap_or_default());
+            let words = words(theirs, ours);
+            compared.push(Compared { description, likeness, approved: is_standing(&other), words });
+        }
+    }
+    Ok((repeats, compared))
+}
+
+fn words(other: &str, note: &str) -> Vec<Words> {
+    let diff = TextDiff::from_words(other, note);
+    let mut runs = Vec::<(ChangeTag, String)>::new();
+    for change in diff.iter_all_changes() {
+        match runs.last_mut() {
+            Some((tag, text)) if *tag == change.tag() => *text += change.value(),
+            _ => runs.push((change.tag(), change.value().to_owned())),
+        }
+    }
+    let run = |(tag, text)| match tag {
+        ChangeTag::Equal => Words::Both(text),
+        ChangeTag::Delete => Words::Other(text),
+        ChangeTag::Insert => Words::Note(text),
+    };
+    runs.into_iter().map(run).collect()
+}
