@@ -5,6 +5,9 @@ use std::{fmt, io, path::Path};
 /// The result of any Credence operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+const AMBIGUOUS_ID: &str = "ambiguous-id";
+const WOULD_LOSE_EVENTS: &str = "would-lose-events";
+
 /// A failure, with its cause and the next step.
 #[derive(Debug, Clone)]
 pub struct Error {
@@ -78,6 +81,24 @@ impl Error {
         hint: impl Into<String>,
     ) -> Self {
         Self { kind: ErrorKind::Unavailable, code, message: message.into(), hint: hint.into() }
+    }
+
+    /// What the user typed names more than one thing.
+    pub(crate) fn ambiguous(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::input(AMBIGUOUS_ID, message, hint)
+    }
+
+    pub(crate) fn is_ambiguous(&self) -> bool {
+        self.code == AMBIGUOUS_ID
+    }
+
+    /// The request would replace a log with one that lacks some of its events.
+    pub(crate) fn loss_of_events(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::refused(WOULD_LOSE_EVENTS, message, hint)
+    }
+
+    pub(crate) fn is_loss_of_events(&self) -> bool {
+        self.code == WOULD_LOSE_EVENTS
     }
 
     /// The same failure, as a caller that knows more would put it.

@@ -195,9 +195,7 @@ fn pick(candidates: Vec<(PublicKey, String)>, typed: &str) -> Result<Vec<PublicK
             format!("no key has the name or fingerprint {typed:?}"),
             hint,
         )),
-        _ => {
-            Err(Error::input("ambiguous-id", format!("{typed:?} matches more than one key"), hint))
-        }
+        _ => Err(Error::ambiguous(format!("{typed:?} matches more than one key"), hint)),
     }
 }
 

@@ -19,8 +19,7 @@ impl Named {
         let position = typed.trim_start_matches('#').parse::<u64>().ok();
         let mut found = with_id(view, typed).into_iter();
         let at_position = position.filter(|position| *position < view.head.size);
-        let ambiguous =
-            |message: String, hint: String| Err(Error::input("ambiguous-id", message, hint));
+        let ambiguous = |message: String, hint: String| Err(Error::ambiguous(message, hint));
         match (at_position, found.next(), found.next()) {
             (Some(_), Some(_), _) => ambiguous(
                 format!("{typed:?} is both a position and part of an id"),

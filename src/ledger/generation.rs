@@ -187,5 +187,5 @@ fn require_nothing_lost(
             folder.0.display()
         ),
     };
-    Err(Error::refused("would-lose-events", message, hint))
+    Err(Error::loss_of_events(message, hint))
 }

@@ -187,8 +187,7 @@ impl<'a> View<'a> {
         match found[..] {
             [] => Err(unknown(noun, typed)),
             [id] => Ok(id),
-            [first, second, ..] => Err(Error::input(
-                "ambiguous-id",
+            [first, second, ..] => Err(Error::ambiguous(
                 format!("{typed:?} matches more than one {noun}, such as {first} and {second}"),
                 "give more digits; those at the end differ most",
             )),

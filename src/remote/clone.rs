@@ -64,11 +64,16 @@ impl Ledger {
             Self::require_pinned(with_texts(&mut events, &texts)?, pins)
                 .map_err(|error| blame(&settings.url, error))?;
         }
-        let mut ledger = Self::create(&project, with_texts(&mut events, &texts)?, pins).map_err(|error| match error.code() {
-            "would-lose-events" if is_damaged => error,
-            "would-lose-events" => error.reworded(str::to_owned, "this ledger is already here: use `credence remote set URL` and `credence sync`"),
-            _ => blame(&settings.url, error),
-        })?;
+        let explain = |error: Error| {
+            if !error.is_loss_of_events() {
+                return blame(&settings.url, error);
+            }
+            let hint =
+                "this ledger is already here: use `credence remote set URL` and `credence sync`";
+            if is_damaged { error } else { error.reworded(str::to_owned, hint) }
+        };
+        let mut ledger =
+            Self::create(&project, with_texts(&mut events, &texts)?, pins).map_err(explain)?;
 
         let folder = ledger.store_folder()?;
         // This fails if there is a mirror already, which then serves as well.

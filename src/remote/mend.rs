@@ -74,9 +74,7 @@ fn require_no_decisions(ledger: &Ledger, lines: &[Vec<u8>]) -> Result<()> {
             .find_map(|event| view.key(&event.envelope().signer).filter(|key| !key.is_agent())))
     })?;
     signer.map_or(Ok(()), |key| {
-        Err(Error::refused(
-            "would-lose-events",
-            format!("the lines to be cut hold events by {} that this node lacks", key.principal),
+        Err(Error::loss_of_events(format!("the lines to be cut hold events by {} that this node lacks", key.principal),
             "run `credence sync --mend` on a node that has them; or add --accept-rewrite, and have their signers run `credence sync --accept-rewrite`",
         ))
     })

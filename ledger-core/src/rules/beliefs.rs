@@ -6,12 +6,12 @@ use ledger_format::{
 };
 
 use super::{
-    AuthoredEvent, Belief, Claim, Decision, LostAdoption, OpenReport, Refusal, Rule, Ruling, State,
-    evidence, moves, precedence, quarantine, touch,
+    AuthoredEvent, Belief, Claim, LostAdoption, OpenReport, Refusal, Rule, RuleResult, Ruling,
+    State, evidence, moves, precedence, quarantine, touch,
     transitions::{self, Move},
 };
 
-pub(super) fn decide_claim(event: &AuthoredEvent, claim: &format::Claim) -> Decision {
+pub(super) fn decide_claim(event: &AuthoredEvent, claim: &format::Claim) -> RuleResult {
     match claim.origin {
         Origin::UserAsserted => event.require(&[Role::Reviewer]),
         Origin::PolicyAsserted => event.require(&[Role::Policy]),
@@ -38,7 +38,7 @@ pub(super) fn apply_claim(state: &mut State, event: &AuthoredEvent, claim: &form
     state.put(&event.envelope.id.0, &row);
 }
 
-pub(super) fn decide_adopt(state: &State, event: &AuthoredEvent, adopt: &Adopt) -> Decision {
+pub(super) fn decide_adopt(state: &State, event: &AuthoredEvent, adopt: &Adopt) -> RuleResult {
     let claim = state.named_claim(adopt.claim)?;
     let newborn = adopted(event, adopt, &claim);
     for (from, to) in moves_of(adopt) {
@@ -124,7 +124,7 @@ pub(super) fn require_own_unpromoted(
     event: &AuthoredEvent,
     belief: &Belief,
     claim: &Claim,
-) -> Decision {
+) -> RuleResult {
     if claim.author != event.key.principal {
         return Err(Refusal::barred(
             Rule::Authority,

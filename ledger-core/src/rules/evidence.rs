@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ledger_format::{self as format, EventId, Quality, Relation, Role, Source, Status, Truth};
 
 use super::{
-    AuthoredEvent, Belief, Claim, Decision, Dependency, Evidence, Refusal, Rule, State,
+    AuthoredEvent, Belief, Claim, Dependency, Evidence, Refusal, Rule, RuleResult, State,
     VerifierCheck,
     revocation::{self, Vouched},
     touch, transitions,
@@ -15,7 +15,7 @@ pub(super) fn decide(
     state: &State,
     event: &AuthoredEvent,
     evidence: &format::Evidence,
-) -> Decision {
+) -> RuleResult {
     event.require_author()?;
     state.named_claim(evidence.claim)?;
     match evidence.source {
@@ -89,7 +89,7 @@ pub(super) fn check_gate(
     claim: &Claim,
     to: Status,
     ids: &[EventId],
-) -> Decision {
+) -> RuleResult {
     if !named(state, claim, ids)?.iter().any(|evidence| evidence.relation == Relation::Supports) {
         return Err(Refusal::barred(
             Rule::EvidenceGate,

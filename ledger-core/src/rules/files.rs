@@ -3,11 +3,15 @@
 use ledger_format::{Approve, Hash, Label, Labels, Retire, Reviewed, Role, Withdraw};
 
 use super::{
-    Approval, AuthoredEvent, Decision, File, Proposal, Refusal, Rule, State, quorum,
+    Approval, AuthoredEvent, File, Proposal, Refusal, Rule, RuleResult, State, quorum,
     revocation::Vouched,
 };
 
-pub(super) fn decide_approve(state: &State, event: &AuthoredEvent, approve: &Approve) -> Decision {
+pub(super) fn decide_approve(
+    state: &State,
+    event: &AuthoredEvent,
+    approve: &Approve,
+) -> RuleResult {
     event.require(&[Role::Reviewer])?;
     approve.entries.iter().enumerate().try_for_each(|(index, entry)| {
         check_integrity(state, event, entry)?;
@@ -24,7 +28,7 @@ fn ways_of(event: &AuthoredEvent, index: usize) -> Option<Vec<String>> {
     event.extras.ways.as_ref()?.get(index).cloned()
 }
 
-fn check_integrity(state: &State, event: &AuthoredEvent, entry: &Reviewed) -> Decision {
+fn check_integrity(state: &State, event: &AuthoredEvent, entry: &Reviewed) -> RuleResult {
     let (path, digest) = (&entry.file.path, entry.file.digest);
     let file = state.file(path);
     if !matches!(entry.label, Label::UserAuthored | Label::Generated) {

@@ -5,7 +5,7 @@ use ledger_format::{
 };
 
 use super::{
-    AuthoredEvent, Decision, Invited, Key, PlacedEvent, Proposal, Refusal, Rule, SETTINGS_KEY,
+    AuthoredEvent, Invited, Key, PlacedEvent, Proposal, Refusal, Rule, RuleResult, SETTINGS_KEY,
     SignedPolicy, State, VERSIONS_KEY, Versions, Violation, quorum,
     revocation::{self, Vouched},
 };
@@ -20,7 +20,7 @@ pub(super) fn found(state: &mut State, event: &AuthoredEvent, genesis: &Genesis)
     state.put(event.key.key.as_bytes(), &event.key);
 }
 
-pub(super) fn decide_enrol(state: &State, event: &AuthoredEvent, enrol: &Enrol) -> Decision {
+pub(super) fn decide_enrol(state: &State, event: &AuthoredEvent, enrol: &Enrol) -> RuleResult {
     let for_agent = enrol.roles.contains(&Role::Agent);
     event.require(if for_agent { &[Role::Owner, Role::Reviewer] } else { &[Role::Owner] })?;
     if enrol.key.is_weak() {
@@ -84,7 +84,7 @@ fn enrolled(placed: &PlacedEvent, enrol: &Enrol) -> Key {
 }
 
 /// An agent's key belongs to someone who is still here, and one agent to one person.
-fn check_person(state: &State, event: &AuthoredEvent, enrol: &Enrol, person: &str) -> Decision {
+fn check_person(state: &State, event: &AuthoredEvent, enrol: &Enrol, person: &str) -> RuleResult {
     if !event.is(Role::Owner) && person != event.key.principal {
         let message = format!("only an owner enrols an agent's key for another, such as {person}");
         return Err(Refusal::barred(Rule::Authority, message));
@@ -103,7 +103,7 @@ fn check_person(state: &State, event: &AuthoredEvent, enrol: &Enrol, person: &st
     )
 }
 
-pub(super) fn decide_policy(state: &State, event: &AuthoredEvent, policy: &Policy) -> Decision {
+pub(super) fn decide_policy(state: &State, event: &AuthoredEvent, policy: &Policy) -> RuleResult {
     event.require(&[Role::Owner])?;
     if policy.replaces != state.policy().set_by.map(|(id, _)| id) {
         return Err(Refusal::raced(Rule::Precondition, "the policy was changed meanwhile"));
@@ -123,7 +123,11 @@ fn policy_proposal(event: &AuthoredEvent, policy: &Policy) -> Proposal {
     Proposal::Policy(Box::new(policy.clone()), Settings::of(event.extras))
 }
 
-pub(super) fn decide_upgrade(state: &State, event: &AuthoredEvent, upgrade: &Upgrade) -> Decision {
+pub(super) fn decide_upgrade(
+    state: &State,
+    event: &AuthoredEvent,
+    upgrade: &Upgrade,
+) -> RuleResult {
     event.require(&[Role::Owner])?;
     let Versions { format, rules } = state.versions();
     let keeps_both = upgrade.format >= format && upgrade.rules >= rules;
@@ -144,7 +148,7 @@ pub(super) fn decide_acknowledge(
     state: &State,
     event: &AuthoredEvent,
     acknowledge: &Acknowledge,
-) -> Decision {
+) -> RuleResult {
     event.require(&[Role::Owner])?;
     match state.get::<Violation>(&acknowledge.event.0) {
         Some(violation) if !violation.acknowledged => Ok(()),

@@ -57,7 +57,7 @@ struct AuthoredEvent<'a> {
 /// Permission to [`apply`] an event, which only [`decide`] gives.
 pub struct Permit<'a>(AuthoredEvent<'a>);
 
-type Decision = Result<(), Refusal>;
+type RuleResult = Result<(), Refusal>;
 
 /// Whether the event may take effect.
 pub fn decide<'a>(state: &State, placed: &'a PlacedEvent) -> Result<Permit<'a>, Refusal> {
@@ -143,7 +143,7 @@ pub fn apply(state: &mut State, Permit(event): Permit) {
 }
 
 /// A carried event may have been signed after an upgrade that then lost a race.
-pub fn require_format(in_force: u32, needed: u32) -> Decision {
+pub fn require_format(in_force: u32, needed: u32) -> RuleResult {
     if needed <= in_force {
         return Ok(());
     }
@@ -166,7 +166,7 @@ fn decided<T>(row: Option<T>) -> Option<T> {
 }
 
 /// Two owners may enrol one key in different roles. Acting in the role that lost is no misdeed.
-fn check_lost_role(state: &State, event: &AuthoredEvent) -> Decision {
+fn check_lost_role(state: &State, event: &AuthoredEvent) -> RuleResult {
     event.require_own_role().or_else(|refusal| {
         let invited = state.get::<Invited>(event.key.key.as_bytes());
         let was_promised = invited.is_some_and(|it| it.lost_roles.contains(&event.role()));
@@ -188,7 +188,7 @@ fn enrolled_key(state: &State, placed: &PlacedEvent) -> Result<Key, Refusal> {
 
 /// A key revoked behind its signer's back loses the race, unless it was taking trust away. A key
 /// reported stolen may still quarantine, which a reviewer can undo, but revokes nothing.
-fn check_unseen_revocation(event: &AuthoredEvent) -> Decision {
+fn check_unseen_revocation(event: &AuthoredEvent) -> RuleResult {
     match (event.key.revoked_at, event.body) {
         (None, _) | (_, Body::Quarantine(_)) => Ok(()),
         (_, Body::Revoke(_) | Body::Withdraw(_)) if !event.key.distrusted => Ok(()),
@@ -240,7 +240,7 @@ impl AuthoredEvent<'_> {
         self.role() == role && self.key.roles.contains(&role)
     }
 
-    fn require(&self, roles: &[Role]) -> Decision {
+    fn require(&self, roles: &[Role]) -> RuleResult {
         self.require_own_role()?;
         if roles.contains(&self.role()) {
             return Ok(());
@@ -253,7 +253,7 @@ impl AuthoredEvent<'_> {
         ))
     }
 
-    fn require_own_role(&self) -> Decision {
+    fn require_own_role(&self) -> RuleResult {
         if self.is(self.role()) {
             return Ok(());
         }
@@ -264,7 +264,7 @@ impl AuthoredEvent<'_> {
     }
 
     /// Every role but the owner's may state things.
-    fn require_author(&self) -> Decision {
+    fn require_author(&self) -> RuleResult {
         use Role::*;
         self.require(&[Agent, Reviewer, Probe, Sentinel, Reflection, Policy, Observer, System])
     }

@@ -8,7 +8,7 @@
 use bincode::{Decode, Encode};
 use ledger_format::{EventId, Freshness, Retrieval, Role, Security, Status, Truth};
 
-use super::{AuthoredEvent, Belief, Claim, Decision, Refusal, Rule, State, moves};
+use super::{AuthoredEvent, Belief, Claim, Refusal, Rule, RuleResult, State, moves};
 use crate::gate;
 
 /// By what right an event takes trust away.
@@ -119,7 +119,7 @@ pub(super) fn check_move(
     event: &AuthoredEvent,
     (belief, claim): (&Belief, &Claim),
     (from, to): (Status, Status),
-) -> Decision {
+) -> RuleResult {
     if !event.is_under_rules_2() || event.is_person() {
         Ok(())
     } else if moves::vouches(from, to) {
@@ -129,7 +129,7 @@ pub(super) fn check_move(
     }
 }
 
-fn check_raise(state: &State, event: &AuthoredEvent, belief: &Belief, claim: &Claim) -> Decision {
+fn check_raise(state: &State, event: &AuthoredEvent, belief: &Belief, claim: &Claim) -> RuleResult {
     let name = belief.id.short();
     let is_disputed = belief.ruling.truth != Some(Truth::Supported)
         && claim.checks.iter().any(|check| check.by_person && !check.supports);
@@ -150,7 +150,7 @@ fn check_demotion(
     belief: &Belief,
     claim: &Claim,
     to: Status,
-) -> Decision {
+) -> RuleResult {
     match to {
         // A stale belief is still served.
         Status::Freshness(Freshness::Stale) => Ok(()),
@@ -162,7 +162,7 @@ fn check_demotion(
 }
 
 /// Lowering a belief needs a grant once a reviewer has vouched for it.
-pub(super) fn check_lowering(state: &State, event: &AuthoredEvent, belief: &Belief) -> Decision {
+pub(super) fn check_lowering(state: &State, event: &AuthoredEvent, belief: &Belief) -> RuleResult {
     if belief.is_endorsed() { require_grant(state, event, Some(belief.id)) } else { Ok(()) }
 }
 
@@ -170,7 +170,7 @@ pub(super) fn require_grant(
     state: &State,
     event: &AuthoredEvent,
     belief: Option<EventId>,
-) -> Decision {
+) -> RuleResult {
     if !event.is_under_rules_2() || mandate(state, event, belief) != Mandate::Ungranted {
         return Ok(());
     }

@@ -3,12 +3,12 @@
 use ledger_format::{Clear, Quarantine, Role, Security, Status, Target};
 
 use super::{
-    AuthoredEvent, Belief, Decision, Mandate, OpenQuarantine, Proposal, QuarantinedSource, Refusal,
-    Rule, State, beliefs, moves, precedence, quorum, revocation::Vouched,
+    AuthoredEvent, Belief, Mandate, OpenQuarantine, Proposal, QuarantinedSource, Refusal, Rule,
+    RuleResult, State, beliefs, moves, precedence, quorum, revocation::Vouched,
 };
 
 /// A plain transition neither enters nor leaves quarantine, except onward to `malicious`.
-pub(super) fn check_one_way(from: Status, to: Status) -> Decision {
+pub(super) fn check_one_way(from: Status, to: Status) -> RuleResult {
     let message = match (from, to) {
         (Status::Security(Security::Malicious), _) => "`malicious` is final",
         (Status::Security(Security::Quarantined), Status::Security(Security::Malicious)) => {
@@ -27,7 +27,7 @@ pub(super) fn decide_open(
     state: &State,
     event: &AuthoredEvent,
     quarantine: &Quarantine,
-) -> Decision {
+) -> RuleResult {
     let Target::Belief(id) = quarantine.target else {
         event.require(moves::QUARANTINERS)?;
         return precedence::require_grant(state, event, None);
@@ -102,7 +102,7 @@ fn update_source(state: &mut State, name: &str, edit: impl FnOnce(&mut Vec<OpenQ
     }
 }
 
-pub(super) fn decide_clear(state: &State, event: &AuthoredEvent, clear: &Clear) -> Decision {
+pub(super) fn decide_clear(state: &State, event: &AuthoredEvent, clear: &Clear) -> RuleResult {
     let target = &clear.target;
     if !event.is(Role::Reviewer) {
         let message =

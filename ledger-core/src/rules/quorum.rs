@@ -8,7 +8,7 @@ use ledger_format::{
 };
 
 use super::{
-    AuthoredEvent, Decision, Key, Refusal, Row, Rule, State, Table,
+    AuthoredEvent, Key, Refusal, Row, Rule, RuleResult, State, Table,
     revocation::{self, Vouched},
     state::encode,
 };
@@ -78,7 +78,7 @@ impl State {
 }
 
 /// A principal may repeat its vote only to carry a proposal whose quorum has since fallen.
-pub(super) fn decide(state: &State, event: &AuthoredEvent, proposal: &Proposal) -> Decision {
+pub(super) fn decide(state: &State, event: &AuthoredEvent, proposal: &Proposal) -> RuleResult {
     let votes = state.votes(proposal);
     let principal = &event.key.principal;
     if votes.iter().any(|vote| vote.principal == *principal)

@@ -4,8 +4,8 @@ use bincode::{Decode, Encode};
 use ledger_format::{EventId, FileRef, PublicKey, Retrieval, Revoke, Role, Target, Truth};
 
 use super::{
-    AuthoredEvent, Belief, Claim, Decision, Invited, Key, Mandate, OpenQuarantine, Refusal, Row,
-    Rule, Ruling, State, Table, quarantine, quorum,
+    AuthoredEvent, Belief, Claim, Invited, Key, Mandate, OpenQuarantine, Refusal, Row, Rule,
+    RuleResult, Ruling, State, Table, quarantine, quorum,
 };
 
 /// Trust that one event gave.
@@ -57,7 +57,7 @@ pub(super) fn note(state: &mut State, enrolled_at: u64, position: u64, vouched: 
     state.put(&key, &row);
 }
 
-pub(super) fn decide(state: &State, event: &AuthoredEvent, revoke: &Revoke) -> Decision {
+pub(super) fn decide(state: &State, event: &AuthoredEvent, revoke: &Revoke) -> RuleResult {
     event.require(&[Role::Owner])?;
     if state.key(&revoke.key).is_none() && state.get::<Invited>(revoke.key.as_bytes()).is_none() {
         return Err(Refusal::raced(

@@ -2,9 +2,9 @@
 
 use ledger_format::{Body, Role};
 
-use super::{AuthoredEvent, Decision, Refusal, Rule, State, beliefs, moves};
+use super::{AuthoredEvent, Refusal, Rule, RuleResult, State, beliefs, moves};
 
-pub(super) fn check(state: &State, event: &AuthoredEvent) -> Decision {
+pub(super) fn check(state: &State, event: &AuthoredEvent) -> RuleResult {
     // Whoever switches it on shows, by doing so, that they can switch it off again.
     if event.extras.require_touch == Some(true) && !event.touched {
         let message = "a policy with `require_touch` must itself be signed with a touch";

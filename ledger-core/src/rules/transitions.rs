@@ -3,7 +3,7 @@
 use ledger_format::{EventId, Freshness, Retrieval, Role, Status, Transition, Truth};
 
 use super::{
-    AuthoredEvent, Belief, Claim, Decision, Evidence, Mandate, Proposal, Refusal, Rule, State,
+    AuthoredEvent, Belief, Claim, Evidence, Mandate, Proposal, Refusal, Rule, RuleResult, State,
     beliefs, evidence, moves, precedence, quarantine, quorum,
     revocation::{self, Vouched},
 };
@@ -26,7 +26,7 @@ impl<'a> Move<'a> {
     }
 }
 
-pub(super) fn decide(state: &State, event: &AuthoredEvent, transition: &Transition) -> Decision {
+pub(super) fn decide(state: &State, event: &AuthoredEvent, transition: &Transition) -> RuleResult {
     let step = Move::of(transition);
     let lowered = (!step.vouches()).then(|| beliefs::lowered(state, event, transition.belief));
     let belief = lowered.flatten().map_or_else(|| state.named_belief(transition.belief), Ok)?;
@@ -57,7 +57,7 @@ pub(super) fn decide_move(
     belief: &Belief,
     claim: &Claim,
     step: Move,
-) -> Decision {
+) -> RuleResult {
     let Move { from, to, .. } = step;
     if moves::raises(from, to) && claim.author == event.key.principal && !event.is(Role::Reviewer) {
         return Err(Refusal::barred(
@@ -76,7 +76,7 @@ pub(super) fn decide_move(
     promotion_vote(event, belief, to).map_or(Ok(()), |vote| quorum::decide(state, event, &vote))
 }
 
-fn require_mover(event: &AuthoredEvent, belief: &Belief, claim: &Claim, step: Move) -> Decision {
+fn require_mover(event: &AuthoredEvent, belief: &Belief, claim: &Claim, step: Move) -> RuleResult {
     let Move { from, to, .. } = step;
     let hiding = (Status::Retrieval(Retrieval::Restricted), Status::Retrieval(Retrieval::Hidden));
     if event.is(Role::Agent) && (from, to) == hiding {
@@ -96,7 +96,7 @@ fn outlasts_races(event: &AuthoredEvent) -> bool {
     event.is_under_rules_2() && event.is_person() && event.is_carried()
 }
 
-fn check_start(event: &AuthoredEvent, belief: &Belief, step: Move) -> Decision {
+fn check_start(event: &AuthoredEvent, belief: &Belief, step: Move) -> RuleResult {
     let now = belief.status(step.from.axis());
     let was_moved_by_program =
         matches!(now, Status::Truth(_) | Status::Retrieval(_)) && !belief.ruling.includes(now);
@@ -107,7 +107,7 @@ fn check_start(event: &AuthoredEvent, belief: &Belief, step: Move) -> Decision {
     Err(Refusal::raced(Rule::Precondition, message))
 }
 
-fn check_demotions_seen(event: &AuthoredEvent, belief: &Belief, step: Move) -> Decision {
+fn check_demotions_seen(event: &AuthoredEvent, belief: &Belief, step: Move) -> RuleResult {
     let is_excused = |at: &u64| outlasts_races(event) && belief.ungranted_demotions.contains(at);
     if !step.vouches() || belief.demotions.iter().all(|at| (event.has_seen)(*at) || is_excused(at))
     {

@@ -141,7 +141,7 @@ impl Library<'_> {
                     candidates.len(),
                     if offered.is_empty() { "" } else { ", among them" }
                 );
-                Err(Error::input("ambiguous-id", message, "give the whole id"))
+                Err(Error::ambiguous(message, "give the whole id"))
             }
         }
     }

@@ -32,7 +32,7 @@ impl Start {
         let mut found = Vec::new();
         for (kind, name) in tries {
             match Self::of_kind(view, graph, root, kind, name) {
-                Err(error) if error.code() == "ambiguous-id" => return Err(error),
+                Err(error) if error.is_ambiguous() => return Err(error),
                 start => found.extend(start.ok().flatten()),
             }
         }
@@ -44,7 +44,7 @@ impl Start {
             let message = format!("{typed:?} could be {first} or {second}");
             let hint =
                 format!("say which, as in {}:{typed} or {}:{typed}", first.kind(), second.kind());
-            return Err(Error::input("ambiguous-id", message, hint));
+            return Err(Error::ambiguous(message, hint));
         }
         found.pop().ok_or_else(|| {
             let message = format!(

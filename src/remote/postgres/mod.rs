@@ -43,7 +43,7 @@ impl Postgres {
                 server.url,
                 ledgers.join(", ")
             );
-            return Err(Error::input("ambiguous-id", message, "name one with --ledger-id"));
+            return Err(Error::ambiguous(message, "name one with --ledger-id"));
         }
         Ok(ledgers.first().and_then(|id| id.parse().ok()))
     }
