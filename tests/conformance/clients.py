@@ -115,8 +115,6 @@ model_provider = "stand-in"
 model_auto_compact_token_limit = 100000
 check_for_update_on_startup = false
 sandbox_mode = "workspace-write"
-# Otherwise its sandbox leaves empty folders, such as .git, in the real /tmp.
-sandbox_workspace_write.exclude_slash_tmp = true
 analytics.enabled = false
 feedback.enabled = false
 features.plugins = false
