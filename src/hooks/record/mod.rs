@@ -6,7 +6,6 @@ mod tools;
 
 use std::path::Path;
 
-use ledger_core::gate::sources::SourceName;
 use ledger_format::{Hash, is_name};
 use serde_json::Value;
 use tools::Effects;
@@ -14,7 +13,7 @@ use tools::Effects;
 use super::{Call, HookPoint, reply::Reply};
 use crate::{
     Action, ActionKind, Result,
-    activity::{Batch, Calls, Spool},
+    activity::{Batch, Calls, SourceName, Spool},
     project::Project,
     service::{HookPolicy, Service},
     text, time,

@@ -2,10 +2,13 @@
 
 use std::path::PathBuf;
 
-use ledger_core::gate::sources::is_host;
-
 use super::tools::Effects;
-use crate::{ActionKind, activity::CallKey, hooks::Call, text::shell::Script};
+use crate::{
+    ActionKind,
+    activity::{CallKey, is_host},
+    hooks::Call,
+    text::shell::Script,
+};
 
 /// For these a URL is only text.
 const OFFLINE_PROGRAMS: [&str; 12] = [
