@@ -7,9 +7,11 @@ use ledger_format::{Hash, Timestamp};
 use regex::Regex;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::time;
+use crate::{text::credentials, time};
 
 const MAX_NAME_BYTES: usize = 2_048;
+/// No known form of token is shorter.
+const MIN_TOKEN_BYTES: usize = 20;
 
 /// Something that a session did. An `activity` event's text is a JSON list of these.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,7 +94,8 @@ pub(crate) fn actions_in(text: &str) -> Option<Vec<Action>> {
 /// What stands in a name for a credential.
 pub(crate) const CUT: &str = "REDACTED";
 
-/// A URL without its login, its fragment, and the parameters that may be credentials.
+/// A URL without its login, its fragment, and the parameters that may be credentials. Tokens of a
+/// known form are cut wherever they stand, also from text that is no URL.
 pub(crate) fn without_credentials(text: &str) -> String {
     static PARAMETER: LazyLock<Option<Regex>> = LazyLock::new(|| {
         let by_name =
@@ -103,14 +106,24 @@ pub(crate) fn without_credentials(text: &str) -> String {
         .ok()
     });
     let Some(Address { scheme, host, path, query }) = Address::parse(text) else {
-        return text.to_owned();
+        return without_tokens(text);
     };
     let (path, parameters) = path.split_at(path.find(';').unwrap_or(path.len()));
     let parameters = [parameters, query].concat();
     let cut =
         PARAMETER.as_ref().map(|it| it.replace_all(&parameters, format!("${{1}}${{2}}{CUT}")));
     let colon = if scheme.is_empty() { "" } else { "://" };
-    format!("{scheme}{colon}{host}{path}{}", cut.unwrap_or_default())
+    without_tokens(&format!("{scheme}{colon}{host}{path}{}", cut.unwrap_or_default()))
+}
+
+fn without_tokens(text: &str) -> String {
+    const BREAKS: [char; 6] = ['/', '?', '&', '=', ';', ' '];
+    let parts = text.split_inclusive(BREAKS).map(|part| {
+        let word = part.trim_end_matches(BREAKS);
+        let is_token = word.len() >= MIN_TOKEN_BYTES && !credentials::detect(word).is_empty();
+        if is_token { format!("{CUT}{}", &part[word.len()..]) } else { part.to_owned() }
+    });
+    parts.collect()
 }
 
 #[cfg(test)]
@@ -136,5 +149,7 @@ mod tests {
         for (url, kept) in cases {
             assert_eq!(without_credentials(url), kept);
         }
+        let url = format!("https://a.example/ghp_{}/x", "Zk3Qv8Lm2Xc7Rt5Bn9Wd4Hs6Jy1Pf0Ga8Ue2");
+        assert_eq!(without_credentials(&url), "https://a.example/REDACTED/x");
     }
 }
