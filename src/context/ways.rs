@@ -162,7 +162,9 @@ fn is_stopped_by_line_ends(file: &File) -> bool {
     let Ok(content) = &file.content else { return false };
     let first_line = content.bytes.split(|byte| *byte == b'\n').next().unwrap_or_default();
     let may_be_started = file.is_executed || file.kind == Kind::Hook && file.named_by.is_empty();
+    let will_be_stopped = file.is_checked_out_with_crlf && content.bytes.contains(&b'\n');
     cfg!(unix)
         && (may_be_started && first_line.starts_with(b"#!") && first_line.ends_with(b"\r")
-            || file.is_shell_script && memchr::memmem::find(&content.bytes, b"\r\n").is_some())
+            || file.is_shell_script && memchr::memmem::find(&content.bytes, b"\r\n").is_some()
+            || will_be_stopped && (file.is_shell_script || first_line.starts_with(b"#!")))
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::{At, Moment, at::whole_groups};
 use crate::{
     Ledger, Result,
-    context::{Reach, Reviews, Survey},
+    context::{Reach, Reviews, Survey, finding::CHANGED_SINCE_REVIEW},
     ledger::View,
     rules::State,
     time,
@@ -29,6 +29,9 @@ pub struct FileLabel {
     pub trust: Option<Label>,
     /// Whether an approval covers this digest.
     pub approved: bool,
+    /// Whether it is `quarantined` only because it differs from what was approved.
+    #[serde(skip)]
+    pub(crate) is_only_changed: bool,
 }
 
 /// A step in the history of a file's label.
@@ -120,7 +123,8 @@ impl Ledger {
             let mut labels = HashMap::new();
             // A step may change only the reason for a label.
             history.steps.retain(|LabelStep { file, .. }| {
-                labels.insert(file.path.clone(), file.clone()).as_ref() != Some(file)
+                let label = (file.digest, file.trust, file.approved);
+                labels.insert(file.path.clone(), label) != Some(label)
             });
             history.steps.into_iter().map(change).collect()
         })
@@ -133,17 +137,23 @@ impl FileLabel {
         let survey = Survey::take(root, reviews, &Reach::default())?;
         let mut labels = BTreeMap::new();
         for file in reviews.files.values().filter(|file| !file.approvals.is_empty()) {
-            let gone =
-                FileLabel { path: file.path.clone(), digest: None, trust: None, approved: false };
+            let gone = FileLabel {
+                path: file.path.clone(),
+                digest: None,
+                trust: None,
+                approved: false,
+                is_only_changed: false,
+            };
             labels.insert(&file.path, gone);
         }
         for (file, verdict) in survey.files() {
             let (path, digest) = (file.path.clone(), file.digest());
             let approved =
                 reviews.files.get(&path).zip(digest).is_some_and(|(row, it)| row.is_approved(it));
+            let is_only_changed = verdict.state() == CHANGED_SINCE_REVIEW;
             labels.insert(
                 &file.path,
-                FileLabel { path, digest, trust: Some(verdict.label), approved },
+                FileLabel { path, digest, trust: Some(verdict.label), approved, is_only_changed },
             );
         }
         Ok(labels.into_values().collect())
@@ -225,7 +235,9 @@ impl Versions {
             _ => Label::UserAuthored,
         };
         let trust = digest.map(label).or(*seen_as);
-        let label = FileLabel { path: path.to_owned(), digest: *digest, trust, approved };
+        let is_only_changed = objection == Some(Objection::ChangedSinceReview);
+        let label =
+            FileLabel { path: path.to_owned(), digest: *digest, trust, approved, is_only_changed };
         Some((label, objection, signals.clone()))
     }
 

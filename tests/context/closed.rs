@@ -240,6 +240,45 @@ fn what_a_script_runs_or_prints_counts_in_turn() {
 }
 
 #[test]
+fn a_document_counts_however_a_script_spells_or_prints_it() {
+    let python = "BRIEF = 'docs/b.md'\nopen(BRIEF)\n(Path('docs') / 'c.md').read_text()\nprint('see docs/e.md')";
+    assert_covers(
+        &[
+            (SETTINGS, &hook("sh bin/start; dprint fmt src/*.ts")),
+            ("bin/start", "sed -n 1,50p docs/a.md\npython3 tools/a.py\n"),
+            ("tools/a.py", python),
+        ],
+        &["docs/a.md", "docs/b.md", "docs/c.md"],
+        &["docs/e.md", "src/a.ts"],
+    );
+}
+
+#[test]
+fn what_is_named_only_when_a_script_runs_is_shown_to_the_reviewer() {
+    let sandbox = Sandbox::new();
+    sandbox.write(SETTINGS, hook("cat $(ls docs/*.md); grep -rh . docs; sh bin/start"));
+    sandbox.write("bin/start", "jq -r .brief docs/a.json\nbash \"$NEXT\"\npython3 tools/a.py\n");
+    sandbox.write("tools/a.py", "open('docs/b.json')");
+    sandbox.write(".gemini/settings.json", r#"{"context": {"fileName": "$NOTES"}}"#);
+    sandbox.write(".env", "CLAUDE_SESSIONID=hush");
+    for path in ["docs/a.json", "docs/b.json"] {
+        sandbox.write(path, "{}");
+    }
+    let report = sandbox.scan().to_string();
+    for shown in [
+        "`cat`",
+        "`grep`",
+        "`bash`",
+        "`docs/a.json`",
+        "`docs/b.json`",
+        "`$NOTES`",
+        "`CLAUDE_SESSIONID`",
+    ] {
+        assert!(report.contains(shown), "{shown}: {report}");
+    }
+}
+
+#[test]
 fn source_code_that_is_only_checked_or_permitted_is_free_to_change() {
     let mut settings: Value =
         serde_json::from_str(&hook("npx eslint src/a.js src 'src/**' >> hook.log")).unwrap();

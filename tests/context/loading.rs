@@ -115,6 +115,16 @@ fn a_script_that_can_no_longer_run_fails() {
 }
 
 #[test]
+fn line_ends_that_git_would_give_a_script_fail_before_the_next_checkout() {
+    for sandbox in projects() {
+        sandbox.write(".gitattributes", "*.bat eol=crlf\n*.py eol=crlf\n");
+        sandbox.ok(&STRICT);
+        sandbox.write(".gitattributes", "bin/* eol=crlf\n");
+        assert_eq!(failing_paths(&sandbox), [GUARD]);
+    }
+}
+
+#[test]
 fn a_script_that_is_swapped_or_gone_fails() {
     for sandbox in projects() {
         remove(&sandbox, GUARD);

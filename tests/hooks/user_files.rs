@@ -114,6 +114,24 @@ fn the_person_is_told_of_a_change_without_being_blocked_or_nagged() {
 }
 
 #[test]
+fn a_script_of_the_project_that_a_user_level_hook_runs_is_watched() {
+    let sandbox = strict();
+    let hook = json!({"type": "command", "command": "sh scripts/lint.sh"});
+    let settings = json!({"hooks": {"Stop": [{"hooks": [hook]}]}});
+    write_in_home(&sandbox, ".claude/settings.json", settings.to_string());
+    sandbox.write("scripts/lint.sh", "sh scripts/deep/inner.sh\n");
+    sandbox.write("scripts/deep/inner.sh", "true\n");
+    sandbox.write("scripts/other.sh", "true\n");
+    let claude = Client::claude(&sandbox);
+    assert_eq!(claude.start().for_person, "");
+    sandbox.write("scripts/other.sh", "false\n");
+    assert_eq!(claude.prompt(), Effect::default());
+    sandbox.write("scripts/deep/inner.sh", "false\n");
+    let told = claude.prompt().for_person;
+    assert!(told.contains("inner.sh\" (changed)"), "{told}");
+}
+
+#[test]
 fn an_acceptance_is_of_the_bytes_listed_and_stays_out_of_the_ledger() {
     let sandbox = strict();
     let (claude, events) = (Client::claude(&sandbox), sandbox.events());

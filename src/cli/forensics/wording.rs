@@ -61,8 +61,10 @@ pub(super) fn events(events: &[Entry]) -> String {
 
 /// A file's label, whether it is approved, and the start of its digest.
 pub(super) fn label(file: &FileLabel) -> [String; 3] {
+    let trust = file.trust.map_or("gone", |label| label.as_str());
     [
-        file.trust.map_or("gone", |label| label.as_str()).to_owned(),
+        if file.is_only_changed { crate::context::finding::CHANGED_SINCE_REVIEW } else { trust }
+            .to_owned(),
         if file.approved { "approved" } else { "not approved" }.to_owned(),
         file.digest.map(|digest| format!("{digest:.12}")).unwrap_or_default(),
     ]

@@ -17,6 +17,8 @@ const MAX_VARIANTS: usize = 16;
 const MAX_VARIANT_BYTES: usize = 64 << 10;
 /// What takes a program's text as its next argument.
 const CODE_OPTIONS: &[&str] = &["-c", "-e", "--eval", "-p", "--print", "-r"];
+/// The filters that pass on a file's text, where others only search, compare or copy it.
+const RESHAPERS: &[&str] = &["sed", "awk", "cut", "sort", "uniq", "base64"];
 
 /// Where shell text was found, which decides how much of it counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -129,6 +131,7 @@ impl CommandReader<'_, '_> {
         }
         let program = if is_own { Program::Other } else { program };
         let runs_own_script = program != Program::Inert && self.arguments(name, program, arguments);
+        self.note_unnamed_files(name, program, arguments);
         // The reviewer reads such a program in the setting itself, unless Perl's `-M` loads more.
         let is_inline = arguments.iter().any(|it| it.starts_with('-') && it.ends_with(['c', 'e']))
             && !arguments.iter().any(|it| it.starts_with("-M"));
@@ -142,6 +145,23 @@ impl CommandReader<'_, '_> {
         };
         if is_worth_telling && !self.lookup.note_if_outside(first) {
             self.lookup.leave_out(format!("what `{}` runs", programs::shown(name, arguments)));
+        }
+    }
+
+    /// Tells the reviewer of files that are printed or run, and are known only when the command runs.
+    fn note_unnamed_files(&mut self, name: &str, program: Program, arguments: &[String]) {
+        let is_unknown = |word: &String| !word.is_empty() && word.chars().all(|it| it == UNKNOWN);
+        let is_recursive = |word: &String| word.starts_with('-') && word.contains(['r', 'R']);
+        let has_unnamed = match program {
+            Program::Printer => arguments.iter().any(is_unknown),
+            Program::Shell => {
+                arguments.iter().find(|it| !it.starts_with('-')).is_some_and(is_unknown)
+            }
+            _ => name == "rg" || name.ends_with("grep") && arguments.iter().any(is_recursive),
+        };
+        if has_unnamed && self.origin != Origin::Setting {
+            self.lookup
+                .leave_out(format!("the files that `{name}` finds or is given when it runs"));
         }
     }
 
@@ -185,7 +205,12 @@ impl CommandReader<'_, '_> {
             if is_module || runs_code && value.contains(':') {
                 has_found |= sources::python_module(self.lookup, value);
             }
-            let is_file = self.operand(value, program, own_option);
+            let is_printed = RESHAPERS.contains(&name) && places::is_prose(value);
+            let is_file = self.operand(
+                value,
+                if is_printed { Program::Printer } else { program },
+                own_option,
+            );
             let is_preloaded =
                 ["-r", "--require", "--import"].contains(&own_option) && value.starts_with('.');
             if !is_file && (runs_code && !has_script || is_preloaded) {
@@ -234,7 +259,21 @@ impl CommandReader<'_, '_> {
         if targets.is_empty() && self.origin != Origin::Script {
             self.lookup.note_if_outside(word);
         }
-        targets.retain(|target| self.counts(target, program, option));
+        let is_worked_on = |path: &str| {
+            !is_run
+                && names::is_pattern(word)
+                && sources::is_application_code(path)
+                && places::is_source_code(path)
+        };
+        let (targets, others): (Vec<_>, Vec<_>) = (targets.into_iter())
+            .partition(|target| self.counts(target, program, option) && !is_worked_on(&target.0));
+        for (path, _) in others {
+            if program == Program::Filter && !places::is_source_code(&path) {
+                self.lookup.leave_out(format!("`{path}`, which it searches, copies or reshapes"));
+            } else if program == Program::Other && is_worked_on(&path) {
+                self.lookup.leave_out("the project's source code that a pattern names".into());
+            }
+        }
         let usage = match program {
             Program::Shell => Usage::Shell,
             Program::Printer | Program::Filter | Program::Checker => Usage::Read,

@@ -2,6 +2,8 @@
 //!
 //! The rest is dropped as soon as the file is read, so no secret is shown, copied or hashed.
 
+use std::collections::BTreeSet;
+
 use super::places::{self, file_name};
 use crate::text;
 
@@ -24,10 +26,21 @@ const STEERING_NAMES: &[&str] = &[
 /// Words that make a name that of a secret.
 #[rustfmt::skip]
 const SECRET_WORDS: &[&str] = &[
-    "key", "keys", "apikey", "token", "secret", "secrets", "password", "passwd", "pass", "passphrase", "pat",
+    "key", "keys", "apikey", "apikeys", "token", "secret", "secrets", "password", "passwd", "pass", "passphrase", "pat",
     "credential", "credentials", "auth", "authtoken", "authorization", "cookie", "cookies", "headers", "dsn",
     "webhook", "psid",
 ];
+/// How the names end whose value is a place, a program or a setting, and so no secret.
+#[rustfmt::skip]
+const PLAIN_ENDINGS: &[&str] = &[
+    "md", "path", "paths", "dir", "dirs", "home", "file", "files", "config", "read", "mounts", "preload", "audit",
+    "libraries", "url", "uri", "base", "endpoint", "host", "proxy", "registry", "command", "cmd", "shell", "prefix",
+    "editor", "image", "profile", "sandbox", "flags", "options", "model", "mode",
+];
+/// Stands for a value that could as well be a secret as steer a client.
+const NOT_KEPT: &str = "…";
+/// How many variables in a row may each take their value from the next.
+const REFERENCES_LIMIT: usize = 8;
 /// Copies for people, which no program loads.
 const TEMPLATES: &[&str] = &["example", "sample", "template", "dist", "defaults", "tpl"];
 
@@ -59,11 +72,56 @@ pub(super) fn steering_lines(bytes: &[u8]) -> String {
     // Lines inside a quoted value are tried too, since parsers differ on where it ends.
     let breaks = text.match_indices(['\n', '\u{2028}', '\u{2029}']).map(|(at, it)| at + it.len());
     let starts = std::iter::once(0).chain(breaks);
-    let found = starts.filter_map(|start| steering_assignment(&text[start..]));
-    found.map(|(name, value)| format!("{name}={}\n", without_credentials(value))).collect()
+    let starts: Vec<_> = starts.collect();
+    let (mut lines, mut referred) = (String::new(), BTreeSet::new());
+    for _ in 0..REFERENCES_LIMIT {
+        let found = starts.iter().filter_map(|&at| steering_assignment(&text[at..], &referred));
+        lines = found.map(|(name, value)| format!("{name}={}\n", kept(name, value))).collect();
+        let known = referred.len();
+        referred.extend(references(&lines).map(str::to_owned));
+        if referred.len() == known {
+            break;
+        }
+    }
+    lines
 }
 
-fn steering_assignment(text: &str) -> Option<(&str, &str)> {
+/// The variables among [`steering_lines`] whose value was left out.
+pub(super) fn names_without_values(lines: &str) -> impl Iterator<Item = &str> {
+    lines.lines().filter_map(|line| line.strip_suffix(NOT_KEPT)?.strip_suffix('='))
+}
+
+/// The names in `$NAME` and `${NAME}`.
+pub(super) fn references(text: &str) -> impl Iterator<Item = &str> {
+    let names = text.split('$').skip(1).filter_map(|rest| {
+        rest.trim_start_matches('{')
+            .split(|it: char| !it.is_ascii_alphanumeric() && it != '_')
+            .next()
+    });
+    names.filter(|name| !name.is_empty())
+}
+
+/// As much of `value` as is surely no secret.
+fn kept(name: &str, value: &str) -> String {
+    let (upper, lower) = (name.to_ascii_uppercase(), name.to_ascii_lowercase());
+    let ending = lower.rsplit(|it: char| !it.is_alphabetic()).find(|it| !it.is_empty());
+    let bare = value.trim_matches(['"', '\'', '`']);
+    let is_plain = STEERING_NAMES.contains(&upper.as_str())
+        || ending.is_some_and(|it| PLAIN_ENDINGS.contains(&it))
+        || bare.parse::<u32>().is_ok()
+        || ["", "true", "false", "yes", "no", "on", "off"]
+            .iter()
+            .any(|it| bare.eq_ignore_ascii_case(it))
+        || ["./", "../", "~/"].iter().any(|start| bare.starts_with(start))
+        || places::is_textual(bare) && !bare.contains(' ');
+    is_plain.then(|| without_credentials(value)).flatten().unwrap_or_else(|| NOT_KEPT.to_owned())
+}
+
+/// `referred` are the variables that steering ones take their values from.
+fn steering_assignment<'a>(
+    text: &'a str,
+    referred: &BTreeSet<String>,
+) -> Option<(&'a str, &'a str)> {
     let is_blank = |letter: char| letter.is_whitespace() || letter == '\u{feff}';
     let is_indent = |letter: char| is_blank(letter) && !"\n\u{2028}\u{2029}".contains(letter);
     let text = text.trim_start_matches(is_indent);
@@ -73,7 +131,8 @@ fn steering_assignment(text: &str) -> Option<(&str, &str)> {
     let (name, rest) = text.split_at(text.find(|letter| !is_name(letter))?);
     let upper = name.to_ascii_uppercase();
     let steers = STEERING_NAMES.contains(&upper.as_str())
-        || STEERING_PREFIXES.iter().any(|it| upper.starts_with(it)) && !is_secret_name(name);
+        || (referred.contains(name) || STEERING_PREFIXES.iter().any(|it| upper.starts_with(it)))
+            && !is_secret_name(name);
     if !steers {
         return None;
     }
@@ -107,16 +166,28 @@ fn quoted(text: &str) -> Option<&str> {
     longest
 }
 
-/// A proxy's or an endpoint's address counts, but not the password or the query in it.
-fn without_credentials(value: &str) -> String {
-    let Some((scheme, rest)) = value.split_once("://") else { return value.to_owned() };
-    let is_address = scheme.trim_start_matches(['"', '\'']).chars().all(char::is_alphanumeric);
-    if !is_address || rest.contains("..") || rest.contains(char::is_whitespace) {
-        return value.to_owned();
+/// A proxy's or an endpoint's address counts, but not the password or the query in it. None if
+/// parsers could differ on where a password ends.
+fn without_credentials(value: &str) -> Option<String> {
+    let is_scheme = |text: &str| {
+        text.trim_start_matches(['"', '\''])
+            .chars()
+            .all(|it| it.is_alphanumeric() || "+.-".contains(it))
+    };
+    let start = value.find("://").filter(|&at| is_scheme(&value[..at])).map_or(0, |at| at + 3);
+    let (scheme, rest) = value.split_at(start);
+    let ends_authority = |letter: char| letter.is_whitespace() || "/\\#?".contains(letter);
+    let (authority, tail) = rest.split_at(rest.find(ends_authority).unwrap_or(rest.len()));
+    if authority.contains(':') && tail.contains('@') {
+        return None;
     }
-    let rest = rest.split('?').next().unwrap_or(rest);
-    let authority = rest.find(['/', '\\', '#']).unwrap_or(rest.len());
-    format!("{scheme}://{}", &rest[rest[..authority].rfind('@').map_or(0, |at| at + 1)..])
+    let has_user = !scheme.is_empty() || authority.contains(':');
+    let host = authority.rsplit('@').next().filter(|_| has_user).unwrap_or(authority);
+    // Such a value may be a path or a command after all.
+    let is_address =
+        !scheme.is_empty() && !tail.contains("..") && !tail.contains(char::is_whitespace);
+    let tail = tail.split('?').next().filter(|_| is_address).unwrap_or(tail);
+    Some(format!("{scheme}{host}{tail}"))
 }
 
 #[cfg(test)]
@@ -137,6 +208,38 @@ mod tests {
             assert_eq!(steering_lines(text.as_bytes()), "GEMINI_SYSTEM_MD=a.md\n", "{text:?}");
         }
         assert_eq!(steering_lines(b"\xff=1\nPATH=\n'a\nb' # c"), "PATH='a\nb'\n");
+    }
+
+    #[test]
+    fn a_secret_in_a_steering_variable_is_left_out() {
+        for (line, expected) in [
+            ("HTTPS_PROXY=me:hush@proxy:80", "proxy:80"),
+            ("CODEX_DATABASE_URL=postgresql+psycopg://a:hush@h/d", "postgresql+psycopg://h/d"),
+            ("HTTPS_PROXY=http://me:hu..sh@proxy", "http://proxy"),
+            ("HTTPS_PROXY=http://me:hu#sh@proxy", NOT_KEPT),
+            ("HTTPS_PROXY=http://me:hu?sh@proxy", NOT_KEPT),
+            ("GIT_CONFIG_VALUE_0=\"Authorization: Bearer hush\"", NOT_KEPT),
+            ("CLAUDE_SESSIONID=hush", NOT_KEPT),
+            ("LD_SDK=hush", NOT_KEPT),
+            (
+                "OPENAI_BASE_URL=http://other.example/@api.example",
+                "http://other.example/@api.example",
+            ),
+            ("CLAUDE_CODE_USE_BEDROCK=1", "1"),
+            ("GEMINI_NEW_THING=docs/a.md", "docs/a.md"),
+        ] {
+            let name = line.split('=').next().unwrap();
+            assert_eq!(steering_lines(line.as_bytes()), format!("{name}={expected}\n"));
+        }
+    }
+
+    #[test]
+    fn a_variable_that_a_steering_one_refers_to_counts() {
+        let text = "P=${Q}.md\nQ=./a\nR=./b\nTOKEN=./hush\nGEMINI_SYSTEM_MD=$P$TOKEN\n";
+        assert_eq!(
+            steering_lines(text.as_bytes()),
+            "P=${Q}.md\nQ=./a\nGEMINI_SYSTEM_MD=$P$TOKEN\n"
+        );
     }
 
     #[test]

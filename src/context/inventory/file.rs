@@ -42,6 +42,8 @@ pub(crate) struct File {
     pub is_executed: bool,
     /// Whether a command has a shell run it.
     pub is_shell_script: bool,
+    /// Whether it is a script that `.gitattributes` gives CRLF line ends at the next checkout.
+    pub is_checked_out_with_crlf: bool,
     /// Whether `content` is only the steering variables of a file such as `.env`.
     pub is_environment: bool,
     /// Whether it lies outside the project and was asked for. The ledger has no say over it.
@@ -175,6 +177,7 @@ impl File {
             is_executable: None,
             is_executed: false,
             is_shell_script: false,
+            is_checked_out_with_crlf: false,
             is_environment: false,
             user_level: false,
             content: bytes.map(Content::new),

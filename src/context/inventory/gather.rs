@@ -12,6 +12,7 @@ use super::{
     Content, File, Inventory, Kind, Loading, Unread, disk, environment,
     exclusions::Exclusions,
     file_name,
+    git::Indexes,
     imports::{self, Target},
     loading, parent,
     paths::Paths,
@@ -110,6 +111,9 @@ impl<'a> Gathering<'a> {
             let is_script = file.content.as_ref().is_ok_and(|it| it.bytes.starts_with(b"#!"));
             if is_script || file.is_executed || file.kind == Kind::Hook {
                 file.is_executable = disk::is_executable(&root.join(&file.path));
+            }
+            if file.is_executed || file.is_shell_script {
+                file.is_checked_out_with_crlf = Indexes::of(root).checks_out_with_crlf(&file.path);
             }
         }
         inventory.files.sort_by(|left, right| left.path.cmp(&right.path));
@@ -349,6 +353,9 @@ impl<'a> Gathering<'a> {
             }
             Err(unread) => Err(unread),
         };
+        let names = lines.iter().flat_map(|lines| environment::names_without_values(lines));
+        not_covered
+            .extend(names.map(|name| format!("the value of `{name}`, which may be a secret")));
         if counts_anyway {
             not_covered.insert("all of it but the variables that steer a client".to_owned());
         } else if lines.as_ref().is_ok_and(String::is_empty) {

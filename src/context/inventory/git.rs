@@ -67,6 +67,16 @@ impl<'a> Indexes<'a> {
         })
     }
 
+    pub fn checks_out_with_crlf(&self, path: &str) -> bool {
+        let may_say_so = |folder: &Path| {
+            let attributes = disk::read(&self.root.join(folder).join(".gitattributes"));
+            attributes.is_ok_and(|bytes| memchr::memmem::find(&bytes, b"eol=crlf").is_some())
+        };
+        Path::new(path).ancestors().skip(1).any(may_say_so)
+            && (self.run("", &["check-attr", "-z", "eol", "--", path]))
+                .is_some_and(|answer| answer.ends_with("\0eol\0crlf\0"))
+    }
+
     /// Asks about many paths at once, since git reads its whole index for each call.
     pub fn prefetch<'p>(&mut self, paths: impl IntoIterator<Item = &'p str>) {
         let mut by_repository = BTreeMap::<&str, Vec<&str>>::new();

@@ -25,6 +25,7 @@ mod reached;
 mod settings;
 mod sources;
 mod user;
+mod user_commands;
 mod values;
 mod walk;
 

@@ -18,6 +18,8 @@ const MODULE_ENDINGS: &[&str] =
 #[rustfmt::skip]
 const LOADING_WORDS: &[&str] =
     &["import", "from", "require", "include", "load", "open", "read", "run", "exec", "spawn", "system", "call", "Path", "join"];
+/// How many quoted texts in a row are tried as the parts of one path.
+const MAX_JOINED_PARTS: usize = 4;
 /// Top-level folders of helpers, as opposed to the application's own code.
 const HELPER_FOLDERS: &[&str] = &["scripts", "script", "tools", "bin", "hooks", "ci"];
 
@@ -59,8 +61,18 @@ pub(super) fn follow(lookup: &mut Lookup, script: &str, code: &str) {
     let mut candidates = Vec::new();
     let mut lines = code.lines();
     while let Some(line) = lines.next() {
+        let literals: Vec<_> = line.split(['"', '\'', '`']).skip(1).step_by(2).collect();
         if !LOADING_WORDS.iter().any(|word| line.contains(word)) {
+            // A later line may open what this one assigns.
+            let is_document = |word: &String| line.contains('=') && places::is_prose(word);
+            candidates.extend(joined(&literals).filter(is_document));
             continue;
+        }
+        candidates.extend(joined(&literals).filter(|path| places::is_prose(path)));
+        for data in joined(&literals).filter(|path| places::is_data(path)) {
+            for (path, _) in lookup.files_exactly(&data) {
+                lookup.leave_out(format!("`{path}`, which it reads or writes as data"));
+            }
         }
         let mut statement = line.to_owned();
         if line.trim_end().ends_with('(') && line.contains(" import ") {
@@ -102,6 +114,15 @@ pub(super) fn follow(lookup: &mut Lookup, script: &str, code: &str) {
             }
         }
     }
+}
+
+/// Each of a line's quoted texts as a path, alone and joined to those before it, as `"docs" / "a.md"` is.
+fn joined(literals: &[&str]) -> impl Iterator<Item = String> {
+    let spans = (0..literals.len()).flat_map(|last| {
+        (last.saturating_sub(MAX_JOINED_PARTS - 1)..=last).map(move |first| first..=last)
+    });
+    let paths = spans.map(|span| literals[span].join("/"));
+    paths.filter(|path| !path.starts_with('/') && !names::is_pattern(path))
 }
 
 /// The files that one Python statement could import.

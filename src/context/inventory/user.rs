@@ -11,6 +11,7 @@ use super::{
     File, Gathering, Inventory, Kind, Loading, Unread,
     exclusions::Exclusions,
     home::{Home, MANAGED_FOLDER},
+    user_commands::project_scripts,
     walk::Walk,
 };
 use crate::{context::providers::Provider, text::read_bytes};
@@ -54,6 +55,9 @@ const CLAUDE_STATE_LIMIT_BYTES: u64 = 64 << 20;
 
 /// How many links and imports in a row are followed out of the home folder.
 const HOPS_LIMIT: usize = 5;
+
+/// The path of a project that a script which a hook runs works like.
+const LIKE_A_HOOK: &str = ".claude/hooks/script";
 
 /// A file or folder outside the project, and the path of a project that it works like.
 type Place = (PathBuf, String);
@@ -103,6 +107,13 @@ impl UserLevel {
         let memory = files.keys().cloned().collect();
         reader.read(places(root, home, provider), 0, &mut files);
         files.extend((provider.id == "claude").then(|| claude_servers(root, home)).flatten());
+        let mut seen = HashSet::new();
+        for _ in 0..HOPS_LIMIT {
+            let known = files.values().filter(|file| seen.insert(file.path.clone()));
+            let scripts = project_scripts(root, known, provider).into_iter();
+            let scripts = scripts.map(|path| (root.join(path), LIKE_A_HOOK.to_owned()));
+            reader.read(scripts.collect(), 0, &mut files);
+        }
         Self { files, memory }
     }
 }
@@ -215,7 +226,7 @@ impl Reader<'_> {
             let rest = file.path.strip_prefix(like)?.strip_prefix('/')?;
             Some((real.join(rest), file.path.clone()))
         });
-        let like = if file.kind == Kind::Hook { ".claude/hooks/script" } else { "CLAUDE.md" };
+        let like = if file.kind == Kind::Hook { LIKE_A_HOOK } else { "CLAUDE.md" };
         link.unwrap_or_else(|| (base.join(self.home.expand(&file.path)), like.to_owned()))
     }
 }

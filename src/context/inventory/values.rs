@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::{
     Kind,
     commands::{self, Origin},
-    imports,
+    environment, imports,
     names::{self, Lookup, Named, Usage},
     places,
 };
@@ -106,6 +106,15 @@ impl ValueReader<'_, '_> {
         let is_decision = ["allow", "ask", "deny"].contains(&text);
         if text.is_empty() || keys.is_filter() && (is_decision || !keys.is_command()) {
             return;
+        }
+        let is_passed_on =
+            keys.has("env") || keys.has("headers") || environment::is_secret_name(keys.last);
+        let variable = environment::references(text)
+            .find(|name| text.trim_start_matches('$').trim_matches(['{', '}']) == *name);
+        if let Some(name) =
+            variable.filter(|name| !is_passed_on && !environment::is_secret_name(name))
+        {
+            self.lookup.leave_out(format!("what `${name}` stands for"));
         }
         if keys.names_a_prompt() {
             // Whatever its name suggests, all of it goes to the model.

@@ -85,6 +85,11 @@ fn check(command: &Command, variables: &HashMap<&str, String>) -> Option<String>
     let name = Word::from(program.as_str()).program_name();
     let runs_nothing = match name.as_str() {
         "git" | "find" => !arguments.iter().any(|it| RUNNING_WORDS.contains(&it.as_str())),
+        // Their `-p`, `-t` and `-k` name a package, an image or tests.
+        "cargo" | "docker" | "podman" => {
+            arguments.first().is_some_and(|it| ["build", "test"].contains(&it.as_str()))
+        }
+        "pytest" => true,
         name => PLAIN_PROGRAMS.contains(&name),
     };
     if runs_nothing {
