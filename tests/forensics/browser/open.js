@@ -20,6 +20,8 @@ export async function withPage(file, use, width = 1280) {
   });
   try {
     const page = await browser.newPage({ viewport: { width, height: 760 }, timezoneId: "UTC" });
+    // A page of 100,000 events can take over the default 30 seconds on a busy machine.
+    page.setDefaultTimeout(300_000);
     const url = pathToFileURL(file).href;
     /** @type {string[]} */
     const faults = [];
