@@ -76,9 +76,11 @@ impl Hook {
             HookPoint::BeforeCompaction => compaction::note(call, &project),
             HookPoint::End => service.pull_if_due(),
             _ => {
-                let copy_age = super::sync::refresh(&service, point, self.strict)?;
+                let copy_age = super::sync::refresh(&service, point, self.strict);
                 let policy = service.gated(None).hook_policy()?;
                 strictness::note(&project, policy.ledger_id, policy.is_strict);
+                // Only now, since a copy that is too old blocks only where strictness is noted.
+                let copy_age = copy_age?;
                 let blocks = (self.strict || policy.is_strict) && point.can_block();
                 reply = unapproved::check(call, point, &service, &policy.reviews, blocks)?;
                 recorder.iter().for_each(|it| it.apply_policy(&mut reply, &policy, blocks));

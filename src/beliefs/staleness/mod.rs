@@ -54,6 +54,10 @@ pub(crate) struct WatchedCitation {
 
 /// The citations that can make `belief` stale.
 pub(crate) fn watched_citations(view: &View, belief: &Belief) -> Vec<WatchedCitation> {
+    // Another repository's files are not in this checkout.
+    if !view.claim(belief.claim).is_some_and(|claim| view.is_here(&claim)) {
+        return Vec::new();
+    }
     let mut supporting = evidence_of(view, belief.claim);
     supporting.retain(|(_, evidence)| evidence.relation == Relation::Supports);
     // A reviewer who says after the promotion that it holds has looked at what it cited until then.
