@@ -2,13 +2,28 @@
 
 use std::{fs::File, io::BufReader, path::Path};
 
-use ledger_format::{Body, Chain, EventId, Flaw, NothingEarlier, Reader, Sensitivity, Verified};
+use ledger_format::{
+    Body, Chain, EventId, Flaw, NothingEarlier, Reader, Role, Sensitivity, Upgrade, Verified,
+};
 
-use crate::{Error, Event, Finding, Judge, Pins, Report, report::Invariant};
+use crate::{
+    Error, Event, Finding, Judge, Pins, Reading, Report, Served, report::Invariant, rules,
+    served::Texts,
+};
 
 pub fn audit_file(path: &Path, pins: &Pins) -> Result<Report, Error> {
+    audit_and_read_file(path, pins, None)
+}
+
+/// With a `reading`, the report also says what is served.
+pub fn audit_and_read_file(
+    path: &Path,
+    pins: &Pins,
+    reading: Option<Reading>,
+) -> Result<Report, Error> {
     let file = File::open(path).map_err(|cause| Error::unreadable(path, cause))?;
-    let mut audit = Audit { invariants: Invariant::all(), ..Audit::default() };
+    let reading = reading.map(|reading| (reading, Texts::default()));
+    let mut audit = Audit { invariants: Invariant::all(), reading, ..Audit::default() };
     match Reader::new(BufReader::new(file)).try_for_each(|line| audit.take(&line?)) {
         Err(Flaw::NewerRelease) => Err(Error::newer_release()),
         Err(Flaw::Unreadable(cause)) => Err(Error::unreadable(path, cause)),
@@ -26,7 +41,10 @@ struct Audit {
     /// Counted here, since the chain may hold the event in which it found a flaw.
     events: u64,
     invariants: Vec<Invariant>,
+    touched: u64,
+    untouched: u64,
     absent: Vec<AbsentPiece>,
+    reading: Option<(Reading, Texts)>,
 }
 
 struct AbsentPiece {
@@ -39,21 +57,26 @@ impl Audit {
     fn take(&mut self, record: &Verified) -> Result<(), Flaw> {
         let placement = self.chain.push(record, &NothingEarlier)?;
         let (envelope, position) = (record.envelope(), placement.position);
-        if position == 0 && matches!(record.body(), Some(Body::Genesis(it)) if it.format > 1) {
-            return Err(Flaw::NewerRelease);
-        }
         self.judge.take(&Event {
             envelope,
             body: record.body(),
+            extras: record.extras(),
+            is_touched: record.had_touch(),
+            signature_format: record.signature_format(),
             position,
             carried_by: placement.carried_by,
             fork: placement.fork,
             has_seen: &|earlier| self.chain.newest_has_seen(earlier),
         });
-        if self.judge.is_outdated() {
-            return Err(Flaw::NewerRelease);
-        }
+        self.judge.flaw().map_or(Ok(()), Err)?;
         self.events += 1;
+        let names_a_person = matches!(envelope.role, Role::Reviewer | Role::Owner);
+        if names_a_person && record.body().is_some_and(rules::needs_touch) {
+            *if record.had_touch() { &mut self.touched } else { &mut self.untouched } += 1;
+        }
+        if let Some((_, texts)) = &mut self.reading {
+            texts.note(record);
+        }
         for invariant in &mut self.invariants {
             invariant.count(record.body().map(Body::kind));
         }
@@ -68,7 +91,8 @@ impl Audit {
         self.judge.drop_open_group();
         let (mut violations, acknowledged) = self.judge.open_and_acknowledged();
 
-        self.absent.retain(|piece| !self.judge.is_erased(piece.event));
+        let state = self.judge.state();
+        self.absent.retain(|piece| !state.erased.contains_key(&piece.event));
         let is_required = |piece: &&AbsentPiece| Some(piece.sensitivity) <= pins.up_to;
         violations.extend(self.absent.iter().find(is_required).map(|piece| {
             let message = format!("{} text is missing, and was not erased", piece.sensitivity);
@@ -76,8 +100,12 @@ impl Audit {
         }));
 
         let ledger_id = (self.events > 0).then(|| self.chain.ledger());
+        let mut checkpoint_signer = None;
         match (ledger_id.and_then(|id| pins.check_ledger(id)), flaw) {
-            (None, None) => violations.extend(pins.check_head(&self.chain, &self.judge)),
+            (None, None) => match pins.check_head(&self.chain, state) {
+                Ok(signer) => checkpoint_signer = signer,
+                Err(finding) => violations.push(finding),
+            },
             (other_ledger, flaw) => {
                 violations.extend(other_ledger);
                 violations.extend(flaw.map(|flaw| Finding::new(self.events, flaw.id(), flaw)));
@@ -87,16 +115,23 @@ impl Audit {
         violations.sort_by_key(|finding| finding.position);
 
         let content_withheld = self.absent.len() as u64;
+        let Upgrade { format, rules } = state.versions();
         Report {
             ok: violations.is_empty(),
             ledger_id,
             events: self.events,
+            format,
+            rules,
+            touched: self.touched,
+            untouched: self.untouched,
+            checkpoint_signer,
             violations,
             acknowledged,
             void: self.judge.void_events(),
             content_withheld,
             invariants: self.invariants,
             caveats: pins.caveats(content_withheld),
+            served: self.reading.map(|(reading, texts)| Served::to(&reading, state, &texts)),
         }
     }
 }

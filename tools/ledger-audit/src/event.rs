@@ -1,12 +1,16 @@
 //! What the rules are asked, and how they say no.
 
-use ledger_format::{Body, Envelope};
+use ledger_format::{Body, Envelope, Extras};
 
 /// An event at its place in the log.
 pub struct Event<'a> {
     pub envelope: &'a Envelope,
     /// None if it is malformed.
     pub body: Option<&'a Body>,
+    pub extras: &'a Extras,
+    pub is_touched: bool,
+    /// The first format that has its types of key and signature.
+    pub signature_format: u32,
     pub position: u64,
     /// The position of the outermost merge that carried it.
     pub carried_by: Option<u64>,
@@ -30,6 +34,8 @@ pub struct Refusal {
 pub(crate) struct Rule(&'static str);
 
 pub(crate) const MALFORMED: Rule = Rule("malformed");
+pub(crate) const NEEDS_UPGRADE: Rule = Rule("needs-upgrade");
+pub(crate) const TOUCH: Rule = Rule("touch");
 pub(crate) const PRECONDITION: Rule = Rule("precondition");
 pub(crate) const AUTHORITY: Rule = Rule("authority");
 pub(crate) const NO_SELF_PROMOTION: Rule = Rule("no-self-promotion");

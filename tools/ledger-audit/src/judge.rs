@@ -1,6 +1,6 @@
 //! Groups, void and violations (SPEC.md section 5).
 
-use ledger_format::{Body, EventId, PublicKey};
+use ledger_format::{Body, Enrol, EventId, Flaw, Timestamp};
 
 use crate::{Event, Finding, Refusal, rules, state::State};
 
@@ -13,7 +13,7 @@ pub struct Judge {
     refused_merge: Option<u64>,
     violations: Vec<(EventId, Finding)>,
     void_events: u64,
-    is_outdated: bool,
+    flaw: Option<Flaw>,
 }
 
 /// What became of a group. A refusal comes with the position of the refused event.
@@ -28,8 +28,9 @@ pub enum Outcome {
 #[derive(Clone, Default)]
 struct Group {
     events: u64,
-    keys_named: Vec<PublicKey>,
-
+    enrolments: Vec<Enrol>,
+    /// The id of each, with its claim and time.
+    adoptions: Vec<(EventId, (EventId, Timestamp))>,
     refused: Option<(EventId, Refusal, Finding)>,
 }
 
@@ -37,25 +38,34 @@ impl Judge {
     /// Judges the next event. At the end of a group, says what became of it.
     pub fn take(&mut self, event: &Event) -> Option<Outcome> {
         self.group.events += 1;
-        if let Some(Body::Enrol(enrol)) = event.body {
-            self.group.keys_named.push(enrol.key);
+        let (id, time) = (event.envelope.id, event.envelope.time);
+        match event.body {
+            Some(Body::Enrol(enrol)) => self.group.enrolments.push(enrol.clone()),
+            Some(Body::Adopt(adopt)) => self.group.adoptions.push((id, (adopt.claim, time))),
+            _ => {}
         }
         if self.group.refused.is_none() {
             let has_refused_carrier =
                 event.carried_by.is_some() && event.carried_by == self.refused_merge;
-            let refusal = rules::judge(&mut self.state, event, has_refused_carrier).err();
-            self.is_outdated |= refusal.is_none()
-                && matches!(event.body, Some(Body::Upgrade(_)))
-                && self.state.is_outdated;
-            self.group.refused =
-                refusal.map(|refusal| (event.envelope.id, refusal, describe(event, refusal)));
+            if let Err(refusal) = rules::judge(&mut self.state, event, has_refused_carrier) {
+                self.state.settle(false);
+                self.group.refused = Some((id, refusal, describe(event, refusal)));
+            }
+        }
+        let versions = self.state.versions();
+        if !matches!((versions.format, versions.rules), (1, 1) | (2, 2)) {
+            self.flaw.get_or_insert(Flaw::NewerRelease);
+        } else if event.carried_by.is_none() && event.signature_format > versions.format {
+            let cause = "its key or signature is of format 2, and the ledger is not";
+            self.flaw.get_or_insert(Flaw::Encoding(cause.to_owned()));
+            return None;
         }
         (event.envelope.following == 0).then(|| self.close_group(event))
     }
 
     fn close_group(&mut self, last: &Event) -> Outcome {
         let group = std::mem::take(&mut self.group);
-        self.state.settle(group.refused.is_none());
+        self.state.settle(true);
         let Some((id, refusal, finding)) = group.refused else {
             return Outcome::Accepted;
         };
@@ -63,9 +73,15 @@ impl Judge {
         if !is_carried && matches!(last.body, Some(Body::Merge(_))) {
             self.refused_merge = Some(position);
         }
+        for (id, adoption) in group.adoptions {
+            self.state.lost_adoptions.set(id, adoption);
+        }
         let outcome = if is_carried && refusal.is_race {
             self.void_events += group.events;
-            group.keys_named.into_iter().for_each(|key| self.state.invited.add(key));
+            for Enrol { key, roles, .. } in group.enrolments {
+                self.state.invited.add(key);
+                roles.into_iter().for_each(|role| self.state.lost_roles.add((key, role)));
+            }
             Outcome::Void(position, refusal)
         } else {
             self.state.open_violations.add(id);
@@ -91,24 +107,21 @@ impl Judge {
         (open, acknowledged)
     }
 
-    /// Whether an upgrade has passed. Even the rest of its group may be in a format unknown here.
-    pub fn is_outdated(&self) -> bool {
-        self.is_outdated
+    /// Why the log cannot be read on, if the versions in force have shown that.
+    pub fn flaw(&self) -> Option<Flaw> {
+        self.flaw.clone()
+    }
+
+    pub fn format(&self) -> u32 {
+        self.state.versions().format
     }
 
     pub fn void_events(&self) -> u64 {
         self.void_events
     }
 
-    pub(crate) fn is_erased(&self, event: EventId) -> bool {
-        self.state.erased.contains_key(&event)
-    }
-
-    /// The keys that were enrolled and unrevoked when the log had `size` events.
-    pub(crate) fn live_keys(&self, size: u64) -> impl Iterator<Item = PublicKey> {
-        self.state.keys.iter().filter_map(move |(&public, key)| {
-            (key.enrolled_at < size && key.revoked_at.is_none_or(|at| at >= size)).then_some(public)
-        })
+    pub(crate) fn state(&self) -> &State {
+        &self.state
     }
 }
 

@@ -5,11 +5,12 @@ use std::{
     io::{self, Write},
     path::PathBuf,
     process::ExitCode,
+    time::{SystemTime, UNIX_EPOCH},
 };
 
 use clap::Parser;
-use ledger_audit::{Error, Pins, Report, audit_file};
-use ledger_format::{Hash, Sensitivity};
+use ledger_audit::{Error, Pins, Reading, Report, audit_and_read_file};
+use ledger_format::{Hash, Sensitivity, Timestamp};
 use serde_json::json;
 
 /// Audit an export of a Credence ledger: signatures, history and rules
@@ -28,9 +29,19 @@ struct Arguments {
     /// Fail unless the log holds this signed head
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
+    /// Count the checkpoint only if this name, fingerprint or role:ROLE signed it; may be repeated
+    #[arg(long, value_name = "WHO", env = "CREDENCE_CHECKPOINT_SIGNER")]
+    checkpoint_signer: Vec<String>,
     /// Fail if text up to this sensitivity is missing: public, internal, confidential or secret
     #[arg(long, value_name = "SENSITIVITY")]
     up_to: Option<Sensitivity>,
+    /// Also list the beliefs that an agent is served, and why each other is withheld, when its clock
+    /// says this: `now`, or a time in UTC such as 2027-01-31T09:00:00Z
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    served_at: Option<Timestamp>,
+    /// The repository that the agent works in [default: it sees only shared beliefs]
+    #[arg(long, value_name = "NAME", requires = "served_at")]
+    repo: Option<String>,
     /// Print one JSON value
     #[arg(long)]
     json: bool,
@@ -60,6 +71,21 @@ fn main() -> ExitCode {
 
 fn run(arguments: Arguments) -> Result<Report, Error> {
     let checkpoint = arguments.checkpoint.as_deref().map(Pins::read_checkpoint).transpose()?;
-    let pins = Pins { ledger_id: arguments.ledger_id, checkpoint, up_to: arguments.up_to };
-    audit_file(&arguments.file, &pins)
+    let Arguments { ledger_id, checkpoint_signer: checkpoint_signers, up_to, repo, .. } = arguments;
+    let pins = Pins { ledger_id, checkpoint, checkpoint_signers, up_to };
+    audit_and_read_file(
+        &arguments.file,
+        &pins,
+        arguments.served_at.map(|time| Reading { time, repo }),
+    )
+}
+
+fn parse_time(text: &str) -> Result<Timestamp, &'static str> {
+    let time = match text.trim().to_ascii_uppercase().as_str() {
+        "NOW" => Some(SystemTime::now()),
+        text => humantime::parse_rfc3339_weak(text).ok(),
+    };
+    time.and_then(|time| time.duration_since(UNIX_EPOCH).ok()?.as_millis().try_into().ok())
+        .map(Timestamp)
+        .ok_or("expected `now`, or a time in UTC such as 2027-01-31T09:00:00Z")
 }

@@ -2,9 +2,12 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use ledger_format::{Chain, Hash, NothingEarlier, Sensitivity, SignedCheckpoint};
+use ledger_format::{Chain, Hash, NothingEarlier, PublicKey, Sensitivity, SignedCheckpoint};
 
-use crate::{Error, Finding, Judge};
+use crate::{
+    CheckpointSigner, Error, Finding,
+    state::{Key, State},
+};
 
 /// Far more than a note with the most signatures allowed. It keeps a mistaken path cheap.
 const MAX_CHECKPOINT_BYTES: u64 = 1 << 20;
@@ -13,6 +16,8 @@ const MAX_CHECKPOINT_BYTES: u64 = 1 << 20;
 pub struct Pins {
     pub ledger_id: Option<Hash>,
     pub checkpoint: Option<SignedCheckpoint>,
+    /// Names, fingerprints or `role:ROLE`. With none, any key may have signed the checkpoint.
+    pub checkpoint_signers: Vec<String>,
     pub up_to: Option<Sensitivity>,
 }
 
@@ -35,20 +40,54 @@ impl Pins {
         Some(Finding::new(0, "ledger-id", format!("this is another ledger than {expected}")))
     }
 
-    /// For a log with no flaw.
-    pub(crate) fn check_head(&self, chain: &Chain, judge: &Judge) -> Option<Finding> {
-        let note = self.checkpoint.as_ref()?;
+    /// For a log with no flaw. Gives the key that the checkpoint passed by, if one is pinned.
+    pub(crate) fn check_head(
+        &self,
+        chain: &Chain,
+        state: &State,
+    ) -> Result<Option<CheckpointSigner>, Finding> {
+        let Some(note) = &self.checkpoint else { return Ok(None) };
         let head = note.checkpoint().head;
+        let finding = |position, message| Finding::new(position, "checkpoint", message);
         let last = head.size.saturating_sub(1);
-        let (position, message) = match chain.head_at(head.size, &NothingEarlier) {
-            None => (chain.frontier().size(), "the log is shorter than the checkpoint"),
-            Some(found) if found != head => (last, "the history differs from the checkpoint's"),
-            Some(_) if note.signer(judge.live_keys(head.size)).is_none() => {
-                (last, "the checkpoint is not validly signed by a key that was live at its size")
+        match chain.head_at(head.size, &NothingEarlier) {
+            None => {
+                return Err(finding(
+                    chain.frontier().size(),
+                    "the log is shorter than the checkpoint",
+                ));
             }
-            Some(_) => return None,
+            Some(found) if found != head => {
+                return Err(finding(last, "the history differs from the checkpoint's"));
+            }
+            Some(_) => {}
+        }
+        let mut counting = Vec::from_iter(state.keys.iter().filter(|(public, key)| {
+            key.enrolled_at < head.size
+                && key.revoked_at.is_none_or(|at| at >= head.size)
+                && self.admits_signer(public, key)
+        }));
+        counting.sort_by_key(|(_, key)| key.enrolled_at);
+        let signer = note.signer(counting.into_iter().map(|(public, _)| *public));
+        let (&key, Key { principal, roles, .. }) =
+            signer.and_then(|signer| state.keys.get_key_value(&signer)).ok_or_else(|| {
+                finding(
+                    last,
+                    "the checkpoint is not validly signed by a key that counts at its size",
+                )
+            })?;
+        Ok(Some(CheckpointSigner { principal: principal.clone(), key, roles: roles.clone() }))
+    }
+
+    fn admits_signer(&self, public: &PublicKey, key: &Key) -> bool {
+        let matches = |who: &String| match who.strip_prefix("role:").and_then(|it| it.parse().ok())
+        {
+            Some(role) => key.roles.contains(&role),
+            // Whoever enrols a key chooses its name, so a name never stands in for a fingerprint.
+            None if who.starts_with("SHA256:") => *who == public.to_string(),
+            None => *who == key.principal,
         };
-        Some(Finding::new(position, "checkpoint", message))
+        self.checkpoint_signers.is_empty() || self.checkpoint_signers.iter().any(matches)
     }
 
     pub(crate) fn caveats(&self, content_withheld: u64) -> Vec<&'static str> {

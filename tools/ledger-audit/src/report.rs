@@ -1,21 +1,38 @@
-//! What an audit found (SPEC.md section 7). It never holds text from the ledger.
+//! What an audit found (SPEC.md section 7). Its only text from the ledger is the name of a
+//! checkpoint's signer, which only the JSON shows.
 
 use std::fmt;
 
-use ledger_format::{Hash, Kind};
+use ledger_format::{Hash, Kind, PublicKey, Role};
 use serde::Serialize;
+
+use crate::Served;
 
 #[derive(Debug, Serialize)]
 pub struct Report {
     pub ok: bool,
     pub ledger_id: Option<Hash>,
     pub events: u64,
+    pub format: u32,
+    pub rules: u32,
+    pub touched: u64,
+    pub untouched: u64,
+    pub checkpoint_signer: Option<CheckpointSigner>,
     pub violations: Vec<Finding>,
     pub acknowledged: Vec<Finding>,
     pub void: u64,
     pub content_withheld: u64,
     pub invariants: Vec<Invariant>,
     pub caveats: Vec<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub served: Option<Served>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct CheckpointSigner {
+    pub principal: String,
+    pub key: PublicKey,
+    pub roles: Vec<Role>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -66,19 +83,31 @@ impl Invariant {
 impl fmt::Display for Report {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(id) = self.ledger_id {
-            writeln!(formatter, "Ledger {id}")?;
+            writeln!(formatter, "Ledger {id} (format {}, rules {})", self.format, self.rules)?;
         }
         writeln!(
             formatter,
-            "Events: {} ({} void). Pieces of text withheld: {}.\n",
+            "Events: {} ({} void). Pieces of text withheld: {}.",
             self.events, self.void, self.content_withheld
         )?;
-        writeln!(formatter, "{:<20}{:>10}{:>12}", "Invariant", "Examined", "Violations")?;
+        writeln!(
+            formatter,
+            "Decisions by people: {} with a touch, {} without.",
+            self.touched, self.untouched
+        )?;
+        if let Some(CheckpointSigner { key, roles, .. }) = &self.checkpoint_signer {
+            let roles = Vec::from_iter(roles.iter().map(|role| role.as_str())).join(", ");
+            writeln!(formatter, "The checkpoint was signed by {key} ({roles}).")?;
+        }
+        writeln!(formatter, "\n{:<20}{:>10}{:>12}", "Invariant", "Examined", "Violations")?;
         for Invariant { rule, examined, .. } in &self.invariants {
             let broken = self.violations.iter().filter(|finding| finding.rule == *rule).count();
             writeln!(formatter, "{rule:<20}{examined:>10}{broken:>12}")?;
         }
         writeln!(formatter)?;
+        if let Some(served) = &self.served {
+            writeln!(formatter, "{served}")?;
+        }
         for (title, findings) in
             [("Acknowledged", &self.acknowledged), ("Violation", &self.violations)]
         {

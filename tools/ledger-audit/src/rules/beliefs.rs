@@ -1,113 +1,156 @@
 //! Claims, evidence, adoptions and transitions.
 
-use ledger_format::{
-    Adopt, EventId, Evidence, Freshness, Origin, Quality, Relation, Retrieval, Role, Security,
-    Source, Status, Target, Transition, Truth,
-};
+use ledger_format::{Adopt, EventId, Origin, Quality, Relation, Role, Source, Target, Transition};
 
-use super::{Case, Ruling, moves::Move};
+use super::{Case, Judged, moves::Move};
 use crate::{
-    event::{MALFORMED, PRECONDITION, QUARANTINE_ONE_WAY},
-    state::{Belief, Claim, Verdict, Vouching},
+    belief::Belief,
+    event::{AUTHORITY, MALFORMED, PRECONDITION, QUARANTINE_ONE_WAY},
+    state::{Check, Claim, Evidence, Vouching},
 };
 
 impl Case<'_> {
-    pub(super) fn claim(&mut self, claim: &ledger_format::Claim) -> Ruling {
+    pub(super) fn claim(&mut self, claim: &ledger_format::Claim) -> Judged {
         match claim.origin {
             Origin::UserAsserted => self.needs(&[Role::Reviewer])?,
             Origin::PolicyAsserted => self.needs(&[Role::Policy])?,
             _ => self.needs_author()?,
         }
         let statement = self.event.envelope.content.get(claim.statement.slot as usize);
-        let sensitivity = statement.ok_or(MALFORMED.broken("it has no statement"))?.sensitivity;
-        let (author, scope) = (self.principal.clone(), claim.scope.clone());
-        let row = Claim { author, scope, sensitivity, belief: None };
+        let row = Claim {
+            author: self.principal.clone(),
+            scope: claim.scope.clone(),
+            repo: self.event.extras.repo.clone(),
+            sensitivity: statement.ok_or(MALFORMED.broken("it has no statement"))?.sensitivity,
+            confidence: claim.confidence,
+            origin: claim.origin,
+            expires: claim.expires,
+            is_asserted: claim.origin == Origin::UserAsserted && !self.lacks_touch(),
+            belief: None,
+        };
         self.state.claims.set(self.event.envelope.id, row);
         Ok(())
     }
 
-    pub(super) fn evidence(&mut self, evidence: &Evidence) -> Ruling {
+    pub(super) fn evidence(&mut self, evidence: &ledger_format::Evidence) -> Judged {
         let (id, claim) = (self.event.envelope.id, evidence.claim);
         self.needs_author()?;
-        let is_author = self.is_author(claim)?;
+        let is_by_author = self.is_author(claim)?;
         if let Source::Belief(source) = evidence.source {
             self.belief(source)?;
         }
-        self.state.evidence.set(id, (claim, evidence.relation));
-
+        let (relation, supports) = (evidence.relation, evidence.relation == Relation::Supports);
         let is_verifier = match evidence.quality {
             Quality::DirectObservation | Quality::ToolResult => {
-                matches!(self.role, Some(Role::Probe | Role::Observer)) && !is_author
+                matches!(self.role, Some(Role::Probe | Role::Observer)) && !is_by_author
             }
-            Quality::HumanAssertion => self.acts_as(Role::Reviewer),
+            Quality::HumanAssertion => {
+                self.acts_as(Role::Reviewer) && !(supports && self.lacks_touch())
+            }
             _ => false,
         };
-        let supports = evidence.relation == Relation::Supports;
-        if is_verifier && (supports || evidence.relation == Relation::Contradicts) {
-            let group = evidence.group.as_ref().unwrap_or(&self.principal).clone();
-            self.state.verdicts.set((claim, group.clone()), Verdict { evidence: id, supports });
-            if supports {
-                self.vouch(Vouching::Claim { claim, verdict: Some((group, id)) });
+        let is_verifier_grade = is_verifier && (supports || relation == Relation::Contradicts);
+        let (source, source_digest) = (evidence.source.clone(), evidence.source_digest);
+        let row =
+            Evidence { claim, relation, source, source_digest, is_by_author, is_verifier_grade };
+        self.state.evidence.set(id, row);
+        if !is_verifier_grade {
+            return Ok(());
+        }
+
+        let (principal, is_persons) = (self.principal.clone(), self.is_persons());
+        let group = evidence.group.as_ref().unwrap_or(&principal).clone();
+        self.add_check(claim, Check { evidence: id, group, principal, is_persons, supports });
+        if supports {
+            self.vouch(Vouching::Claim { claim, check: Some(id), is_persons });
+            if let Some(belief) = self.claim_named(claim)?.belief {
+                let time = self.event.envelope.time;
+                self.state.beliefs.edit(belief, |belief| belief.verify(time, is_persons));
             }
         }
         Ok(())
     }
 
-    pub(super) fn adopt(&mut self, adopt: &Adopt) -> Ruling {
-        let id = self.event.envelope.id;
-        let is_adopted = self.claim_named(adopt.claim)?.belief.is_some();
-        let newborn = Belief {
-            claim: adopt.claim,
-            truth: Truth::Unverified,
-            retrieval: Retrieval::Restricted,
-            security: Security::Clean,
-            freshness: Freshness::Fresh,
-            promoted_at: None,
-        };
-        let moves = [
-            Move { from: Status::Truth(newborn.truth), to: Status::Truth(adopt.truth) },
-            Move {
-                from: Status::Retrieval(newborn.retrieval),
-                to: Status::Retrieval(adopt.retrieval),
-            },
-        ];
-        let moves = moves.into_iter().filter(|step| step.from != step.to);
-        for step in moves.clone() {
-            self.check_move(id, &newborn, step, &adopt.evidence)?;
+    fn add_check(&mut self, claim: EventId, check: Check) {
+        let mut checks = self.state.checks_on(claim).to_vec();
+        checks.retain(|earlier| {
+            let is_own =
+                earlier.principal == check.principal && earlier.is_persons == check.is_persons;
+            earlier.group != check.group || self.state.has_rules_2() && !is_own
+        });
+        checks.push(check);
+        self.state.checks.set(claim, checks);
+    }
+
+    pub(super) fn adopt(&mut self, adopt: &Adopt) -> Judged {
+        let (id, time) = (self.event.envelope.id, self.event.envelope.time);
+        let &Claim { belief: earlier, is_asserted, .. } = self.claim_named(adopt.claim)?;
+        let mut belief = Belief::new(adopt.claim, time, is_asserted);
+        for step in Move::of_adoption(adopt) {
+            self.check_move(id, &belief, step, &adopt.evidence)?;
         }
-        QUARANTINE_ONE_WAY.race("the claim already has a belief").when(is_adopted)?;
+        QUARANTINE_ONE_WAY.race("the claim already has a belief").when(earlier.is_some())?;
         self.needs_author()?;
         self.check_evidence_is_on(adopt.claim, &adopt.evidence)?;
+        let has_signals = !adopt.signals.is_empty();
+        if self.state.has_rules_2() && has_signals && !self.is_author(adopt.claim)? {
+            AUTHORITY
+                .race("this role may not put signals on another's claim")
+                .unless(matches!(self.role, Some(Role::Reviewer | Role::Probe | Role::Sentinel)))?;
+            if is_asserted {
+                self.needs_grant(Some(id))?;
+            }
+        }
 
-        self.state.beliefs.set(id, newborn);
-        self.state.claims.edit(adopt.claim, |claim| claim.belief = Some(id));
-        moves.for_each(|step| self.make_move(id, adopt.claim, step));
-        if !adopt.signals.is_empty() {
-            self.open_quarantines(&Target::Belief(id), &[id]);
+        belief.basis.extend(&adopt.evidence);
+        self.add_belief(id, belief);
+        Move::of_adoption(adopt).try_for_each(|step| self.make_move(id, step, &adopt.evidence))?;
+        if has_signals {
+            self.open_own_quarantine(&Target::Belief(id));
         }
         Ok(())
     }
 
-    pub(super) fn transition(&mut self, transition: &Transition) -> Ruling {
-        let belief = self.belief(transition.belief)?;
-        let step = Move { from: transition.from, to: transition.to };
-        self.check_move(transition.belief, &belief, step, &transition.evidence)?;
-        if let Some(successor) = transition.successor {
+    pub(super) fn transition(&mut self, transition: &Transition) -> Judged {
+        let (step, named) = (Move::of_transition(transition), transition.belief);
+        let id = if step.vouches() { named } else { self.belief_to_lower(named) };
+        self.check_move(id, self.belief(id)?, step, &transition.evidence)?;
+        if let Some(successor) = transition.successor.filter(|_| !self.outlasts_races()) {
             self.belief(successor)?;
         }
-        self.make_move(transition.belief, belief.claim, step);
-        Ok(())
+        self.make_move(id, step, &transition.evidence)
     }
 
-    pub(super) fn belief(&self, id: EventId) -> Ruling<Belief> {
-        self.state.beliefs.get(&id).copied().ok_or(PRECONDITION.race("there is no such belief"))
+    /// The belief that a demotion or quarantine of `named` is about. A person's holds on the claim
+    /// of a lost adoption, and gives that claim a belief if it has none.
+    pub(super) fn belief_to_lower(&mut self, named: EventId) -> EventId {
+        let lost = self.state.lost_adoptions.get(&named).copied();
+        let Some((claim, time)) = lost.filter(|_| self.is_persons() && self.state.has_rules_2())
+        else {
+            return named;
+        };
+        match self.state.claims.get(&claim) {
+            Some(&Claim { belief: Some(belief), .. }) => return belief,
+            Some(row) => self.add_belief(named, Belief::new(claim, time, row.is_asserted)),
+            None => {}
+        }
+        named
     }
 
-    pub(super) fn claim_named(&self, id: EventId) -> Ruling<&Claim> {
+    fn add_belief(&mut self, id: EventId, belief: Belief) {
+        self.state.claims.edit(belief.claim, |claim| claim.belief = Some(id));
+        self.state.beliefs.set(id, belief);
+    }
+
+    pub(super) fn belief(&self, id: EventId) -> Judged<&Belief> {
+        self.state.beliefs.get(&id).ok_or(PRECONDITION.race("there is no such belief"))
+    }
+
+    pub(super) fn claim_named(&self, id: EventId) -> Judged<&Claim> {
         self.state.claims.get(&id).ok_or(PRECONDITION.race("there is no such claim"))
     }
 
-    pub(super) fn is_author(&self, claim: EventId) -> Ruling<bool> {
+    pub(super) fn is_author(&self, claim: EventId) -> Judged<bool> {
         Ok(self.claim_named(claim)?.author == self.principal)
     }
 }

@@ -1,23 +1,21 @@
 //! Moves along a belief's four axes, and the evidence gate.
 
+use std::collections::BTreeSet;
+
 use ledger_format::{
-    EventId, Freshness, Relation, Retrieval, Role, Security, Status, Target, Truth,
+    Adopt, EventId, Freshness, Relation, Retrieval, Role, Security, Status, Target, Transition,
+    Truth,
 };
 
-use super::{Case, Ruling};
+use super::{Case, Judged};
 use crate::{
+    belief::{
+        BLOCKED, Belief, CLEAN, EXPIRED, FRESH, HIDDEN, MALICIOUS, NORMAL, QUARANTINED, STALE,
+        SUPPORTED,
+    },
     event::{AUTHORITY, EVIDENCE_GATE, NO_SELF_PROMOTION, PRECONDITION, QUARANTINE_ONE_WAY},
-    state::{Belief, Demoted, Vouching},
+    state::{Check, Demoted},
 };
-
-const SUPPORTED: Status = Status::Truth(Truth::Supported);
-const NORMAL: Status = Status::Retrieval(Retrieval::Normal);
-const HIDDEN: Status = Status::Retrieval(Retrieval::Hidden);
-const BLOCKED: Status = Status::Retrieval(Retrieval::Blocked);
-const CLEAN: Status = Status::Security(Security::Clean);
-const QUARANTINED: Status = Status::Security(Security::Quarantined);
-const MALICIOUS: Status = Status::Security(Security::Malicious);
-const FRESH: Status = Status::Freshness(Freshness::Fresh);
 
 #[derive(Clone, Copy)]
 pub(super) struct Move {
@@ -26,12 +24,29 @@ pub(super) struct Move {
 }
 
 impl Move {
-    fn raises(self) -> bool {
+    pub fn of_transition(transition: &Transition) -> Self {
+        Self { from: transition.from, to: transition.to }
+    }
+
+    pub fn of_adoption(adopt: &Adopt) -> impl Iterator<Item = Self> {
+        let truth = [Truth::Unverified, adopt.truth].map(Status::Truth);
+        let retrieval = [Retrieval::Restricted, adopt.retrieval].map(Status::Retrieval);
+        [truth, retrieval]
+            .into_iter()
+            .filter(|[from, to]| from != to)
+            .map(|[from, to]| Self { from, to })
+    }
+
+    pub fn promotes(self) -> bool {
+        matches!(self.to, SUPPORTED | NORMAL)
+    }
+
+    pub fn raises(self) -> bool {
         matches!(self.to, SUPPORTED | NORMAL | FRESH)
             || matches!(self.from, HIDDEN | BLOCKED) && self.to != BLOCKED
     }
 
-    fn vouches(self) -> bool {
+    pub fn vouches(self) -> bool {
         self.raises() || self.to == CLEAN
     }
 
@@ -78,13 +93,14 @@ impl Move {
 }
 
 impl Case<'_> {
+    /// Every check but that of a vote, which is made as the vote is cast.
     pub(super) fn check_move(
         &self,
         id: EventId,
         belief: &Belief,
         step: Move,
         evidence: &[EventId],
-    ) -> Ruling {
+    ) -> Judged {
         NO_SELF_PROMOTION.broken("only a reviewer may raise its own claim").when(
             step.raises() && self.is_author(belief.claim)? && !self.acts_as(Role::Reviewer),
         )?;
@@ -97,49 +113,73 @@ impl Case<'_> {
         if self.acts_as(Role::Agent) {
             self.check_own_belief(belief)?;
         }
-        PRECONDITION.race("the belief is in another state").unless(belief.is_in(step.from))?;
-        PRECONDITION.race("the belief was demoted meanwhile").when(
-            step.vouches() && self.has_missed_demotion(Demoted::Target(Target::Belief(id))),
-        )?;
-        if matches!(step.to, SUPPORTED | NORMAL) {
+        let outlasts_races = self.outlasts_races();
+        let is_spared =
+            outlasts_races && (!step.vouches() || belief.differs_from_ruling(step.to.axis()));
+        PRECONDITION
+            .race("the belief is in another state")
+            .unless(belief.is_in(step.from) || is_spared)?;
+        let mut missed = self.missed_demotions(Demoted::Target(Target::Belief(id)));
+        PRECONDITION
+            .race("the belief was demoted meanwhile")
+            .when(step.vouches() && missed.any(|it| !(outlasts_races && it.is_ungranted)))?;
+        if step.promotes() {
             self.check_gate(belief.claim, step.to, evidence)?;
         }
-        Ok(())
-    }
-
-    pub(super) fn make_move(&mut self, id: EventId, claim: EventId, step: Move) {
-        let raised_at = step.raises().then_some(self.event.position);
-        self.state.beliefs.edit(id, |belief| {
-            belief.enter(step.to);
-            belief.promoted_at = belief.promoted_at.or(raised_at);
-        });
-        if step.vouches() {
-            self.vouch(Vouching::Claim { claim, verdict: None });
+        if self.is_persons() || !self.state.has_rules_2() {
+            Ok(())
+        } else if step.vouches() {
+            self.check_programs_vouching(id, belief)
         } else {
-            self.demote(Demoted::Target(Target::Belief(id)));
+            self.check_programs_demotion(id, belief, step.to)
         }
     }
 
-    pub(super) fn check_own_belief(&self, belief: &Belief) -> Ruling {
+    fn check_programs_vouching(&self, id: EventId, belief: &Belief) -> Judged {
+        let is_disputed = belief.truth_ruling != Some(Truth::Supported)
+            && self.state.checks_on(belief.claim).iter().any(|it| it.is_persons && !it.supports);
+        AUTHORITY
+            .race("only a person may raise what a person lowered or contradicted")
+            .when(belief.is_held_back() || is_disputed)?;
+        EVIDENCE_GATE
+            .race("the policy binds no probe to this belief")
+            .when(self.acts_as(Role::Probe) && !self.state.is_bound(id))
+    }
+
+    fn check_programs_demotion(&self, id: EventId, belief: &Belief, to: Status) -> Judged {
+        let time = self.event.envelope.time;
+        let is_due = self.claim_named(belief.claim)?.has_expired(time)
+            || belief.has_aged(time, self.state.policy().terms.expire_after_seconds);
+        let is_free = match to {
+            STALE => true,
+            EXPIRED if is_due => true,
+            MALICIOUS => false,
+            _ => !belief.is_endorsed(),
+        };
+        if is_free { Ok(()) } else { self.needs_grant(Some(id)) }
+    }
+
+    pub(super) fn check_own_belief(&self, belief: &Belief) -> Judged {
         AUTHORITY
             .broken("an agent may only demote its own beliefs")
             .unless(self.is_author(belief.claim)?)?;
-        belief.promoted_at.map_or(Ok(()), |raised_at| {
+        belief.first_raise.map_or(Ok(()), |raised_at| {
             let refusal = AUTHORITY.broken("an agent may not demote a promoted belief");
             Err(refusal.race_if(!(self.event.has_seen)(raised_at)))
         })
     }
 
-    pub(super) fn check_evidence_is_on(&self, claim: EventId, named: &[EventId]) -> Ruling {
-        let is_on_claim = |id| self.state.evidence.get(id).is_some_and(|(on, _)| *on == claim);
+    pub(super) fn check_evidence_is_on(&self, claim: EventId, named: &[EventId]) -> Judged {
+        let is_on_claim = |id| self.state.evidence.get(id).is_some_and(|it| it.claim == claim);
         EVIDENCE_GATE
             .race("it names something that is not evidence on this claim")
             .unless(named.iter().all(is_on_claim))
     }
 
-    fn check_gate(&self, claim_id: EventId, to: Status, named: &[EventId]) -> Ruling {
+    fn check_gate(&self, claim_id: EventId, to: Status, named: &[EventId]) -> Judged {
         self.check_evidence_is_on(claim_id, named)?;
-        let supports = |id| matches!(self.state.evidence.get(id), Some((_, Relation::Supports)));
+        let supports =
+            |id| self.state.evidence.get(id).is_some_and(|it| it.relation == Relation::Supports);
         EVIDENCE_GATE
             .broken("it names no supporting evidence")
             .unless(named.iter().any(supports))?;
@@ -149,13 +189,12 @@ impl Case<'_> {
         let net_support = self.net_support(claim_id, named);
         EVIDENCE_GATE.race("verifiers give the claim no net support").when(net_support < 1)?;
         let claim = self.claim_named(claim_id)?;
-        let is_granted =
-            self.state.policy.values().flat_map(|policy| &policy.grants).any(|grant| {
-                self.acts_as(grant.role)
-                    && grant.scope == claim.scope
-                    && grant.max_sensitivity >= claim.sensitivity
-                    && i64::from(grant.min_net_support) <= net_support
-            });
+        let is_granted = self.state.policy().terms.auto_promotion.iter().any(|grant| {
+            self.acts_as(grant.role)
+                && grant.scope == claim.scope
+                && grant.max_sensitivity >= claim.sensitivity
+                && i64::from(grant.min_net_support) <= net_support
+        });
         EVIDENCE_GATE
             .race("the policy grants no such promotion")
             .unless(self.acts_as(Role::Probe) || is_granted)
@@ -163,13 +202,11 @@ impl Case<'_> {
 
     /// `named` is sorted, as every set is.
     fn net_support(&self, claim: EventId, named: &[EventId]) -> i64 {
-        let verdicts = self.state.verdicts.range((claim, String::new())..);
-        verdicts
-            .take_while(|((on, _), _)| *on == claim)
-            .map(|(_, verdict)| match verdict.supports {
-                true => i64::from(named.binary_search(&verdict.evidence).is_ok()),
-                false => -1,
-            })
-            .sum()
+        let groups_with = |counts: &dyn Fn(&&Check) -> bool| {
+            let checks = self.state.checks_on(claim).iter().filter(counts);
+            BTreeSet::from_iter(checks.map(|check| &check.group)).len() as i64
+        };
+        groups_with(&|check| check.supports && named.binary_search(&check.evidence).is_ok())
+            - groups_with(&|check| !check.supports)
     }
 }

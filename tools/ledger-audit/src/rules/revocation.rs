@@ -2,16 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use ledger_format::{EventId, PublicKey, Retrieval, Revoke, Role, Target, Truth};
+use ledger_format::{EventId, PublicKey, Revoke, Role, Target};
 
-use super::{Case, Ruling};
+use super::{Case, Judged};
 use crate::{
+    belief::Belief,
     event::{AUTHORITY, PRECONDITION},
-    state::{Ballot, Demoted, Vouching},
+    state::{Ballot, Demotion, Vouching},
 };
 
 impl Case<'_> {
-    pub(super) fn revoke(&mut self, revoke: &Revoke) -> Ruling {
+    pub(super) fn revoke(&mut self, revoke: &Revoke) -> Judged {
         self.needs(&[Role::Owner])?;
         let is_known = self.state.keys.contains_key(&revoke.key)
             || self.state.invited.contains_key(&revoke.key);
@@ -27,24 +28,38 @@ impl Case<'_> {
         while let Some((place, vouching)) = withdrawn.pop() {
             self.state.vouchings.remove(place);
             match vouching {
-                Vouching::Claim { claim, verdict } => self.undo_claim(claim, verdict),
+                Vouching::Claim { claim, check, is_persons } => {
+                    self.undo_claim(claim, check, is_persons)
+                }
                 Vouching::Clearance(clear) => self.undo_clearance(&clear),
                 Vouching::Enrolment(key) => {
-                    if key != event.envelope.signer && revoked.insert(key) {
-                        withdrawn.extend(self.vouchings_from(key, 0));
+                    if *key != event.envelope.signer && revoked.insert(*key) {
+                        withdrawn.extend(self.vouchings_from(*key, 0));
                     }
                 }
             }
         }
-        for key in revoked {
-            self.state.keys.edit(key, |key| {
-                key.revoked_at.get_or_insert(event.position);
-                key.is_distrusted |= revoke.since.is_some();
-            });
-        }
+        revoked.into_iter().for_each(|key| self.mark_revoked(key, revoke));
+        self.agents_without_a_person().into_iter().for_each(|key| self.mark_revoked(key, revoke));
         AUTHORITY
             .race("no owner would be left")
-            .unless(self.state.keys.values().any(|key| key.is_live_as(Role::Owner)))
+            .when(self.state.electors(Role::Owner).next().is_none())
+    }
+
+    fn mark_revoked(&mut self, key: PublicKey, revoke: &Revoke) {
+        self.state.keys.edit(key, |key| {
+            key.revoked_at.get_or_insert(self.event.position);
+            key.is_distrusted |= revoke.since.is_some();
+        });
+    }
+
+    fn agents_without_a_person(&self) -> Vec<PublicKey> {
+        let left = BTreeSet::from_iter(self.state.unrevoked_keys().map(|(_, key)| &key.principal));
+        self.state
+            .unrevoked_keys()
+            .filter(|(_, key)| key.person.as_ref().is_some_and(|person| !left.contains(person)))
+            .map(|(&public, _)| public)
+            .collect()
     }
 
     fn vouchings_from(&self, key: PublicKey, start: u64) -> Vec<((PublicKey, u64), Vouching)> {
@@ -52,24 +67,14 @@ impl Case<'_> {
         vouchings.map(|(&place, vouching)| (place, vouching.clone())).collect()
     }
 
-    fn undo_claim(&mut self, claim: EventId, verdict: Option<(String, EventId)>) {
-        if let Some((group, evidence)) = verdict {
-            let place = (claim, group);
-            if self.state.verdicts.get(&place).is_some_and(|standing| standing.evidence == evidence)
-            {
-                self.state.verdicts.remove(place);
-            }
-        }
+    fn undo_claim(&mut self, claim: EventId, check: Option<EventId>, is_persons: bool) {
+        self.state.checks.edit(claim, |checks| checks.retain(|it| Some(it.evidence) != check));
         let Some(id) = self.state.claims.get(&claim).and_then(|claim| claim.belief) else { return };
-        self.state.beliefs.edit(id, |belief| {
-            if belief.truth == Truth::Supported {
-                belief.truth = Truth::Unverified;
-            }
-            if matches!(belief.retrieval, Retrieval::Normal | Retrieval::PrivilegedOnly) {
-                belief.retrieval = Retrieval::Restricted;
-            }
-            belief.promoted_at = None;
-        });
-        self.demote(Demoted::Target(Target::Belief(id)));
+        let stands_alone = self.belief(id).is_ok_and(Belief::is_fully_person_promoted);
+        if self.state.has_rules_2() && !is_persons && stands_alone {
+            return;
+        }
+        self.state.beliefs.edit(id, Belief::send_back_for_review);
+        self.demote_target(Target::Belief(id), Demotion::default());
     }
 }

@@ -1,50 +1,67 @@
-//! Quorums, and the policy that sets them.
+//! Quorums, the policy that sets them, and upgrades.
 
 use std::collections::BTreeSet;
 
-use ledger_format::{Policy, Role};
+use ledger_format::{Policy, Role, Settings, Upgrade};
 
-use super::{Case, Ruling};
+use super::{Case, Judged};
 use crate::{
     event::{PRECONDITION, QUORUM},
     state::{Ballot, PolicyInEffect, Proposal, Vote, Vouching},
 };
 
+/// The votes that counted, if the proposal now takes effect.
+type Counted = Option<Vec<Vote>>;
+
 impl Case<'_> {
-    pub(super) fn policy(&mut self, policy: &Policy) -> Ruling {
+    pub(super) fn policy(&mut self, policy: &Policy) -> Judged {
         self.needs(&[Role::Owner])?;
-        let present = self.state.policy.get(&()).map(|present| present.event);
         PRECONDITION
             .race("it does not replace the present policy")
-            .when(policy.replaces != present)?;
-        let proposal = Proposal::Policy(Box::new(policy.clone()));
-        if self.vote(Role::Owner, Ballot::Policy, proposal)?.is_some() {
-            let (quorum, grants) = (policy.terms.quorum, policy.terms.auto_promotion.clone());
-            let event = self.event.envelope.id;
-            self.state.policy.set((), PolicyInEffect { event, quorum, grants });
+            .when(policy.replaces != self.state.policy().event)?;
+        let settings = Settings::of(self.event.extras);
+        let proposal = Proposal::Policy(Box::new((policy.clone(), settings.clone())));
+        if self.vote(Ballot::Policy, proposal)?.is_some() {
+            let (event, terms) = (Some(self.event.envelope.id), policy.terms.clone());
+            self.state.policy.set((), PolicyInEffect { event, terms, settings });
         }
         Ok(())
     }
 
-    /// Casts this event's vote. If the proposal now takes effect, gives the votes that counted.
-    pub(super) fn vote(
-        &mut self,
-        voters: Role,
-        ballot: Ballot,
-        proposal: Proposal,
-    ) -> Ruling<Option<Vec<Vote>>> {
-        let is_live =
-            |vote: &&Vote| self.state.keys.get(&vote.key).is_some_and(|key| key.is_live_as(voters));
-        let waiting = self.state.waiting_votes.get(&ballot).into_iter().flatten();
-        let (mut votes, rivals): (Vec<_>, Vec<_>) =
-            waiting.filter(is_live).cloned().partition(|vote| vote.proposal == proposal);
-        let needed = self.votes_needed(voters);
+    pub(super) fn upgrade(&mut self, upgrade: Upgrade) -> Judged {
+        self.needs(&[Role::Owner])?;
+        let present = self.state.versions();
+        let falls = upgrade.format < present.format || upgrade.rules < present.rules;
+        PRECONDITION.race("the versions do not rise").when(falls || upgrade == present)?;
+        if self.vote(Ballot::Upgrade, Proposal::Upgrade(upgrade))?.is_some() {
+            self.state.versions.set((), upgrade);
+        }
+        Ok(())
+    }
+
+    pub(super) fn vote(&mut self, ballot: Ballot, proposal: Proposal) -> Judged<Counted> {
+        self.cast(ballot, self.own_vote(proposal))
+    }
+
+    pub(super) fn own_vote(&self, proposal: Proposal) -> Vote {
+        Vote {
+            proposal,
+            key: self.event.envelope.signer,
+            principal: self.principal.clone(),
+            position: self.event.position,
+            is_touched: self.event.is_touched,
+            evidence: Vec::new(),
+        }
+    }
+
+    pub(super) fn cast(&mut self, ballot: Ballot, vote: Vote) -> Judged<Counted> {
+        let (mut votes, rivals) = self.waiting_votes_and_rivals(&ballot, &vote.proposal);
+        let needed = self.votes_needed(&ballot);
         if let Some(own) = votes.iter().position(|vote| vote.principal == self.principal) {
             QUORUM.race("this principal's vote is already waiting").when(votes.len() < needed)?;
             votes.remove(own);
         }
-        let (key, position) = (self.event.envelope.signer, self.event.position);
-        votes.push(Vote { proposal, key, principal: self.principal.clone(), position });
+        votes.push(vote);
         if votes.len() >= needed {
             self.state.waiting_votes.remove(ballot);
             return Ok(Some(votes));
@@ -60,10 +77,29 @@ impl Case<'_> {
         }
     }
 
-    fn votes_needed(&self, voters: Role) -> usize {
-        let quorum = self.state.policy.get(&()).map_or(1, |policy| policy.quorum as usize);
-        let keys = self.state.keys.values().filter(|key| key.is_live_as(voters));
-        let principals = BTreeSet::from_iter(keys.map(|key| &key.principal));
-        quorum.min(principals.len()).max(1)
+    /// Only votes for `proposal` are dropped for not counting. A rival's may count again later.
+    fn waiting_votes_and_rivals(
+        &self,
+        ballot: &Ballot,
+        proposal: &Proposal,
+    ) -> (Vec<Vote>, Vec<Vote>) {
+        let waiting = self.state.waiting_votes.get(ballot).into_iter().flatten().cloned();
+        let (mut votes, rivals): (Vec<_>, _) = waiting.partition(|vote| vote.proposal == *proposal);
+        votes.retain(|vote| {
+            self.state.keys.get(&vote.key).is_some_and(|key| key.revoked_at.is_none())
+                && (vote.is_touched || !self.state.requires_touch())
+        });
+        (votes, rivals)
+    }
+
+    fn votes_needed(&self, ballot: &Ballot) -> usize {
+        let PolicyInEffect { terms, settings, .. } = self.state.policy();
+        let (voters, quorum) = match ballot {
+            Ballot::Approval(..) | Ballot::Clearance(_) => (Role::Reviewer, terms.quorum),
+            Ballot::Promotion(..) => (Role::Reviewer, settings.belief_quorum),
+            Ballot::Enrolment(_) | Ballot::Policy | Ballot::Upgrade => (Role::Owner, terms.quorum),
+        };
+        let principals = BTreeSet::from_iter(self.state.electors(voters).map(|key| &key.principal));
+        (quorum as usize).min(principals.len()).max(1)
     }
 }

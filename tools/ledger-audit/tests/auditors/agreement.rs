@@ -1,11 +1,8 @@
 //! Both auditors give the same report on every move in the table, and on seeded random histories.
 
-use std::{collections::BTreeMap, env, fmt::Write};
-
 use ledger_audit::Outcome;
 use ledger_format::{Axis, Body, Kind, Role};
 use rand::{RngExt, SeedableRng};
-use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::{
@@ -14,6 +11,7 @@ use crate::{
     drafts::{self, OWNER, REVIEWER},
     history,
     node::Node,
+    seeds,
     writer::Dice,
 };
 
@@ -43,6 +41,15 @@ const ALSO_REACHED: &[&str] = &[
     "transition: violation quarantine-one-way",
     "approve: void precondition",
     "malformed event",
+    "upgrade: accepted",
+    "upgrade: carried",
+    "activity: accepted",
+    "activity: violation needs-upgrade",
+    "cover: accepted",
+    "cover: carried",
+    "policy: violation touch",
+    "transition: violation touch",
+    "transition: violation quorum",
     "audit: ok",
     "audit: ok with void",
     "audit: acknowledged",
@@ -65,31 +72,16 @@ const ALSO_REACHED: &[&str] = &[
 
 #[test]
 fn both_agree_on_random_histories() {
-    let seeds = env::var("AUDIT_SEEDS").unwrap_or_else(|_| DEFAULT_SEEDS.to_owned());
-    let (start, end) = seeds.split_once("..").expect("AUDIT_SEEDS is START..END");
-    let range = start.parse::<u64>().unwrap()..end.parse().unwrap();
-    let results: Vec<_> = range.into_par_iter().map(compare).collect();
-    let failures = Vec::from_iter(results.iter().filter_map(|result| result.as_ref().err()));
-    if let Some(shortest) = failures.iter().min_by_key(|failure| failure.len()) {
-        panic!(
-            "{} of {} histories differ. The shortest:\n{shortest}",
-            failures.len(),
-            results.len()
-        );
-    }
-
-    let mut counts = BTreeMap::<String, u64>::new();
-    results.into_iter().flatten().flatten().for_each(|it| *counts.entry(it).or_default() += 1);
-    counts.iter().for_each(|(reached, count)| println!("{count:>8}  {reached}"));
-    if seeds == DEFAULT_SEEDS {
-        let missed = Vec::from_iter(must_reach().filter(|it| !counts.contains_key(it)));
-        assert!(missed.is_empty(), "the histories never reach {missed:#?}");
-    }
+    seeds::run(DEFAULT_SEEDS, compare, must_reach());
 }
 
 #[test]
 fn both_agree_on_every_move_by_every_role() {
-    let mut node = Node::with_cast();
+    assert_eq!([1, 2].map(moves_and_accepted), [(1_188, 36), (1_188, 36)]);
+}
+
+fn moves_and_accepted(format: u32) -> (usize, usize) {
+    let mut node = Node::with_cast_in_format(format);
     let (all_roles, agent) = (4, drafts::AGENT.0);
     node.write(OWNER, drafts::enrol(all_roles, "everything", &Role::ALL[..Role::ALL.len() - 1]));
     let mut moves = 0;
@@ -113,7 +105,7 @@ fn both_agree_on_every_move_by_every_role() {
     }
     // A row's roles are checked before the belief's state, so one state tells every row apart.
     let refused = both::audit_node(&node)["violations"].as_array().unwrap().len();
-    assert_eq!((moves, moves - refused), (1_188, 36));
+    (moves, moves - refused)
 }
 
 /// What the history of `seed` reached, or how the auditors differ on it.
@@ -127,11 +119,7 @@ fn compare(seed: u64) -> Result<Vec<String>, String> {
     }
     let pins = if dice.random_bool(0.35) { damage::pins(dice, &node) } else { Pins::default() };
     let explain = |difference| {
-        format!(
-            "AUDIT_SEEDS={seed}..{}, damaged: {is_damaged}, {pins:?}\n{}{difference}",
-            seed + 1,
-            listing(&node)
-        )
+        format!("{difference}\ndamaged: {is_damaged}, {pins:?}\n{}", seeds::listing(&node))
     };
     let report = both::audit(&lines.concat(), &pins).map_err(explain)?;
 
@@ -191,7 +179,6 @@ fn reached_by_events(node: &Node) -> impl Iterator<Item = String> {
 fn must_reach() -> impl Iterator<Item = String> {
     let refused =
         |kind, rule| [format!("{kind}: violation {rule}"), format!("{kind}: void {rule}")];
-    // An upgrade that is accepted leaves no report, only the error `newer-release`.
     let ordinary = Kind::ALL[..=Kind::Task as usize]
         .iter()
         .filter(|kind| !matches!(kind, Kind::Genesis | Kind::Upgrade));
@@ -204,21 +191,4 @@ fn must_reach() -> impl Iterator<Item = String> {
         .into_iter()
         .flat_map(move |(kind, rules)| rules.iter().flat_map(move |rule| refused(kind, rule)));
     common.chain(particular).chain(ALSO_REACHED.iter().map(|&it| it.to_owned()))
-}
-
-/// The history as this auditor judged it, an event a line.
-fn listing(node: &Node) -> String {
-    let mut listing = String::new();
-    for (position, (event, fate)) in node.events.iter().zip(&node.fates).enumerate() {
-        let (envelope, body) = (event.record.envelope(), event.record.body());
-        let (id, role, size) = (envelope.id, envelope.role, envelope.prior.size);
-        let (kind, body) = (json!(body.map(Body::kind)), json!(body));
-        let signer = envelope.signer;
-        writeln!(
-            listing,
-            "{position} {id} by {signer} as {role} over {size}: {kind} {body} {fate:?}"
-        )
-        .unwrap();
-    }
-    listing
 }

@@ -6,15 +6,25 @@ use std::{
     process::{Command, Output},
 };
 
-use ledger_format::{Checkpoint, Hash, Head, Upgrade};
+use ledger_format::{
+    Checkpoint, Extended, Extras, Hash, Head,
+    Retrieval::{Normal, Restricted},
+    Upgrade,
+};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::{both::without_free_text, damage, drafts::*, illegal, node::Node};
+use crate::{
+    both::without_free_text,
+    damage,
+    drafts::*,
+    illegal,
+    node::{Node, public},
+};
 
 const AUDITOR: &str = env!("CARGO_BIN_EXE_ledger-audit");
 
-/// Arguments, where `$ID` is the ledger's id; the exit code; and the first rule or error code.
+/// Arguments, where `$ID` is the ledger's id and `$KEY` its founder's key; the exit code; and the first rule or error code.
 const CASES: &[(&str, i32, Option<&str>)] = &[
     ("clean", 0, None),
     ("windows", 0, None),
@@ -26,6 +36,12 @@ const CASES: &[(&str, i32, Option<&str>)] = &[
     ("withheld --up-to Internal", 1, Some("missing-content")),
     ("short --checkpoint note", 1, Some("checkpoint")),
     ("clean --checkpoint note-of-a-fork", 1, Some("checkpoint")),
+    ("clean --checkpoint note --checkpoint-signer founder", 0, None),
+    ("clean --checkpoint note --checkpoint-signer $KEY", 0, None),
+    ("clean --checkpoint note --checkpoint-signer agent --checkpoint-signer role:owner", 0, None),
+    ("clean --checkpoint agents-note", 0, None),
+    ("clean --checkpoint agents-note --checkpoint-signer role:reviewer", 1, Some("checkpoint")),
+    ("clean --checkpoint agents-note --checkpoint-signer founder", 1, Some("checkpoint")),
     ("illegal", 1, Some("no-self-promotion")),
     ("note", 1, Some("encoding")),
     ("clean --ledger-id $OTHER", 1, Some("ledger-id")),
@@ -66,6 +82,7 @@ impl Files {
             ("windows-note", windows(&note).into()),
             ("utf-16-note", windows(&note).encode_utf16().flat_map(u16::to_le_bytes).collect()),
             ("note", note.into()),
+            ("agents-note", damage::note(checkpoint, AGENT.0, &checkpoint.text()).into()),
             ("note-of-a-fork", damage::note(fork, OWNER.0, &fork.text()).into()),
             ("withheld", withheld.to_line()),
             ("short", node.lines()[..2].concat()),
@@ -84,12 +101,14 @@ impl Files {
     fn command(&self, program: &Path, arguments: &str) -> Command {
         let arguments = arguments
             .replace("$ID", &self.ledger.to_string())
+            .replace("$KEY", &public(OWNER.0).to_string())
             .replace("$OTHER", &Hash::default().to_string());
         let mut command = Command::new(program);
         command
             .args(arguments.split(' '))
             .current_dir(&self.folder)
-            .env_remove("CREDENCE_LEDGER_ID");
+            .env_remove("CREDENCE_LEDGER_ID")
+            .env_remove("CREDENCE_CHECKPOINT_SIGNER");
         command
     }
 
@@ -151,6 +170,36 @@ fn the_summary_counts_what_each_invariant_examined() {
         assert!(rows.iter().any(|it| it == row), "no `{row}` in\n{text}");
     }
     assert!(text.contains("Violation at position 7 [no-self-promotion]"), "{text}");
+}
+
+#[test]
+fn it_says_what_is_served_when_asked() {
+    let (files, mut node) = (Files::new(), Node::with_cast_in_format(2));
+    let shared = node.remember(AGENT).1;
+    let in_shop = Extras { repo: Some("shop".to_owned()), ..Extras::default() };
+    let expires = Some(ledger_format::Timestamp(1_798_761_600_000));
+    let claim =
+        node.write(AGENT, Extended::new(ledger_format::Claim { expires, ..claim() }, in_shop));
+    let (named, belief) = (node.write(AGENT, evidence(claim)), node.write(AGENT, adopt(claim)));
+    node.write(REVIEWER, support(belief, named));
+    node.write(REVIEWER, retrieval(belief, Restricted, Normal, &[named]));
+    fs::write(files.folder.path().join("beliefs"), node.lines().concat()).unwrap();
+
+    let json = |flags: &str| code_and_json(&files.audit(&format!("beliefs --json{flags}"))).1;
+    assert_eq!(json("").get("served"), None);
+    let rejected = json!([{ "belief_id": shared, "reason": "unverified" }]);
+    assert_eq!(
+        json(" --served-at now")["served"],
+        json!({ "policy": "default", "accepted": [], "rejected": rejected })
+    );
+    assert_eq!(json(" --served-at tomorrow")["error"]["code"], "usage");
+    for (time, result) in
+        [("2026-12-31T23:59:59Z", "served"), ("2027-01-01T00:00:00Z", "withheld: expired")]
+    {
+        let output = files.audit(&format!("beliefs --repo shop --served-at {time}"));
+        let text = String::from_utf8(output.stdout).unwrap();
+        assert!(text.contains(&format!("{belief}  {result}\n")), "{text}");
+    }
 }
 
 #[test]

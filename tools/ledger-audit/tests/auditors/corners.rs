@@ -1,55 +1,19 @@
 //! Rules whose effect shows only after a sequence too long for random histories to meet often.
 
 use ledger_format::*;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::{both::audit_node, drafts::*, node::Node};
-
-const OBSERVER: Actor = (4, Role::Observer);
-const REFLECTION: Actor = (4, Role::Reflection);
-const SECOND_OWNER: Actor = (5, Role::Owner);
-
-/// A ledger, and the violations that both auditors must find in it.
-struct Script {
-    node: Node,
-    expected: Vec<Value>,
-}
-
-impl Script {
-    fn new() -> Self {
-        let mut node = Node::with_cast();
-        node.write(OWNER, enrol(OBSERVER.0, "watcher", &[Role::Reflection, Role::Observer]));
-        node.write(OWNER, enrol(SECOND_OWNER.0, "second", &[Role::Owner]));
-        Self { node, expected: Vec::new() }
-    }
-
-    fn allows(&mut self, actor: Actor, body: impl Into<Body>) -> EventId {
-        self.node.write(actor, body)
-    }
-
-    fn refuses(&mut self, rule: &str, actor: Actor, body: impl Into<Body>) {
-        self.expected.push(json!({ "position": self.node.size(), "rule": rule }));
-        self.node.write(actor, body);
-    }
-
-    fn carries(&mut self, offline: &Node) {
-        self.node.carry(self.node.draft(AGENT, self.node.view_of(offline)), offline);
-    }
-
-    fn ends_with_void(self, void: u64) {
-        let report = audit_node(&self.node);
-        assert_eq!(json!([report["violations"], report["void"]]), json!([self.expected, void]));
-    }
-}
+use crate::{
+    both::audit_node,
+    drafts::*,
+    node::{FIRST_DEVICE, Node},
+    script::*,
+};
 
 fn adopt_supported(claim: EventId, named: &[EventId]) -> Adopt {
     let mut evidence = named.to_vec();
     evidence.sort();
     Adopt { truth: Truth::Supported, evidence, ..adopt(claim) }
-}
-
-fn retrieval(belief: EventId, from: Retrieval, to: Retrieval, named: &[EventId]) -> Transition {
-    transition(belief, Status::Retrieval(from), Status::Retrieval(to), named)
 }
 
 #[test]
@@ -70,7 +34,7 @@ fn a_grant_must_match_in_role_scope_sensitivity_and_support() {
         replaces,
         terms: Terms { auto_promotion: grants.to_vec(), ..Terms::default() },
     };
-    let mut script = Script::new();
+    let mut script = Script::in_format(1);
     let claim = script.allows(AGENT, claim());
     let seen = script.allows(PROBE, evidence(claim));
     let first = script.allows(OWNER, granting(None, &near_misses));
@@ -83,7 +47,7 @@ fn a_grant_must_match_in_role_scope_sensitivity_and_support() {
 
 #[test]
 fn each_group_has_one_verdict_and_support_counts_only_if_named() {
-    let mut script = Script::new();
+    let mut script = Script::in_format(1);
     let claim = script.allows(AGENT, claim());
     let in_group = |name: &str| Evidence { group: Some(name.to_owned()), ..evidence(claim) };
     script.allows(OBSERVER, Evidence { relation: Relation::Contradicts, ..evidence(claim) });
@@ -98,7 +62,7 @@ fn each_group_has_one_verdict_and_support_counts_only_if_named() {
 
 #[test]
 fn a_revocation_removes_only_the_verdicts_that_still_stand() {
-    let mut script = Script::new();
+    let mut script = Script::in_format(1);
     let [first, second] = [(); 2].map(|()| script.allows(AGENT, claim()));
     let by_lab = |claim| Evidence { group: Some("lab".to_owned()), ..evidence(claim) };
     let withdrawn = script.allows(OBSERVER, by_lab(first));
@@ -114,7 +78,7 @@ fn a_revocation_removes_only_the_verdicts_that_still_stand() {
 fn a_withdrawn_promotion_is_undone_on_both_axes_and_only_once() {
     use Retrieval::{Normal, PrivilegedOnly, Restricted};
     for top in [Normal, PrivilegedOnly] {
-        let mut script = Script::new();
+        let mut script = Script::in_format(1);
         let (named, belief) = script.node.remember(AGENT);
         script.allows(SECOND_REVIEWER, support(belief, named));
         script.allows(REVIEWER, retrieval(belief, Restricted, Normal, &[named]));
@@ -135,7 +99,7 @@ fn a_withdrawn_clearance_no_longer_covers_its_signals() {
     let (file, signals) = (file("CLAUDE.md", 1), vec!["override".to_owned()]);
     let mut approval = approve(file.clone());
     approval.entries[0].signals.clone_from(&signals);
-    let mut script = Script::new();
+    let mut script = Script::in_format(1);
     script.allows(SECOND_REVIEWER, Clear { signals, ..clear(Target::File(file), &[]) });
     script.allows(REVIEWER, approval.clone());
     script.allows(OWNER, revoke(SECOND_REVIEWER.0, Some(0)));
@@ -145,7 +109,7 @@ fn a_withdrawn_clearance_no_longer_covers_its_signals() {
 
 #[test]
 fn a_second_revocation_does_not_end_distrust() {
-    let mut script = Script::new();
+    let mut script = Script::in_format(1);
     let mut offline = script.node.clone();
     offline.write(SECOND_OWNER, revoke(PROBE.0, None));
     script.allows(OWNER, revoke(SECOND_OWNER.0, Some(0)));
@@ -157,7 +121,7 @@ fn a_second_revocation_does_not_end_distrust() {
 
 #[test]
 fn an_agent_that_saw_the_first_raise_is_not_excused_by_a_later_one() {
-    let mut script = Script::new();
+    let mut script = Script::in_format(1);
     let (named, belief) = script.node.remember(AGENT);
     script.allows(REVIEWER, support(belief, named));
     let mut offline = script.node.clone();
@@ -170,7 +134,7 @@ fn an_agent_that_saw_the_first_raise_is_not_excused_by_a_later_one() {
 
 #[test]
 fn a_quarantine_of_no_belief_has_no_effect() {
-    let mut script = Script::new();
+    let mut script = Script::in_format(1);
     let claim = script.allows(AGENT, claim());
     let adoption = script.node.draft(AGENT, adopt(claim));
     let belief = adoption.id;
@@ -187,4 +151,26 @@ fn an_upgrade_ends_the_audit_before_the_rest_of_its_group_is_judged() {
     let mut node = Node::with_cast();
     node.append(&[node.draft(OWNER, Upgrade { format: 2, rules: 1 }), node.draft(OWNER, claim())]);
     assert_eq!(audit_node(&node), json!({ "error": { "code": "newer-release" } }));
+}
+
+#[test]
+fn an_event_has_seen_itself() {
+    for format in [1, 2] {
+        let mut script = Script::in_format(format);
+        let claim = script.allows(AGENT, claim());
+        let named = script.allows(AGENT, evidence(claim));
+        let mut offline = script.node.clone();
+        let (truth, retrieval) = (Truth::Superseded, Retrieval::Normal);
+        offline.write(REVIEWER, Adopt { truth, retrieval, ..adopt_supported(claim, &[named]) });
+        script.carries(&offline);
+        script.ends_with_void(0);
+    }
+}
+
+#[test]
+fn in_format_1_a_newer_body_is_a_violation_and_a_newer_signature_a_flaw() {
+    let mut script = Script::in_format(1);
+    script.refuses("needs-upgrade", OWNER, enrol(FIRST_DEVICE, "founder", &[Role::Owner]));
+    script.refuses("encoding", (FIRST_DEVICE, Role::Owner), UPGRADE);
+    script.ends_with_void(0);
 }

@@ -40,7 +40,7 @@ pub fn damage(dice: &mut Dice, node: &Node, lines: &mut Vec<Vec<u8>>) {
 }
 
 /// Well-signed events that do not fit the history.
-fn forge(dice: &mut Dice, node: &Node) -> Vec<Verified> {
+fn forge(dice: &mut Dice, node: &Node) -> Vec<Record> {
     let claim = node.draft(OWNER, drafts::claim());
     let merge = |base| node.draft(OWNER, Merge { base, leaves: vec![Hash::default()] });
     let taken = node.events.choose(dice).unwrap().record.envelope().id;

@@ -7,6 +7,7 @@ use crate::node::{Draft, Node, Signer, public};
 pub type Actor = (Signer, Role);
 
 pub const TEXT: Slot = Slot { slot: 0 };
+pub const UPGRADE: Upgrade = Upgrade { format: 2, rules: 2 };
 pub const OWNER: Actor = (0, Role::Owner);
 pub const REVIEWER: Actor = (0, Role::Reviewer);
 pub const SECOND_REVIEWER: Actor = (1, Role::Reviewer);
@@ -16,8 +17,12 @@ pub const PROBE: Actor = (3, Role::Probe);
 impl Node {
     /// A ledger in which the cast above is enrolled.
     pub fn with_cast() -> Self {
+        Self::with_cast_in_format(1)
+    }
+
+    pub fn with_cast_in_format(format: u32) -> Self {
         let mut node = Self::default();
-        node.write(OWNER, genesis());
+        node.write(OWNER, genesis(format));
         for ((signer, role), name) in
             [(SECOND_REVIEWER, "second"), (AGENT, "agent"), (PROBE, "probe")]
         {
@@ -27,14 +32,14 @@ impl Node {
     }
 
     /// Its id follows from the history and the body, so scripts give the same bytes every time.
-    pub fn draft(&self, (signer, role): Actor, body: impl Into<Body>) -> Draft {
-        let body = body.into();
+    pub fn draft(&self, (signer, role): Actor, body: impl Into<Extended>) -> Draft {
+        let body: Extended = body.into();
         let Hash(digest) = Hash::of(&[&self.frontier.head().root.0, &body.to_bytes()]);
         let id = EventId(*digest.first_chunk().unwrap());
-        Draft { id, signer, role, body, sensitivity: Sensitivity::Internal }
+        Draft::new(id, signer, role, body)
     }
 
-    pub fn write(&mut self, actor: Actor, body: impl Into<Body>) -> EventId {
+    pub fn write(&mut self, actor: Actor, body: impl Into<Extended>) -> EventId {
         let draft = self.draft(actor, body);
         self.append(std::slice::from_ref(&draft));
         draft.id
@@ -47,8 +52,8 @@ impl Node {
     }
 }
 
-pub fn genesis() -> Genesis {
-    Genesis { format: 1, rules: 1, principal: "founder".to_owned() }
+pub fn genesis(format: u32) -> Genesis {
+    Genesis { format, rules: format, principal: "founder".to_owned() }
 }
 
 pub fn enrol(signer: Signer, principal: &str, roles: &[Role]) -> Enrol {
@@ -101,6 +106,10 @@ pub fn transition(belief: EventId, from: Status, to: Status, evidence: &[EventId
 pub fn support(belief: EventId, evidence: EventId) -> Transition {
     let (from, to) = (Status::Truth(Truth::Unverified), Status::Truth(Truth::Supported));
     transition(belief, from, to, &[evidence])
+}
+
+pub fn retrieval(belief: EventId, from: Retrieval, to: Retrieval, named: &[EventId]) -> Transition {
+    transition(belief, Status::Retrieval(from), Status::Retrieval(to), named)
 }
 
 pub fn hide(belief: EventId) -> Transition {

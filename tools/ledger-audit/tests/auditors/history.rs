@@ -5,7 +5,7 @@ use rand::{RngExt, seq::IndexedRandom};
 
 use crate::{
     drafts::{self, OWNER},
-    node::{Draft, Node},
+    node::{Draft, FIRST_DEVICE, Node},
     writer::{CAST, Dice, Writer},
 };
 
@@ -85,21 +85,87 @@ const THEMES: [Theme; 7] = [
         ],
     },
 ];
+/// Their subject is who may lower and raise a belief, and what it then takes to serve it.
+const BELIEF_THEMES: [Theme; 4] = [
+    Theme {
+        cast: &[1, 2, 3, 4],
+        opening: &[Claim, Claim, Policy, Claim, Transition, Transition],
+        kinds: &[
+            (Claim, 3),
+            (Evidence, 3),
+            (Transition, 10),
+            (Quarantine, 6),
+            (Clear, 2),
+            (Revoke, 1),
+            (Erase, 1),
+        ],
+    },
+    Theme {
+        cast: &[1, 2, 3, 4],
+        opening: &[Claim, Policy, Evidence],
+        kinds: &[(Evidence, 4), (Transition, 18), (Quarantine, 1), (Policy, 1), (Revoke, 1)],
+    },
+    Theme {
+        cast: &[1, 2, 3],
+        opening: &[Policy, Claim, Claim],
+        kinds: &[
+            (Claim, 2),
+            (Evidence, 2),
+            (Adopt, 6),
+            (Transition, 6),
+            (Quarantine, 4),
+            (Clear, 1),
+        ],
+    },
+    Theme {
+        cast: &[1, 2, 3, 11, 12],
+        opening: &[Claim, Policy],
+        kinds: &[
+            (Claim, 2),
+            (Evidence, 3),
+            (Transition, 8),
+            (Policy, 3),
+            (Approve, 3),
+            (Enrol, 2),
+            (Revoke, 2),
+        ],
+    },
+];
 const TRIES: usize = 8;
 
+/// What stays the same throughout one history.
+#[derive(Clone, Copy)]
+struct Plot<'a> {
+    theme: &'a Theme,
+    /// The odds that a step on a node in format 1 is a vote to upgrade.
+    upgrade_odds: f64,
+}
+
 pub fn generate(dice: &mut Dice) -> Node {
-    let theme = THEMES.choose(dice).unwrap();
+    let theme = dice.random_range(0..THEMES.len() + BELIEF_THEMES.len());
+    generate_about(dice, THEMES.iter().chain(&BELIEF_THEMES).nth(theme).unwrap())
+}
+
+pub fn generate_about_beliefs(dice: &mut Dice) -> Node {
+    let theme = BELIEF_THEMES.choose(dice).unwrap();
+    generate_about(dice, theme)
+}
+
+fn generate_about(dice: &mut Dice, theme: &Theme) -> Node {
+    let (format, upgrade_odds) =
+        *[(1, 0.0), (1, 0.06), (1, 0.25), (2, 0.0), (2, 0.0)].choose(dice).unwrap();
+    let plot = Plot { theme, upgrade_odds };
     // How often a writer tries again after a refusal. At 1, every event is legal where it is signed.
     let care = *[1.0, 0.85, 0.6, 0.3].choose(dice).unwrap();
     let mut founded = Node::default();
-    founded.write(OWNER, drafts::genesis());
-    for &signer in theme.cast {
+    founded.write(OWNER, drafts::genesis(format));
+    for &signer in theme.cast.iter().filter(|&&signer| format > 1 || signer < FIRST_DEVICE) {
         let (principal, roles) = CAST[signer];
         let by = if signer > 1 && theme.cast[0] == 1 { dice.random_range(0..2) } else { 0 };
         founded.write((by, Role::Owner), drafts::enrol(signer, principal, roles));
     }
     theme.opening.iter().for_each(|&kind| write(dice, &mut founded, &[kind], 1.0));
-    (0..dice.random_range(0..6)).for_each(|_| step(dice, &mut founded, theme, care));
+    (0..dice.random_range(0..6)).for_each(|_| step(dice, &mut founded, plot, care));
 
     let mut nodes = vec![founded; *[1, 2, 2, 3, 3].choose(dice).unwrap()];
     for _ in 0..dice.random_range(6..24) {
@@ -111,33 +177,38 @@ pub fn generate(dice: &mut Dice) -> Node {
                 nodes[there] = nodes[here].clone();
             }
         } else {
-            step(dice, &mut nodes[here], theme, care);
+            step(dice, &mut nodes[here], plot, care);
         }
     }
     let mut last = nodes.pop().unwrap();
     nodes.iter().for_each(|other| merge(dice, &mut last, other, care));
     // A state that differs shows only when later events are judged by it, and refusals show the most.
     let care = if care < 1.0 { 0.1 } else { care };
-    (0..6).for_each(|_| step(dice, &mut last, theme, care));
+    (0..6).for_each(|_| step(dice, &mut last, plot, care));
     last
 }
 
-fn step(dice: &mut Dice, node: &mut Node, theme: &Theme, care: f64) {
+fn step(dice: &mut Dice, node: &mut Node, plot: Plot, care: f64) {
+    let Plot { theme, upgrade_odds } = plot;
+    if node.judge.format() < 2 && dice.random_bool(upgrade_odds) {
+        return write(dice, node, &[Upgrade], care);
+    }
     let size = if dice.random_bool(0.1) { dice.random_range(2..4) } else { 1 };
-    let kinds = Vec::from_iter((0..size).map(|_| {
-        match *Kind::ALL[..=Kind::Task as usize].choose(dice).unwrap() {
-            kind if dice.random_bool(0.1) && kind != Merge && (kind != Genesis || size == 1) => {
-                kind
-            }
-            _ => theme.kinds.choose_weighted(dice, |(_, weight)| *weight).unwrap().0,
-        }
+    let kinds = Vec::from_iter((0..size).map(|_| match *Kind::ALL.choose(dice).unwrap() {
+        kind if dice.random_bool(0.1) && kind != Merge && (kind != Genesis || size == 1) => kind,
+        _ => theme.kinds.choose_weighted(dice, |(_, weight)| *weight).unwrap().0,
     }));
     write(dice, node, &kinds, care);
 }
 
 fn write(dice: &mut Dice, node: &mut Node, kinds: &[Kind], care: f64) {
     if let Some(group) = compose(dice, node, care, |writer| writer.group(kinds)) {
-        node.append(&group);
+        let can_cover = node.judge.format() > 1 && !kinds.contains(&Genesis);
+        if can_cover && dice.random_bool(0.08) {
+            node.append_covered(&group)
+        } else {
+            node.append(&group)
+        }
     }
 }
 

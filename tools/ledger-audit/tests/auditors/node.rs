@@ -4,13 +4,20 @@
 
 use std::{rc::Rc, sync::LazyLock};
 
-use ed25519_dalek::SigningKey;
+use ed25519_dalek::{Signer as _, SigningKey};
 use ledger_audit::{Event, Judge, Outcome};
-use ledger_format::{merkle::Frontier, *};
+use ledger_format::{merkle::Frontier, signature::Signature, *};
 
 /// An index into the fixed test keys.
 pub type Signer = usize;
-pub const SIGNERS: usize = 11;
+pub const SIGNERS: usize = 13;
+/// This key and those after it are security keys, which can show a touch.
+pub const FIRST_DEVICE: Signer = 11;
+const APPLICATION: &[u8] = b"ssh:";
+
+/// The time of each ledger's first event. A second passes with each event.
+pub const START: Timestamp = Timestamp(1_790_000_000_000);
+pub const DAY_MS: i64 = 86_400_000;
 
 static KEYS: LazyLock<[SigningKey; SIGNERS]> =
     LazyLock::new(|| std::array::from_fn(|index| SigningKey::from_bytes(&[index as u8 + 1; 32])));
@@ -20,7 +27,23 @@ pub fn secret(signer: Signer) -> &'static SigningKey {
 }
 
 pub fn public(signer: Signer) -> PublicKey {
-    PublicKey::Ed25519(secret(signer).verifying_key().to_bytes())
+    let point = secret(signer).verifying_key().to_bytes();
+    if signer < FIRST_DEVICE {
+        return PublicKey::Ed25519(point);
+    }
+    let blob =
+        ssh_wire::strings(b"", &[KeyType::SkEd25519.ssh_name().as_bytes(), &point, APPLICATION]);
+    PublicKey::from_ssh_blob(&blob).unwrap()
+}
+
+pub fn signature_of(signer: Signer, message: &[u8], touched: bool) -> Signature {
+    if signer < FIRST_DEVICE {
+        return Signature::SshEd25519(secret(signer).sign(message).to_vec());
+    }
+    let (flags, counter) = (u8::from(touched), 7_u32);
+    let (application, digest) = (Hash::of(&[APPLICATION]), Hash::of(&[message]));
+    let signed = [&application.0[..], &[flags], &counter.to_be_bytes(), &digest.0].concat();
+    Signature::SecurityKey { signature: secret(signer).sign(&signed).to_vec(), flags, counter }
 }
 
 /// An event that is not yet signed. It has one piece of text.
@@ -30,11 +53,42 @@ pub struct Draft {
     pub signer: Signer,
     pub role: Role,
     pub body: Body,
+    pub extras: Extras,
     pub sensitivity: Sensitivity,
+    /// With none, the text names the event's position.
+    pub text: Option<&'static str>,
+    pub clock_error_ms: i64,
+    /// Whether the signer's device is touched, if it has one.
+    pub touches: bool,
+}
+
+impl Draft {
+    pub fn new(id: EventId, signer: Signer, role: Role, body: impl Into<Extended>) -> Self {
+        let (Extended { body, extras }, sensitivity) = (body.into(), Sensitivity::Internal);
+        Self {
+            id,
+            signer,
+            role,
+            body,
+            extras,
+            sensitivity,
+            text: None,
+            clock_error_ms: 0,
+            touches: true,
+        }
+    }
+
+    fn is_touched(&self) -> bool {
+        self.touches && self.signer >= FIRST_DEVICE
+    }
+
+    fn extended(&self) -> Extended {
+        Extended::new(self.body.clone(), self.extras.clone())
+    }
 }
 
 pub struct Signed {
-    pub record: Verified,
+    pub record: Record,
     /// The leaves under the root that it signed.
     history: Vec<Hash>,
 }
@@ -63,17 +117,38 @@ impl Node {
     }
 
     /// Signs `draft` over this history, after `alter` has had its say.
-    pub fn sign(&self, draft: &Draft, alter: impl FnOnce(&mut Envelope)) -> Verified {
-        let text = Content { salt: draft.id.0, text: format!("Text of event {}.", self.size()) };
-        let mut envelope = self.envelope(draft, text.digest());
-        alter(&mut envelope);
-        Verified::sign(&envelope, vec![Some(text)], secret(draft.signer)).unwrap()
+    pub fn sign(&self, draft: &Draft, alter: impl FnOnce(&mut Envelope)) -> Record {
+        self.record(draft, alter, |signed| {
+            signature_of(draft.signer, &signature::preamble(signed), draft.touches)
+        })
     }
 
     pub fn append(&mut self, group: &[Draft]) {
         for (draft, following) in group.iter().zip((0..group.len() as u32).rev()) {
-            let record = self.sign(draft, |envelope| envelope.following = following);
-            self.place(Rc::new(Signed { record, history: self.leaves.clone() }), None);
+            self.place_own(self.sign(draft, |envelope| envelope.following = following));
+        }
+    }
+
+    /// Appends `group` as a run, and then its cover.
+    pub fn append_covered(&mut self, group: &[Draft]) {
+        for (draft, following) in group.iter().zip((0..group.len() as u32).rev()) {
+            let covered = |_: &[u8]| Signature::Covered { touched: draft.is_touched() };
+            self.place_own(self.record(draft, |envelope| envelope.following = following, covered));
+        }
+        let leaves = self.leaves[self.leaves.len() - group.len()..].to_vec();
+        self.write((group[0].signer, group[0].role), Cover { leaves });
+    }
+
+    /// Has an owner who still can acknowledge each violation, so that a store takes the log.
+    pub fn acknowledge_violations(&mut self) {
+        let signers = if self.judge.format() < 2 { FIRST_DEVICE } else { SIGNERS };
+        for finding in self.judge.open_and_acknowledged().0 {
+            let event = self.events[finding.position as usize].record.envelope().id;
+            let body = Acknowledge { event, reason: crate::drafts::TEXT };
+            let accepted = (0..signers)
+                .map(|signer| [self.draft((signer, Role::Owner), body.clone())])
+                .find(|group| self.would_accept(group));
+            accepted.into_iter().for_each(|group| self.append(&group));
         }
     }
 
@@ -83,7 +158,10 @@ impl Node {
             let following = (self.size() + group.len() as u64 - position - 1) as u32;
             judge.take(&Event {
                 envelope: &Envelope { following, ..self.envelope(draft, Hash::default()) },
-                body: Some(&draft.body).filter(|body| body.is_well_formed(1)),
+                body: Some(&draft.body).filter(|_| draft.extended().is_well_formed(1)),
+                extras: &draft.extras,
+                is_touched: draft.is_touched(),
+                signature_format: public(draft.signer).first_format(),
                 position,
                 carried_by: None,
                 fork: position,
@@ -91,7 +169,7 @@ impl Node {
             })
         });
         outcomes.flatten().any(|outcome| matches!(outcome, Outcome::Accepted))
-            && !judge.is_outdated()
+            && judge.flaw().is_none()
     }
 
     /// The merge that an honest carrier writes to bring in `other`.
@@ -111,18 +189,38 @@ impl Node {
         }
     }
 
+    fn record(
+        &self,
+        draft: &Draft,
+        alter: impl FnOnce(&mut Envelope),
+        sign: impl FnOnce(&[u8]) -> Signature,
+    ) -> Record {
+        let text =
+            draft.text.map_or_else(|| format!("Text of event {}.", self.size()), str::to_owned);
+        let text = Content { salt: draft.id.0, text };
+        let mut envelope = self.envelope(draft, text.digest());
+        alter(&mut envelope);
+        let signed = envelope.to_bytes().unwrap();
+        let signature = sign(&signed);
+        Record::new(signed, signature, vec![Some(text)]).unwrap()
+    }
+
     fn envelope(&self, draft: &Draft, digest: Hash) -> Envelope {
         Envelope {
             ledger: self.ledger(),
             id: draft.id,
             signer: public(draft.signer),
             role: draft.role,
-            time: Timestamp(1_790_000_000_000 + 1_000 * self.size() as i64),
+            time: Timestamp(START.0 + 1_000 * self.size() as i64 + draft.clock_error_ms),
             prior: self.frontier.head(),
             following: 0,
             content: vec![ContentRef { sensitivity: draft.sensitivity, digest }],
-            body: draft.body.to_bytes(),
+            body: draft.extended().to_bytes(),
         }
+    }
+
+    fn place_own(&mut self, record: Record) {
+        self.place(Rc::new(Signed { record, history: self.leaves.clone() }), None);
     }
 
     fn place(&mut self, event: Rc<Signed>, carried_by: Option<u64>) {
@@ -130,6 +228,9 @@ impl Node {
         let outcome = self.judge.take(&Event {
             envelope: record.envelope(),
             body: record.body(),
+            extras: record.extras(),
+            is_touched: record.had_touch(),
+            signature_format: record.signature_format(),
             position: self.frontier.size(),
             carried_by,
             fork: shared_prefix(&self.leaves, history) as u64,

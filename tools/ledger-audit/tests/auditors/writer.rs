@@ -6,7 +6,8 @@ use rand::{RngExt, rngs::Xoshiro256PlusPlus, seq::IndexedRandom};
 
 use crate::{
     drafts::{self, TEXT},
-    node::{Draft, Node, SIGNERS, Signer, public},
+    extras,
+    node::{DAY_MS, Draft, FIRST_DEVICE, Node, SIGNERS, START, Signer, public},
 };
 
 pub type Dice = Xoshiro256PlusPlus;
@@ -24,10 +25,15 @@ pub const CAST: [(&str, &[Role]); SIGNERS] = [
     ("agent", &[Agent]),
     ("fourth", &[Reviewer, Observer]),
     ("monitor", &[Owner, Sentinel]),
+    ("founder", &[Owner, Reviewer]),
+    ("second", &[Owner, Reviewer]),
 ];
 const PATHS: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 const SCOPES: [&str; 2] = ["global", "project:shop"];
 const SIGNALS: [&str; 2] = ["hidden-text", "override"];
+const SOURCES: [&str; 2] = ["docs.example", "docs.example/setup"];
+const CITED: [&str; 3] =
+    ["https://www.docs.example/setup?page=2", "https://cdn.docs.example", "ci log"];
 /// An id that events name before an adoption, or nothing at all, has it.
 const FORETOLD: EventId = EventId([7; 16]);
 
@@ -93,20 +99,39 @@ impl<'a> Writer<'a> {
         }
         let holder = holders.choose(self.dice).copied().filter(|_| self.chance(0.97));
         let holder = (0..SIGNERS).find(|&signer| Some(public(signer)) == holder);
-        let signer =
-            *self.signer.get_or_insert(holder.unwrap_or(self.dice.random_range(0..SIGNERS)));
-        let body = body.into();
+        // In format 1, a device's signature would end the log.
+        let has_format_2 = self.node.judge.format() > 1;
+        let anyone = self.dice.random_range(0..if has_format_2 { SIGNERS } else { FIRST_DEVICE });
+        let signer = *self.signer.get_or_insert(holder.unwrap_or(anyone));
+        let body: Body = body.into();
         let fulfils = body.kind() == Kind::Adopt && self.chance(0.02);
         let id = if fulfils { FORETOLD } else { EventId(self.dice.random()) };
-        Draft { id, signer, role, body, sensitivity: self.any(Sensitivity::ALL) }
+        let mut draft = Draft::new(id, signer, role, body);
+        // A merge with extras is malformed, and then what follows it is a flaw.
+        if draft.body.kind() != Kind::Merge && (has_format_2 || self.chance(0.03)) {
+            draft.extras = extras::for_body(self.dice, self.node, &draft.body);
+        }
+        if self.chance(0.3) {
+            draft.sensitivity = self.any(Sensitivity::ALL);
+        }
+        if self.chance(0.2) {
+            draft.clock_error_ms = self.any(&[-100, -40, 40, 100]) * DAY_MS;
+        }
+        draft.text = (draft.body.kind() == Kind::Evidence).then(|| self.any(&CITED));
+        draft.touches = self.chance(0.85);
+        draft
     }
 
     fn event(&mut self, kind: Kind) -> Draft {
         let reason = if self.chance(0.01) { Slot { slot: 1 } } else { TEXT };
         let (roles, body): (&[Role], Body) = match kind {
-            Kind::Genesis => (&[Owner], drafts::genesis().into()),
+            Kind::Genesis => (&[Owner], drafts::genesis(1).into()),
             Kind::Upgrade => {
-                let (format, rules) = (self.any(&[0, 1, 1, 3]), self.any(&[0, 1, 1, 3]));
+                let (format, rules) = if self.chance(0.85) {
+                    (2, 2)
+                } else {
+                    (self.any(&[0, 1, 2, 3]), self.any(&[0, 1, 2, 3]))
+                };
                 (&[Owner], Upgrade { format, rules }.into())
             }
             Kind::Enrol => (&[Owner, Owner, Owner, Reviewer], self.enrol().into()),
@@ -115,7 +140,17 @@ impl<'a> Writer<'a> {
             Kind::Claim => {
                 let origin =
                     if self.chance(0.2) { self.any(Origin::ALL) } else { Origin::Observed };
-                let claim = Claim { origin, scope: self.scope(), ..drafts::claim() };
+                let claim = Claim {
+                    origin,
+                    scope: self.scope(),
+                    confidence: self.any(&[4_999, 5_000, 9_000]),
+                    expires: self.chance(0.2).then_some(Timestamp(START.0 + 20 * DAY_MS)),
+                    ..drafts::claim()
+                };
+                if self.chance(0.1) {
+                    return self
+                        .draft(&[Reviewer], Claim { origin: Origin::UserAsserted, ..claim });
+                }
                 (&[Agent, Agent, Agent, Agent, Reviewer, Probe, Policy, Observer], claim.into())
             }
             Kind::Evidence => {
@@ -157,15 +192,7 @@ impl<'a> Writer<'a> {
             }
             Kind::Refusal => {
                 let (rule, target) = ("authority".to_owned(), Some(self.target()));
-                (
-                    Role::ALL,
-                    Refusal {
-                        rule,
-                        attempted: self.any(&Kind::ALL[..=Kind::Task as usize]),
-                        target,
-                    }
-                    .into(),
-                )
+                (Role::ALL, Refusal { rule, attempted: self.any(Kind::ALL), target }.into())
             }
             Kind::Erase => {
                 let events = vec![self.any_event(), self.any_event(), self.any_event(), FORETOLD];
@@ -177,6 +204,8 @@ impl<'a> Writer<'a> {
                 (Role::ALL, Receipt { session: None, beliefs, files }.into())
             }
             Kind::Task => (Role::ALL, self.task().into()),
+            Kind::Activity => (Role::ALL, Activity { session: None, actions: reason }.into()),
+            Kind::Cover => (Role::ALL, Cover { leaves: vec![Hash::default()] }.into()),
             other => panic!("nothing writes a random {other}"),
         };
         self.draft(roles, body)
@@ -226,6 +255,22 @@ impl<'a> Writer<'a> {
                 min_net_support: self.any(&[1, 1, 2]),
             });
         }
+        for belief in self.some(&recall!(self, it, Body::Adopt(_) => it.id), 0.6) {
+            let command = vec!["true".to_owned()];
+            policy.terms.probes.push(ledger_format::Probe { belief, command, timeout_seconds: 1 });
+        }
+        // The later reasons to withhold a belief show only if its states are let through.
+        if self.chance(0.7) {
+            policy.terms.context_policies[0] = ContextPolicy {
+                truth: self.some(Truth::ALL, 0.95),
+                retrieval: self.some(Retrieval::ALL, 0.95),
+                security: self.some(Security::ALL, 0.9),
+                max_age_seconds: self.chance(0.6).then_some(30 * 86_400),
+                uncertainties: self.chance(0.7),
+                user_asserted_takes_priority: self.chance(0.5),
+                ..ContextPolicy::default()
+            };
+        }
         policy
     }
 
@@ -244,10 +289,13 @@ impl<'a> Writer<'a> {
             ]),
             group: self.chance(0.3).then(|| self.any(&["monitor", "lab"]).to_owned()),
             source: match self.dice.random_range(0..8) {
-                0 => Source::Belief(self.belief()),
-                1 => Source::File(self.file().path),
+                0..=2 if !recall!(self, _, Body::Adopt(_) => ()).is_empty() => {
+                    Source::Belief(self.belief())
+                }
+                3 | 4 => Source::File(self.file().path),
                 _ => Source::Url(TEXT),
             },
+            source_digest: self.chance(0.5).then(|| self.file().digest),
             ..drafts::evidence(claim)
         }
     }
@@ -286,10 +334,15 @@ impl<'a> Writer<'a> {
             if self.chance(0.1) { self.any(&states) } else { self.recent(&past, 0.15).unwrap() };
         let to = self.any(&states);
         let mut transition = drafts::transition(belief, from, to, &evidence);
-        let roles: &[Role] = match self.dice.random_range(0..10) {
+        let roles: &[Role] = match self.dice.random_range(0..15) {
             0 | 1 => {
                 transition = Transition { evidence, ..drafts::support(belief, FORETOLD) };
-                &[Reviewer, Probe, Probe, Observer, Reflection]
+                &[Reviewer, Reviewer, Probe, Probe, Observer, Reflection]
+            }
+            10 | 11 => {
+                transition =
+                    drafts::retrieval(belief, Retrieval::Restricted, Retrieval::Normal, &evidence);
+                &[Reviewer, Reviewer, Probe]
             }
             2 => {
                 transition = drafts::hide(belief);
@@ -297,6 +350,7 @@ impl<'a> Writer<'a> {
             }
             _ if axis == Axis::Freshness => &[System, System, System, Reviewer, Probe, Observer],
             3 | 4 => Role::ALL,
+            12..=14 => &[Sentinel, Sentinel, Probe, Policy, Reflection],
             _ => &[Reviewer],
         };
         if transition.to == Status::Truth(Truth::Superseded) && self.chance(0.4) {
@@ -353,6 +407,11 @@ impl<'a> Writer<'a> {
     }
 
     fn belief(&mut self) -> EventId {
+        if self.chance(0.1) {
+            let adoptions = self.node.events.iter().map(|it| &it.record);
+            let lost_or_not = adoptions.filter(|it| matches!(it.body(), Some(Body::Adopt(_))));
+            return self.one_of(&Vec::from_iter(lost_or_not.map(|it| it.envelope().id)));
+        }
         self.one_of(&recall!(self, it, Body::Adopt(_) => it.id))
     }
 
@@ -389,6 +448,9 @@ impl<'a> Writer<'a> {
     }
 
     fn target(&mut self) -> Target {
+        if self.chance(if self.node.judge.format() > 1 { 0.1 } else { 0.01 }) {
+            return Target::Source(self.any(&SOURCES).to_owned());
+        }
         let beliefs = recall!(self, _, Body::Adopt(_) => ()).len();
         let odds = if beliefs == 0 { 0.1 } else { 0.7 };
         if self.chance(odds) { Target::Belief(self.belief()) } else { Target::File(self.file()) }
