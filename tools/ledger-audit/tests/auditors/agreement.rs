@@ -77,7 +77,8 @@ fn both_agree_on_random_histories() {
 
 #[test]
 fn both_agree_on_every_move_by_every_role() {
-    assert_eq!([1, 2].map(moves_and_accepted), [(1_188, 36), (1_188, 36)]);
+    // Under rules 2, a probe can no longer make an unbound belief `normal`.
+    assert_eq!([1, 2].map(moves_and_accepted), [(1_188, 36), (1_188, 35)]);
 }
 
 fn moves_and_accepted(format: u32) -> (usize, usize) {
