@@ -80,10 +80,9 @@ impl Pins {
     }
 
     fn admits_signer(&self, public: &PublicKey, key: &Key) -> bool {
-        let matches = |who: &String| match who.strip_prefix("role:").and_then(|it| it.parse().ok())
-        {
-            Some(role) => key.roles.contains(&role),
-            // Whoever enrols a key chooses its name, so a name never stands in for a fingerprint.
+        // Whoever enrols a key chooses its name, so a name never stands in for a role or a fingerprint.
+        let matches = |who: &String| match who.strip_prefix("role:") {
+            Some(role) => role.parse().is_ok_and(|role| key.roles.contains(&role)),
             None if who.starts_with("SHA256:") => *who == public.to_string(),
             None => *who == key.principal,
         };

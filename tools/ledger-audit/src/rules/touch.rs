@@ -9,7 +9,7 @@ pub fn needs_touch(body: &Body) -> bool {
     match body {
         Body::Adopt(adopt) => Move::of_adoption(adopt).any(Move::vouches),
         Body::Transition(transition) => Move::of_transition(transition).vouches(),
-        Body::Enrol(enrol) => enrol.roles != [Role::Agent],
+        Body::Enrol(enrol) => !enrol.roles.contains(&Role::Agent),
         Body::Clear(_)
         | Body::Approve(_)
         | Body::Dismiss(_)

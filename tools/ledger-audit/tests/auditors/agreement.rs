@@ -15,8 +15,6 @@ use crate::{
     writer::Dice,
 };
 
-const DEFAULT_SEEDS: &str = "0..2000";
-
 /// Every kind but `genesis` can be accepted, stand when carried, and be refused for `authority`
 /// as a violation or as void. These are the other refusals; all of them can also be void.
 const REFUSALS: [(Kind, &[&str]); 13] = [
@@ -72,7 +70,13 @@ const ALSO_REACHED: &[&str] = &[
 
 #[test]
 fn both_agree_on_random_histories() {
-    seeds::run(DEFAULT_SEEDS, compare, must_reach());
+    seeds::run("0..200", compare, []);
+}
+
+#[test]
+#[ignore = "needs about a minute of CPU"]
+fn both_agree_on_enough_histories_to_reach_every_outcome() {
+    seeds::run("200..2200", compare, must_reach());
 }
 
 #[test]

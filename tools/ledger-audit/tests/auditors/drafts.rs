@@ -21,7 +21,10 @@ impl Node {
     }
 
     pub fn with_cast_in_format(format: u32) -> Self {
-        let mut node = Self::default();
+        Self::with_cast_from(Self::default(), format)
+    }
+
+    pub fn with_cast_from(mut node: Self, format: u32) -> Self {
         node.write(OWNER, genesis(format));
         for ((signer, role), name) in
             [(SECOND_REVIEWER, "second"), (AGENT, "agent"), (PROBE, "probe")]

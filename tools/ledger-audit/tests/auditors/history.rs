@@ -1,10 +1,10 @@
 //! A random history: up to three nodes write, race and merge, and one ends with it all.
 
-use ledger_format::{Kind, Kind::*, Role};
+use ledger_format::{Kind, Kind::*, Retrieval, Role, Source};
 use rand::{RngExt, seq::IndexedRandom};
 
 use crate::{
-    drafts::{self, OWNER},
+    drafts::{self, AGENT, OWNER, PROBE, REVIEWER, TEXT},
     node::{Draft, FIRST_DEVICE, Node},
     writer::{CAST, Dice, Writer},
 };
@@ -89,7 +89,7 @@ const THEMES: [Theme; 7] = [
 const BELIEF_THEMES: [Theme; 4] = [
     Theme {
         cast: &[1, 2, 3, 4],
-        opening: &[Claim, Claim, Policy, Claim, Transition, Transition],
+        opening: &[Claim, Policy, Transition],
         kinds: &[
             (Claim, 3),
             (Evidence, 3),
@@ -102,7 +102,7 @@ const BELIEF_THEMES: [Theme; 4] = [
     },
     Theme {
         cast: &[1, 2, 3, 4],
-        opening: &[Claim, Policy, Evidence],
+        opening: &[Policy, Evidence],
         kinds: &[(Evidence, 4), (Transition, 18), (Quarantine, 1), (Policy, 1), (Revoke, 1)],
     },
     Theme {
@@ -119,7 +119,7 @@ const BELIEF_THEMES: [Theme; 4] = [
     },
     Theme {
         cast: &[1, 2, 3, 11, 12],
-        opening: &[Claim, Policy],
+        opening: &[Policy, Policy],
         kinds: &[
             (Claim, 2),
             (Evidence, 3),
@@ -142,16 +142,19 @@ struct Plot<'a> {
 }
 
 pub fn generate(dice: &mut Dice) -> Node {
-    let theme = dice.random_range(0..THEMES.len() + BELIEF_THEMES.len());
-    generate_about(dice, THEMES.iter().chain(&BELIEF_THEMES).nth(theme).unwrap())
+    if dice.random_bool(0.4) {
+        return generate_about_beliefs(dice);
+    }
+    let theme = THEMES.choose(dice).unwrap();
+    generate_about(dice, theme, 0)
 }
 
 pub fn generate_about_beliefs(dice: &mut Dice) -> Node {
     let theme = BELIEF_THEMES.choose(dice).unwrap();
-    generate_about(dice, theme)
+    generate_about(dice, theme, 3)
 }
 
-fn generate_about(dice: &mut Dice, theme: &Theme) -> Node {
+fn generate_about(dice: &mut Dice, theme: &Theme, notes: usize) -> Node {
     let (format, upgrade_odds) =
         *[(1, 0.0), (1, 0.06), (1, 0.25), (2, 0.0), (2, 0.0)].choose(dice).unwrap();
     let plot = Plot { theme, upgrade_odds };
@@ -164,6 +167,7 @@ fn generate_about(dice: &mut Dice, theme: &Theme) -> Node {
         let by = if signer > 1 && theme.cast[0] == 1 { dice.random_range(0..2) } else { 0 };
         founded.write((by, Role::Owner), drafts::enrol(signer, principal, roles));
     }
+    write_notes(dice, &mut founded, notes);
     theme.opening.iter().for_each(|&kind| write(dice, &mut founded, &[kind], 1.0));
     (0..dice.random_range(0..6)).for_each(|_| step(dice, &mut founded, plot, care));
 
@@ -186,6 +190,30 @@ fn generate_about(dice: &mut Dice, theme: &Theme) -> Node {
     let care = if care < 1.0 { 0.1 } else { care };
     (0..6).for_each(|_| step(dice, &mut last, plot, care));
     last
+}
+
+/// An agent's beliefs, most of which cite the one before. Some are checked, and some promoted.
+fn write_notes(dice: &mut Dice, node: &mut Node, count: usize) {
+    let mut earlier = None;
+    for _ in 0..count {
+        let claim = node.write(AGENT, drafts::claim());
+        let cited = earlier.filter(|_| dice.random_bool(0.8));
+        let source = cited.map_or(Source::Url(TEXT), Source::Belief);
+        let named =
+            node.write(AGENT, ledger_format::Evidence { source, ..drafts::evidence(claim) });
+        let belief = node
+            .write(AGENT, ledger_format::Adopt { evidence: vec![named], ..drafts::adopt(claim) });
+        if dice.random_bool(0.5) {
+            node.write(PROBE, drafts::evidence(claim));
+        }
+        let normal = drafts::retrieval(belief, Retrieval::Restricted, Retrieval::Normal, &[named]);
+        for promotion in [drafts::support(belief, named), normal] {
+            if dice.random_bool(0.35) {
+                node.write((dice.random_range(0..2), REVIEWER.1), promotion);
+            }
+        }
+        earlier = Some(belief);
+    }
 }
 
 fn step(dice: &mut Dice, node: &mut Node, plot: Plot, care: f64) {

@@ -55,7 +55,8 @@ pub fn fixture(rule: &str) -> PathBuf {
 #[test]
 fn each_fixture_is_what_its_script_makes_and_breaks_one_rule() {
     for (rule, position, script) in LEDGERS {
-        let mut node = Node::with_cast();
+        let empty = Node { start: Some(Timestamp(1_790_000_000_000)), ..Node::default() };
+        let mut node = Node::with_cast_from(empty, 1);
         script(&mut node);
         let made = node.lines().concat();
         if env::var_os("REWRITE_FIXTURES").is_some() {

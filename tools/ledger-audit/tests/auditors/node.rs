@@ -15,8 +15,9 @@ pub const SIGNERS: usize = 13;
 pub const FIRST_DEVICE: Signer = 11;
 const APPLICATION: &[u8] = b"ssh:";
 
-/// The time of each ledger's first event. A second passes with each event.
-pub const START: Timestamp = Timestamp(1_790_000_000_000);
+/// The time of a ledger's first event. A second passes with each event. It is in the year 2100,
+/// because `recall --at` also keeps from an agent whatever has aged by the real clock.
+pub const START: Timestamp = Timestamp(4_102_444_800_000);
 pub const DAY_MS: i64 = 86_400_000;
 
 static KEYS: LazyLock<[SigningKey; SIGNERS]> =
@@ -95,6 +96,8 @@ pub struct Signed {
 
 #[derive(Clone, Default)]
 pub struct Node {
+    /// With none, [`START`].
+    pub start: Option<Timestamp>,
     pub events: Vec<Rc<Signed>>,
     /// For each event, what became of its group, and whether it was carried.
     pub fates: Vec<(Outcome, bool)>,
@@ -211,7 +214,9 @@ impl Node {
             id: draft.id,
             signer: public(draft.signer),
             role: draft.role,
-            time: Timestamp(START.0 + 1_000 * self.size() as i64 + draft.clock_error_ms),
+            time: Timestamp(
+                self.start.unwrap_or(START).0 + 1_000 * self.size() as i64 + draft.clock_error_ms,
+            ),
             prior: self.frontier.head(),
             following: 0,
             content: vec![ContentRef { sensitivity: draft.sensitivity, digest }],

@@ -13,7 +13,7 @@ use crate::node::{Node, SIGNERS, START, public};
 pub fn run(
     default_seeds: &str,
     compare: fn(u64) -> Result<Vec<String>, String>,
-    must_reach: impl Iterator<Item = String>,
+    must_reach: impl IntoIterator<Item = String>,
 ) {
     let seeds = env::var("AUDIT_SEEDS").unwrap_or_else(|_| default_seeds.to_owned());
     let (start, end) = seeds.split_once("..").expect("AUDIT_SEEDS is START..END");
@@ -34,7 +34,7 @@ pub fn run(
     if let Some(shortest) = failures.iter().min_by_key(|failure| failure.len()) {
         panic!("{} histories of {seeds} differ. The shortest:\n{shortest}", failures.len());
     }
-    let missed = Vec::from_iter(must_reach.filter(|it| !counts.contains_key(it)));
+    let missed = Vec::from_iter(must_reach.into_iter().filter(|it| !counts.contains_key(it)));
     assert!(seeds != default_seeds || missed.is_empty(), "the histories never reach {missed:#?}");
 }
 

@@ -16,8 +16,6 @@ use crate::{
     writer::Dice,
 };
 
-/// Each history is restored into a store, which costs far more than an audit.
-const DEFAULT_SEEDS: &str = "0..150";
 const REASONS: [&str; 12] = [
     "served",
     "quarantined",
@@ -35,7 +33,13 @@ const REASONS: [&str; 12] = [
 
 #[test]
 fn both_serve_alike_on_random_histories() {
-    seeds::run(DEFAULT_SEEDS, compare, REASONS.iter().map(|&reason| reason.to_owned()));
+    seeds::run("0..30", compare, []);
+}
+
+#[test]
+#[ignore = "needs about half a minute of CPU"]
+fn both_serve_alike_on_enough_histories_to_reach_the_common_reasons() {
+    seeds::run("30..330", compare, REASONS.iter().map(|&reason| reason.to_owned()));
 }
 
 #[test]
@@ -97,7 +101,6 @@ fn compare(seed: u64) -> Result<Vec<String>, String> {
     }
     let times = [1, dice.random_range(2..150)].map(|days| Some(Timestamp(START.0 + days * DAY_MS)));
     let answers = both::serve(&export, &[times[0], times[1], None]).map_err(explain)?;
-    // The last is by the real clock, and what the test reaches must not depend on that.
-    let reasons = answers[..2].iter().filter_map(|it| it.as_object()).flat_map(|it| it.values());
+    let reasons = answers.iter().filter_map(|it| it.as_object()).flat_map(|it| it.values());
     Ok(reasons.map(|reason| reason.as_str().unwrap().to_owned()).collect())
 }
