@@ -99,6 +99,10 @@ fn compare(seed: u64) -> Result<Vec<String>, String> {
     if both::audit(&export, &Pins::default()).map_err(explain)?["ok"] != true {
         return Ok(vec!["no store takes it, since its audit fails".to_owned()]);
     }
+    let mut records = node.events.iter().map(|event| &event.record);
+    if records.any(|it| it.envelope().role.is_persons() && it.extras().repo.is_some()) {
+        return Ok(vec!["the store may need a repository's name, and has none".to_owned()]);
+    }
     let times = [1, dice.random_range(2..150)].map(|days| Some(Timestamp(START.0 + days * DAY_MS)));
     let answers = both::serve(&export, &[times[0], times[1], None]).map_err(explain)?;
     let reasons = answers.iter().filter_map(|it| it.as_object()).flat_map(|it| it.values());
