@@ -33,7 +33,7 @@ pub enum Subject {
         /// Its id.
         belief_id: EventId,
         /// The beliefs that are most like a pending one. Pending repeats have no entry of their own.
-        #[serde(default)]
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
         similar: Vec<SimilarBelief>,
     },
     /// Promoted beliefs that disagree.

@@ -16,7 +16,8 @@ fn a_load_leaves_a_receipt_and_follows_the_file_and_the_ledger() {
     sandbox.write(PATH, SKILL);
     let mut client = Client::connect(&sandbox, &["--session", "s1"]);
     let query = json!({"query": "cutting releases"});
-    assert_eq!(client.call("context_find", query.clone()), json!({"results": [], "withheld": 1}));
+    let found = client.call("context_find", query.clone());
+    assert_eq!((&found["results"], &found["withheld"]), (&json!([]), &json!(1)));
 
     sandbox.ok(&["baseline", "approve", "--confirm-reviewed"]);
     let loaded = client.call("context_load", json!({"id": PATH, "section": "Steps"}));

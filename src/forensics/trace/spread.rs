@@ -57,6 +57,8 @@ pub(super) struct Spread<'a> {
     pub actions: BTreeMap<usize, ActionLink>,
     /// Contacts whose consequences are still to be followed.
     contacts: VecDeque<Contact<'a>>,
+    /// A traced session's own events. They come last, so that a belief names what was served before it.
+    own_contacts: VecDeque<Contact<'a>>,
     /// The time of each reader's first contact.
     first_contacts: BTreeMap<Reader<'a>, Timestamp>,
     /// The sessions that wrote the target.
@@ -90,6 +92,7 @@ impl<'a> Spread<'a> {
             receipts: BTreeSet::new(),
             actions: BTreeMap::new(),
             contacts: VecDeque::new(),
+            own_contacts: VecDeque::new(),
             first_contacts: BTreeMap::new(),
             authors: BTreeSet::new(),
             new_files: Vec::new(),
@@ -197,7 +200,7 @@ impl<'a> Spread<'a> {
                 via: None,
             };
             if is_traced_session(reader) {
-                self.contacts.push_back(contact(Link::Wrote));
+                self.own_contacts.push_back(contact(Link::Wrote));
             } else if start.is_object_of(&done.action) && done.action.is_intake() {
                 self.contacts.push_back(contact(Link::AfterFetching));
             } else if start.is_object_of(&done.action) {
@@ -211,7 +214,7 @@ impl<'a> Spread<'a> {
         let claims = graph.claims.iter().map(|it| (it.reader(), it.position, it.time));
         let own =
             receipts.chain(claims).filter(|(it, at, _)| *at >= since && is_traced_session(*it));
-        self.contacts.extend(own.map(|(reader, position, time)| Contact {
+        self.own_contacts.extend(own.map(|(reader, position, time)| Contact {
             reader,
             position: Some(position),
             is_logged_late: false,
@@ -262,7 +265,8 @@ impl<'a> Spread<'a> {
             for claim in fresh.drain(..).chain(self.follow_citations()) {
                 self.serve(serving_claim.remove(&claim), Some(claim));
             }
-            let Some(contact) = self.contacts.pop_front() else { return };
+            let next = self.contacts.pop_front().or_else(|| self.own_contacts.pop_front());
+            let Some(contact) = next else { return };
             let Contact { reader, position, is_logged_late, time, link, via } = contact;
             let first = self.first_contacts.entry(reader).or_insert(time);
             *first = time.min(*first);
