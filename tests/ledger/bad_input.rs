@@ -6,7 +6,7 @@ use crate::common::{Sandbox, text};
 fn each_kind_of_bad_input_is_named_and_changes_nothing() {
     let sandbox = Sandbox::with_ledger();
     let (belief, other) = (sandbox.remember("first"), sandbox.remember("second"));
-    let (ecdsa, huge) = (sandbox.ssh_key("ecdsa", &["-t", "ecdsa"]), "x".repeat(70_000));
+    let (rsa, huge) = (sandbox.ssh_key("rsa", &["-t", "rsa", "-b", "2048"]), "x".repeat(70_000));
     sandbox.write("empty", "");
     sandbox.write("notes.md", "one line\n");
     sandbox.write("typo.toml", "quorom = 2");
@@ -24,8 +24,8 @@ fn each_kind_of_bad_input_is_named_and_changes_nothing() {
         ("unknown-key", vec!["key", "revoke", "nobody", "--reason", "r"]),
         ("bad-position", vec!["key", "revoke", "agent", "--since", "99", "--reason", "r"]),
         ("bad-position", vec!["signature", "99", "out"]),
-        ("bad-key", vec!["promote", &belief, "--reason", "r", "--key", &ecdsa]),
-        ("bad-key", vec!["key", "add", &format!("{ecdsa}.pub"), "--name", "x", "--role", "probe"]),
+        ("bad-key", vec!["promote", &belief, "--reason", "r", "--key", &rsa]),
+        ("bad-key", vec!["key", "add", &format!("{rsa}.pub"), "--name", "x", "--role", "probe"]),
         ("bad-key", vec!["key", "add", "empty", "--name", "x", "--role", "probe"]),
         ("unreadable-file", vec!["verify", "missing"]),
         ("unreadable-file", vec!["verify", "."]),
@@ -48,7 +48,7 @@ fn each_kind_of_bad_input_is_named_and_changes_nothing() {
         ("bad-claim", remember(&["tool_result:x", "--confidence", "NaN"])),
         ("bad-evidence", remember(&["hearsay:x"])),
         ("bad-evidence", remember(&["tool_result:notes.md#L1-L2"])),
-        ("bad-evidence", remember(&["tool_result:../home/ecdsa#L1"])),
+        ("bad-evidence", remember(&["tool_result:../home/rsa#L1"])),
         ("no-reason", vec!["promote", &belief, "--reason", ""]),
         ("same-belief", vec!["supersede", &belief, "--by", &belief, "--reason", "r"]),
         ("unknown-policy", vec!["recall", "--policy", "nope"]),

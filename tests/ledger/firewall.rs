@@ -205,7 +205,7 @@ fn taint_follows_the_basis_to_any_depth_and_lifts_with_the_quarantine() {
     let first = team.note(Agent, "guide.md#L2");
     let second = team.note(Agent, &format!("belief/{first}"));
     let (third, apart) = (team.note(Agent, &format!("belief/{second}")), team.note(Agent, "chat"));
-    team.cite(Agent, &first, Citation::new(Quality::ModelInference, format!("belief/{third}")));
+    team.cite(Reviewer, &first, Citation::new(Quality::ModelInference, format!("belief/{third}")));
     team.ledger.promote(&team.keys[Reviewer], &[&first, &third, &apart], "read").unwrap();
     // Evidence that comes after the promotion is no part of its basis.
     team.cite(Agent, &apart, Citation::new(Quality::ExternalDocument, "guide.md"));
@@ -312,7 +312,8 @@ fn only_the_right_role_claims_an_asserted_origin() {
 #[test]
 fn an_agent_cannot_taint_anothers_belief_ahead_of_its_promotion() {
     let mut team = Team::new();
-    let [bait, own] = [(); 2].map(|()| team.note(Agent, "chat"));
+    let bait = team.note(Agent, "chat");
+    let own = team.note(Agent, &format!("belief/{bait}"));
     let rule = team.note(Reviewer, "chat");
     assert_eq!(team.quarantine(Agent, &bait), None);
     for belief in [&rule, &own] {

@@ -122,7 +122,8 @@ fn revoking_since_withdraws_what_the_key_vouched_for_from_there_on() {
 
     assert_eq!(
         team.ledger.revoke(&team.keys[Owner], "reviewer", None, "lost").unwrap().revoked.len(),
-        1
+        2,
+        "the reviewer's agent goes with them"
     );
     assert_eq!(
         (team.gate(&late), team.promote(Reviewer, &cleared)),

@@ -5,7 +5,9 @@ use std::iter;
 use percent_encoding::percent_decode_str;
 
 pub fn covers(source: &str, cited: &str) -> bool {
-    iter::once(cited).chain(cited.split_whitespace()).any(|text| {
+    let ends_word = |letter: char| letter.is_whitespace() || "<>()[]\"'`,;".contains(letter);
+    let words = cited.split(ends_word).map(|word| word.trim_end_matches(['.', ':', '!']));
+    iter::once(cited).chain(words.filter(|word| word.contains('.'))).any(|text| {
         let url = Url::parse(text.trim());
         let name = folded(&url.as_ref().map_or_else(|| text.to_owned(), Url::name));
         let is_continued =
