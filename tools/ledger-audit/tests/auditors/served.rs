@@ -62,6 +62,7 @@ fn a_quarantined_source_covers_what_the_specification_says() {
         ("as read at https://evil.example/a today", "tainted"),
         ("https://docs.example/a/..//%62ad/./page?x=1", "tainted"),
         ("https://docs.example/bad#top", "tainted"),
+        ("as the guide says (https://evil.example/a).", "tainted"),
         ("Build   LOG: line 3", "tainted"),
         ("https://notevil.example", "served"),
         ("https://evil.example.org", "served"),
