@@ -84,10 +84,10 @@ fn a_suggestion_saves_what_it_says_and_needs_no_ledger() {
     let report = sandbox.ok(&["context", "check"]);
     assert_eq!(
         column(&report["suggestions"], "command"),
-        ["credence context demote AGENTS.md --section database"]
+        ["credence context demote AGENTS.md --section @2"]
     );
     sandbox.ok(&["init", "--name", "owner"]);
-    sandbox.ok(&["context", "demote", "AGENTS.md", "--section", "database", "--yes"]);
+    sandbox.ok(&["context", "demote", "AGENTS.md", "--section", "@2", "--yes"]);
     let after = sandbox.ok(&["scan"])["totals"]["startup_tokens"].as_u64().unwrap();
     let saved = report["startup_tokens"].as_u64().unwrap() - after;
     assert!(saved.abs_diff(report["suggestions"][0]["tokens_saved"].as_u64().unwrap()) <= 2);
