@@ -205,7 +205,7 @@ fn taint_follows_the_basis_to_any_depth_and_lifts_with_the_quarantine() {
     let first = team.note(Agent, "guide.md#L2");
     let second = team.note(Agent, &format!("belief/{first}"));
     let (third, apart) = (team.note(Agent, &format!("belief/{second}")), team.note(Agent, "chat"));
-    team.cite(Reviewer, &first, Citation::new(Quality::ModelInference, format!("belief/{third}")));
+    team.cite(Reviewer, &first, Citation::new(Quality::HumanAssertion, format!("belief/{third}")));
     team.ledger.promote(&team.keys[Reviewer], &[&first, &third, &apart], "read").unwrap();
     // Evidence that comes after the promotion is no part of its basis.
     team.cite(Agent, &apart, Citation::new(Quality::ExternalDocument, "guide.md"));
