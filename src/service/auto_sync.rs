@@ -20,6 +20,8 @@ use crate::{
 };
 
 const POLL: Duration = Duration::from_millis(10);
+/// Within one sitting, a copy that is younger than this is not pulled again before a decision.
+const FRESH_ENOUGH: Duration = Duration::from_secs(10);
 
 static SYNC_PROGRAM: OnceLock<PathBuf> = OnceLock::new();
 
@@ -87,6 +89,24 @@ impl Service {
                 Ok(Some(format!("the remote could not be read, and {}", copy.describe_age())))
             }
             None => Ok(None),
+        }
+    }
+
+    /// With automatic syncs on, takes in the team's news, so that a revocation finds every key and
+    /// an approval knows its repository. Without the remote, the decision is made on this copy.
+    pub(super) fn pull_before_deciding(&self) {
+        let Some(copy) = self.copy_state().filter(|copy| copy.syncs_automatically) else { return };
+        let is_fresh = copy.age().is_some_and(|age| age < FRESH_ENOUGH);
+        let is_down = copy.is_unanswered() && !copy.is_due();
+        if self.0.has_pulled.swap(true, Relaxed) && (is_fresh || is_down) {
+            return;
+        }
+        match self.sync_and_note(None) {
+            Ok(synced) => self.tell_of_losses(&synced),
+            Err(error) => {
+                self.0.left_unpublished.store(true, Relaxed);
+                self.tell(&format!("could not pull first ({error}), and {}", copy.describe_age()));
+            }
         }
     }
 

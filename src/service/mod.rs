@@ -98,6 +98,8 @@ struct Shared {
     lease: Lease,
     /// Whether the last decision was left unpublished.
     left_unpublished: AtomicBool,
+    /// Whether a decision has pulled already, so that the next ones of a sitting need not.
+    has_pulled: AtomicBool,
     approvals: approvals::Cache,
 }
 
@@ -115,6 +117,7 @@ impl Service {
             opened: OnceLock::new(),
             lease: Lease::default(),
             left_unpublished: AtomicBool::new(false),
+            has_pulled: AtomicBool::new(false),
             approvals: approvals::Cache::default(),
         })))
     }

@@ -13,7 +13,7 @@ use std::{
 use serde_json::{Value, json};
 
 use crate::{
-    common::{Sandbox, text},
+    common::{Sandbox, column, text},
     mcp_client::Client,
     team::{Team, served},
 };
@@ -75,7 +75,19 @@ fn a_session_pulls_as_it_starts_or_says_that_it_could_not() {
 }
 
 #[test]
-fn so_does_an_mcp_server() {
+fn a_decision_pulls_first_so_a_leaver_loses_keys_that_this_copy_had_not_seen() {
+    let team = Team::on(None, AUTOMATIC);
+    let second_owner = team.second_owner();
+    team.owner.enrol("yi", "reviewer");
+    team.reviewer.ok(&["sync"]);
+    let laptop = format!("{}.pub", team.owner.ssh_key("second-laptop", &[]));
+    team.owner.ok(&["key", "add", &laptop, "--name", "yi", "--role", "reviewer"]);
+    let revoke = ["key", "revoke", "yi", "--reason", "left", "--key", &second_owner];
+    assert_eq!(column(&team.reviewer.ok(&revoke)["revoked"], "name"), ["yi", "yi"]);
+}
+
+#[test]
+fn an_mcp_server_pulls_as_it_starts() {
     let team = team_with_news();
     let mut server = Client::connect(&team.owner, &[]);
     eventually(|| server.call("recall", json!({}))["accepted"] == json!([]));

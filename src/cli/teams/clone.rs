@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use dialoguer::Input;
+use dialoguer::{Confirm, Input};
 use serde::Serialize;
 
 use super::{
@@ -111,7 +111,16 @@ fn choose_name(session: &Session) -> Result<Option<String>> {
         return Ok(None);
     }
     let question = format!("Which repository is this? The ledger has {names}");
-    Input::new().with_prompt(question).interact_text().map(Some).map_err(unanswered)
+    loop {
+        let name: String =
+            Input::new().with_prompt(&question).interact_text().map_err(unanswered)?;
+        let is_known = known.repos.iter().any(|it| it.eq_ignore_ascii_case(name.trim()));
+        let is_new =
+            Confirm::new().with_prompt(format!("Is {} a new repository?", printable(&name)));
+        if is_known || is_new.default(false).interact().map_err(unanswered)? {
+            return Ok(Some(name));
+        }
+    }
 }
 
 fn describe(cloned: &Cloned, is_newcomer: bool) -> String {
@@ -121,7 +130,7 @@ fn describe(cloned: &Cloned, is_newcomer: bool) -> String {
             format!("To join, send this to an owner, who runs it:\n  {command}")
         }
         Some(command) => format!(
-            "Agents here can write once a reviewer enrols their key and syncs:\n  {command}\nTo join as a reviewer, run this again with --name NAME."
+            "Agents here can write once a reviewer enrols their key and syncs:\n  {command}\nAdding --for PERSON makes the key theirs, so that it is revoked when they leave.\nTo join as a reviewer, run this again with --name NAME."
         ),
         None => "The key of this checkout's agents is enrolled.".to_owned(),
     };

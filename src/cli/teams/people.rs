@@ -119,6 +119,9 @@ fn describe_revoked(outcome: &Revoked, list: fn(&[KeyInfo]) -> String) -> String
             format!("Withdrawn, from position {position} on. `credence review` has these again:")
         }
     }));
+    let is_unannounced = since.is_none() && !withdrawn.is_empty();
+    lines
+        .extend(is_unannounced.then(|| "Withdrawn. `credence review` has these again:".to_owned()));
     lines.extend(withdrawn.iter().map(|withdrawn| match withdrawn {
         Withdrawn::Approval { path, digest, repo } => {
             let place = repo.as_ref().map(|repo| format!(" in {repo}")).unwrap_or_default();

@@ -83,7 +83,7 @@ impl Reviewer {
 
     /// Quarantines beliefs and files. See [`crate::Ledger::quarantine`].
     pub fn quarantine(&self, targets: &[&str], reason: &str) -> Result<Vec<Containment>> {
-        self.write(|ledger, signer| ledger.quarantine(signer, targets, reason))
+        self.write_at_once(|ledger, signer| ledger.quarantine(signer, targets, reason))
     }
 
     /// Votes to lift the quarantines on beliefs and files. See [`crate::Ledger::clear`].
@@ -100,7 +100,7 @@ impl Reviewer {
         plan: Option<&str>,
         reason: &str,
     ) -> Result<Trace> {
-        self.write(|ledger, signer| {
+        self.write_at_once(|ledger, signer| {
             let key = Some(signer.public_key());
             let trace = ledger.inspect(key, |lens| Trace::of(ledger, lens, target, options))?;
             plan.iter().try_for_each(|id| trace.require_plan(id))?;

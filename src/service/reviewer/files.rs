@@ -14,6 +14,7 @@ impl Reviewer {
     /// Signs that the reviewer has read the selected files as they are now.
     pub fn approve_baseline(&self, selection: &Selection) -> Result<Approval> {
         let reach = Reach { package_root: selection.package_root.clone(), ..Reach::default() };
+        self.service.pull_before_deciding();
         let survey = self.service.survey(&reach)?;
         self.write(|ledger, signer| ledger.approve_surveyed(signer, &survey, selection))
     }

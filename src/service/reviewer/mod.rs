@@ -48,8 +48,14 @@ impl Reviewer {
         })
     }
 
-    /// Under `--auto-sync`, what `work` has signed is then published.
+    /// Under `--auto-sync`, it pulls first, and what `work` has signed is then published.
     fn write<T>(&self, work: impl FnOnce(&mut Ledger, &Signer) -> Result<T>) -> Result<T> {
+        self.service.pull_before_deciding();
+        self.write_at_once(work)
+    }
+
+    /// As [`Self::write`] with no pull, for containment, which must not wait for a slow remote.
+    fn write_at_once<T>(&self, work: impl FnOnce(&mut Ledger, &Signer) -> Result<T>) -> Result<T> {
         let signer = self.signer()?;
         let mut has_written = false;
         let outcome = self.service.with(|ledger| {
@@ -70,6 +76,11 @@ impl Reviewer {
 impl Service {
     /// Refuses, before any key is unlocked, unless this one holds `role`.
     pub(crate) fn require_role(&self, key: &PublicKey, role: Role) -> Result<()> {
-        self.with(|ledger| ledger.read(|view| require_role(view, key, role)))
+        let check = || self.with(|ledger| ledger.read(|view| require_role(view, key, role)));
+        // A newcomer's enrolment may be among the news.
+        check().or_else(|_| {
+            self.pull_before_deciding();
+            check()
+        })
     }
 }
