@@ -13,4 +13,5 @@ pub(crate) use action::{CUT, actions_in, without_credentials};
 pub(crate) use calls::{CallKey, Calls, is_known_session, session_in_environment};
 pub(crate) use ledger_core::gate::sources::{SourceName, is_host};
 pub use reading::Reading;
+pub(crate) use reading::has_intake;
 pub(crate) use spool::{Batch, Spool};

@@ -69,6 +69,17 @@ impl Reading {
     }
 }
 
+/// Whether the log says that `session` has taken something in from outside.
+pub(crate) fn has_intake(view: &View, session: &str) -> bool {
+    let mut events =
+        view.mentions(Topic::Session(session)).into_iter().filter_map(|at| view.record(at));
+    events.any(|event| {
+        let Some(Body::Activity(activity)) = event.body() else { return false };
+        let actions = event.text(activity.actions).and_then(actions_in);
+        actions.is_none_or(|actions| actions.iter().any(Action::is_intake))
+    })
+}
+
 fn session_of(record: &Record) -> Option<&str> {
     match record.body()? {
         Body::Claim(claim) => claim.session.as_deref(),

@@ -69,7 +69,7 @@ fn opening(client: Client) -> String {
     };
     format!(
         "{FIRST_WORDS} Search it with `recall`, and note what you learn with `remember`. {means} \
-         A note is served only once it is approved."
+         A note counts as fact only once it is approved."
     )
 }
 

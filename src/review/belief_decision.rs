@@ -43,14 +43,17 @@ impl BeliefItem {
             }
             Choice::Reject => {
                 let groups = with_repeats().map(|id| draft_rejection(view, key, id));
-                let summary = format!(
+                let mut summary = format!(
                     "Rejected: it is hidden. `credence transition {} retrieval restricted --reason WHY` brings it back.",
                     belief.id.short()
                 );
+                summary.extend(
+                    self.repeat_ids().map(|id| format!(" So is its repeat {}.", id.short())),
+                );
                 (Drafted::new(groups.collect::<Result<Vec<_>>>()?, summary), REJECTED)
             }
-            Choice::Edit => {
-                (self.draft_edit(inbox, key, belief, decision.statement.as_deref())?, APPROVED)
+            choice if choice == Choice::Edit || decision.statement.is_some() => {
+                (self.draft_edit(inbox, key, belief, decision)?, APPROVED)
             }
             choice => (self.draft_approval(inbox, key, belief, choice)?, APPROVED),
         };
@@ -82,13 +85,8 @@ impl BeliefItem {
                 "it still holds",
             )?;
         }
-        let replaced = (1..).zip(&self.compared).filter(|(number, other)| match choice {
-            Choice::Replace(chosen) => chosen == *number,
-            _ => choice == Choice::ReplaceVariants && other.likeness != Likeness::Related,
-        });
         let proposed = claim.replaces.filter(|_| belief.is_pending());
-        let replaced: Vec<_> =
-            replaced.map(|(_, it)| it.description.state.belief_id).chain(proposed).collect();
+        let replaced: Vec<_> = self.replaced_by(choice).chain(proposed).collect();
         let summary = match replaced.iter().map(|id| id.short()).collect::<Vec<_>>().join(", ") {
             none if none.is_empty() => "Approved.".to_owned(),
             ids => format!("Approved, in place of {ids}."),
@@ -104,9 +102,9 @@ impl BeliefItem {
         inbox: &Inbox,
         key: &PublicKey,
         note: &Belief,
-        statement: Option<&str>,
+        decision: &Decision,
     ) -> Result<Drafted> {
-        let statement = statement.ok_or_else(|| {
+        let statement = decision.statement.as_deref().ok_or_else(|| {
             Error::input("usage", "an edit has no statement", "give the new wording")
         })?;
         let (view, claim) = (inbox.view, inbox.view.claim_of(note)?);
@@ -136,9 +134,19 @@ impl BeliefItem {
         };
         let (mut groups, belief) = draft_assertion(view, inbox.root, key, &edited, cite)?;
         let replaced = self.repeat_ids().chain([note.id]).chain(claim.replaces);
+        let replaced = replaced.chain(self.replaced_by(decision.choice));
         groups.push(draft_succession(view, key, belief, replaced, "edited in review")?);
         let summary = format!("Approved in your words, as belief {}.", belief.short());
         Ok(Drafted::new(groups, summary).voting_for(promotions(belief)))
+    }
+
+    /// The compared beliefs that `choice` has the note replace.
+    fn replaced_by(&self, choice: Choice) -> impl Iterator<Item = EventId> {
+        let replaced = (1..).zip(&self.compared).filter(move |(number, other)| match choice {
+            Choice::Replace(chosen) => chosen == *number,
+            _ => choice == Choice::ReplaceVariants && other.likeness != Likeness::Related,
+        });
+        replaced.map(|(_, other)| other.description.state.belief_id)
     }
 
     fn repeat_ids(&self) -> impl Iterator<Item = EventId> {

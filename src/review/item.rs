@@ -127,7 +127,7 @@ pub struct Decision {
     pub plan: String,
     /// The answer.
     pub choice: Choice,
-    /// The reviewer's wording, for [`Choice::Edit`].
+    /// The reviewer's wording, for [`Choice::Edit`]. With a choice that replaces, the wording does so.
     #[serde(default)]
     pub statement: Option<String>,
 }

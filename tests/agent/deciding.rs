@@ -116,6 +116,10 @@ fn solo_agents_get_their_own_notes_set_apart_unless_the_session_had_fetched() {
     ["PreToolUse", "PostToolUse"].iter().for_each(|event| _ = sandbox.hook(event, fetch.clone()));
     let held = sandbox.note("Learnt from outside", &["--session", "one"]);
     assert!(!sandbox.served().contains("Learnt from outside"));
+    let renamed =
+        ["remember", "Under another name", "--evidence", "tool_result:x", "--session", "two"];
+    crate::common::succeeds(sandbox.command(&renamed).env("CLAUDE_CODE_SESSION_ID", "one"));
+    assert!(!sandbox.served().contains("Under another name"));
     assert_eq!(
         Client::connect(&sandbox, &[]).call("why", json!({"id": held}))["statement"],
         Value::Null

@@ -225,10 +225,10 @@ fn the_published_model_answers_paraphrases() {
     let sandbox = Sandbox::with_ledger();
     let installed = install_from(&sandbox, &mirror_of(repository("target/model")));
     assert!(installed.stdout.contains("all-MiniLM-L6-v2"), "{installed:?}");
-    let answer = sandbox.promoted("Static checks (Ruff, Prettier) run through prek");
+    sandbox.promoted("Static checks (Ruff, Prettier) run through prek");
     sandbox.promoted("Backups are made on Fridays");
-    sandbox.promoted("Amounts are stored as integer cents");
-    assert_eq!(best(&sandbox, "what formatter do we use").1, Some(answer));
+    let answer = sandbox.promoted("Amounts are stored as integer cents");
+    assert_eq!(best(&sandbox, "where do we keep money values").1, Some(answer));
 
     let mut evaluate = sandbox.program(shared("cases/recall/eval_recall.py"));
     evaluate.env("CREDENCE", env!("CARGO_BIN_EXE_credence")).env("EVAL_HOME", sandbox.home());

@@ -64,7 +64,8 @@ fn every_belief_is_accounted_for_under_a_limit_or_a_budget() {
     assert_eq!(budgeted["left_out"]["budget"], 1);
 
     let table = sandbox.run(&["recall", "--limit", "1"]).stdout;
-    for part in ["VOUCHED BY", "unverified: waits for `credence review`", "1 over --limit", "data"]
+    for part in
+        ["VOUCHED BY", "unverified: not approved in `credence review`", "1 over --limit", "data"]
     {
         assert!(table.contains(part), "{part}: {table}");
     }

@@ -130,7 +130,7 @@ fn withheld(answer: &Answer) -> Option<String> {
 
 fn explain(reason: &str) -> &'static str {
     match reason {
-        "unverified" => "waits for `credence review`",
+        "unverified" => "not approved in `credence review`",
         "contradicted" => "found to be false",
         "superseded" => "replaced by a newer belief",
         "hidden" => "retracted",

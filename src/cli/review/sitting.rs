@@ -107,7 +107,7 @@ impl Sitting<'_> {
         match (chosen, &item.matter) {
             (Some(Choice::Edit), Matter::Belief(belief)) => {
                 match edit(belief.description.statement.as_deref().unwrap_or_default())? {
-                    Some(statement) => self.answer(vec![item.edited(statement)])?,
+                    Some(statement) => self.answer_edit(item, statement)?,
                     None => self.queue.push_front(item.subject.clone()),
                 }
             }
@@ -116,6 +116,24 @@ impl Sitting<'_> {
             (None, _) => {}
         }
         Ok(())
+    }
+
+    /// A reworded correction would otherwise be served beside what it corrects.
+    fn answer_edit(&mut self, item: &Item, statement: String) -> Result<()> {
+        let mut decision = item.edited(statement);
+        if item.offers(Choice::ReplaceVariants) {
+            let replace = key_of(Choice::ReplaceVariants);
+            let page = Page { title: "Your wording".to_owned(), lines: Vec::new() };
+            let menu = [(replace, "it replaces what differs"), ('a', "both hold")];
+            let key = ask(&page, "not signed", &menu)?;
+            self.has_quit = key == QUIT;
+            if self.has_quit {
+                return Ok(());
+            } else if key == replace {
+                decision.choice = Choice::ReplaceVariants;
+            }
+        }
+        self.answer(vec![decision])
     }
 
     fn show_batch(&mut self, mut batch: Vec<Item>) -> Result<()> {

@@ -3,7 +3,7 @@
 use super::Agent;
 use crate::{
     Ledger, NewClaim, Result, Signer,
-    activity::{Batch, CallKey, Calls, is_known_session, session_in_environment},
+    activity::{Batch, CallKey, Calls, has_intake, is_known_session, session_in_environment},
     service::Service,
 };
 
@@ -43,6 +43,15 @@ impl Agent {
         write: impl FnOnce(&mut Ledger, &Signer, &NewClaim) -> Result<T>,
     ) -> Result<T> {
         self.write(|ledger, signer| {
+            // Naming another session must not hide what this one has read.
+            if let Some(own) = self.session_id().filter(|own| note.session.as_deref() != Some(own))
+            {
+                log_intake(ledger, signer, Some(own))?;
+                if ledger.read(|view| Ok(has_intake(view, own)))? {
+                    let note = NewClaim { session: Some(own.to_owned()), ..note.clone() };
+                    return write(ledger, signer, &note);
+                }
+            }
             log_intake(ledger, signer, note.session.as_deref())?;
             write(ledger, signer, note)
         })

@@ -13,9 +13,6 @@ use super::{forms, identifiers, is_filler, words};
 const SAME_SUBJECT_COSINE: f32 = 0.7;
 const SAME_SUBJECT_OVERLAP: f32 = 0.55;
 
-/// One statement may be the other with something added, if they still have this share in common.
-const REPEAT_OVERLAP: f32 = 0.7;
-
 /// A statement in other words is a repeat from this cosine on.
 const REWORDED_COSINE: f32 = 0.8;
 
@@ -92,9 +89,9 @@ pub(crate) fn compare(left: &str, right: &str, cosine: Option<f32>) -> (Likeness
         return (Likeness::Related, score);
     }
     let says_the_same = match [&left, &right].map(|it| it.stems.len() - shared) {
-        [0, _] | [_, 0] => overlap >= REPEAT_OVERLAP || reaches(REWORDED_COSINE),
-        // One word for another may be a synonym, or "Monday" for "Friday".
-        [1, 1] => false,
+        [0, 0] => true,
+        // An added word may be "stopped" or "only". One word for another may be "Monday" for "Friday".
+        [0, _] | [_, 0] | [1, 1] => false,
         _ => reaches(REWORDED_COSINE) && !left.is_edit_of(&right),
     };
     let is_repeat = says_the_same

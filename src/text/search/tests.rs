@@ -179,6 +179,11 @@ fn statements_that_disagree_are_never_repeats_however_close_their_vectors() {
         ("Node must be >= 20", "Node must be <= 20"),
         ("Caching is enabled in staging", "Caching is disabled in staging"),
         ("Caching is enabled in staging", "In staging we keep caching disabled by default"),
+        ("We use Redis for the session cache", "We stopped using Redis for the session cache"),
+        (
+            "It is safe to run the reset script",
+            "It is safe to run the reset script only on staging",
+        ),
         ("Run the linter before each commit", "After each commit, always run the linter too"),
     ] {
         for cosine in [None, Some(0.99)] {
@@ -191,7 +196,7 @@ fn statements_that_disagree_are_never_repeats_however_close_their_vectors() {
 #[test]
 fn a_rewording_is_a_repeat_and_another_subject_is_not() {
     let fact = "Run the tests with `make check`";
-    for other in ["Tests are run with make check.", "Use `make check` to run the tests"] {
+    for other in ["Tests are run with make check.", "To run the tests, `make check`"] {
         assert_eq!(compare(fact, other, None).0, Likeness::Repeat, "{other}");
     }
     let reworded = "`make check` executes the whole test suite";
