@@ -48,10 +48,10 @@ pub enum ActionKind {
 impl Action {
     pub(crate) fn now(kind: ActionKind, name: &str, digest: Option<Hash>) -> Self {
         let mut name = match kind {
-            ActionKind::Write | ActionKind::Tool => name.to_owned(),
+            ActionKind::Write => name.to_owned(),
             ActionKind::Fetch => without_credentials(name),
-            ActionKind::Search => {
-                name.split_whitespace().map(without_credentials).collect::<Vec<_>>().join(" ")
+            ActionKind::Search | ActionKind::Tool => {
+                name.split_whitespace().map(word_without_credentials).collect::<Vec<_>>().join(" ")
             }
         };
         name.truncate((0..=MAX_NAME_BYTES).rfind(|end| name.is_char_boundary(*end)).unwrap_or(0));
@@ -97,23 +97,50 @@ pub(crate) const CUT: &str = "REDACTED";
 /// A URL without its login, its fragment, and the parameters that may be credentials. Tokens of a
 /// known form are cut wherever they stand, also from text that is no URL.
 pub(crate) fn without_credentials(text: &str) -> String {
+    // A password may hold `/` or `#`, and one URL another. A port is no password.
+    static LOGIN: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"://[^ /@:]*:[0-9]*[^ @0-9/?#][^ @]*@").ok());
+    // The addresses of Slack's and Discord's webhooks, and of Telegram's bots, are their secrets.
+    static SECRET_PATH: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"(hooks\.slack\.com/[a-z]+/|/api/webhooks/[0-9]+/)[^?]+|(/)bot[0-9]+:[^/?]+")
+            .ok()
+    });
+    let text = replaced(&LOGIN, text, "://");
+    let Some(Address { scheme, host, path, query }) = Address::parse(&text) else {
+        return without_tokens(&text);
+    };
+    let (path, parameters) = path.split_at(path.find(';').unwrap_or(path.len()));
+    let page = replaced(&SECRET_PATH, &[host, path].concat(), &format!("${{1}}${{2}}{CUT}"));
+    let colon = if scheme.is_empty() { "" } else { "://" };
+    let parameters = without_secret_parameters(&[parameters, query].concat());
+    without_tokens(&format!("{scheme}{colon}{page}{parameters}"))
+}
+
+/// A word of a search or a command, which may be a URL, a part of one, or `NAME=VALUE`.
+fn word_without_credentials(word: &str) -> String {
+    let word = without_credentials(word);
+    match word.find('?').or(word.contains('=').then_some(0)) {
+        Some(0) => without_secret_parameters(&format!("&{word}")).split_off(1),
+        Some(at) => format!("{}{}", &word[..at], without_secret_parameters(&word[at..])),
+        None => word,
+    }
+}
+
+fn without_secret_parameters(parameters: &str) -> String {
     static PARAMETER: LazyLock<Option<Regex>> = LazyLock::new(|| {
         let by_name =
-            "[^=&;]*(?i-u:token|key|secret|sig|pass|pwd|auth|cred|code|sess|jwt|ticket)[^=&;]*=";
+            "[^=&;]*(?i-u:token|key|secret|sig|pass|pw|auth|cred|code|sess|jwt|ticket)[^=&;]*=";
         Regex::new(&format!(
             "([?&;]{by_name})[^&;]*|([?&;](?:[^=&;]*=)?)[A-Za-z0-9_.~%+/=-]{{32,}}"
         ))
         .ok()
     });
-    let Some(Address { scheme, host, path, query }) = Address::parse(text) else {
-        return without_tokens(text);
-    };
-    let (path, parameters) = path.split_at(path.find(';').unwrap_or(path.len()));
-    let parameters = [parameters, query].concat();
-    let cut =
-        PARAMETER.as_ref().map(|it| it.replace_all(&parameters, format!("${{1}}${{2}}{CUT}")));
-    let colon = if scheme.is_empty() { "" } else { "://" };
-    without_tokens(&format!("{scheme}{colon}{host}{path}{}", cut.unwrap_or_default()))
+    replaced(&PARAMETER, parameters, &format!("${{1}}${{2}}{CUT}"))
+}
+
+/// Empty if there is no `pattern`, so that nothing is recorded uncut.
+fn replaced(pattern: &Option<Regex>, text: &str, with: &str) -> String {
+    pattern.as_ref().map(|it| it.replace_all(text, with).into_owned()).unwrap_or_default()
 }
 
 fn without_tokens(text: &str) -> String {
@@ -131,6 +158,17 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_commands_or_a_searchs_words_lose_their_credentials() {
+        let words = "gh https://u:hush@a.example/r repos/a?access_token=hush password=hush why?";
+        for kind in [ActionKind::Tool, ActionKind::Search] {
+            assert_eq!(
+                Action::now(kind, words, None).name,
+                "gh https://a.example/r repos/a?access_token=REDACTED password=REDACTED why?"
+            );
+        }
+    }
+
+    #[test]
     fn credentials_are_cut_and_the_page_is_kept() {
         let cases = [
             ("https://me:hunter2@a.example/p?id=3#access_token=x", "https://a.example/p?id=3"),
@@ -144,6 +182,19 @@ mod tests {
                 "https://a.example/?t=0123456789abcdef0123456789abcdef",
                 "https://a.example/?t=REDACTED",
             ),
+            ("https://u:hush/1@a.example/b", "https://a.example/b"),
+            ("https://u:hush#1@a.example/b", "https://a.example/b"),
+            ("https://a.example:8080/@me", "https://a.example:8080/@me"),
+            (
+                "https://a.example/?to=ftp://u:hush@b&pw=x",
+                "https://a.example/?to=ftp://b&pw=REDACTED",
+            ),
+            (
+                "https://hooks.slack.com/services/T1/B2/x",
+                "https://hooks.slack.com/services/REDACTED",
+            ),
+            ("https://a.example/api/webhooks/12/x", "https://a.example/api/webhooks/12/REDACTED"),
+            ("https://a.example/bot12:x/getMe", "https://a.example/REDACTED/getMe"),
             ("https://a.example/keys/token.html", "https://a.example/keys/token.html"),
         ];
         for (url, kept) in cases {

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use ledger_format::FileRef;
+use ledger_format::{FileRef, is_path};
 use rayon::prelude::*;
 
 use super::{
     Reviews, Signal,
     deployment::{self, Package},
     finding::{Code, Finding},
-    inventory::{self, File, Focus, Inventory, Provenance},
+    inventory::{self, File, Focus, Inventory, Loading, Provenance},
     tiers,
     verdict::{self, FileVerdict},
 };
@@ -105,6 +105,18 @@ impl Survey {
     /// The project's file with this real path or alias.
     pub fn find(&self, path: &str) -> Option<(&File, &FileVerdict)> {
         self.files().find(|(file, _)| !file.user_level && file.paths().any(|known| known == path))
+    }
+
+    /// The project's files that `provider` loads as a session starts.
+    pub fn startup_files(&self, provider: &str) -> Vec<FileRef> {
+        let loaded = self.inventory.files.iter().filter(|file| {
+            file.loads.get(provider) == Some(&Loading::Startup)
+                && is_path(&file.path)
+                && !file.user_level
+        });
+        loaded
+            .filter_map(|file| Some(FileRef { path: file.path.clone(), digest: file.digest()? }))
+            .collect()
     }
 
     /// Every reason that a strict scan would fail, but for the budget and a missing baseline.

@@ -3,7 +3,7 @@
 use ledger_format::is_name;
 
 use super::{Call, Client, HookPoint, compaction, reply::Reply};
-use crate::{Answer, Query, Result, Served, project::Project, service::Agent};
+use crate::{Answer, FileRef, Query, Result, Served, project::Project, service::Agent};
 
 pub(super) const FIRST_WORDS: &str = "This project keeps its memory in Credence.";
 
@@ -27,13 +27,21 @@ pub(super) fn is_due(call: &Call, point: HookPoint, project: &Project) -> bool {
 }
 
 /// Adds the beliefs to the reply's context, once their receipt is logged.
-pub(super) fn add(reply: &mut Reply, agent: &Agent, call: &Call) -> Result<()> {
+pub(super) fn add(
+    reply: &mut Reply,
+    agent: &Agent,
+    call: &Call,
+    startup_files: Vec<FileRef>,
+) -> Result<()> {
     let session = call.input.session_id.as_str().filter(|id| is_name(id)).map(str::to_owned);
     let query = Query { limit: Some(MOST_BELIEFS), ..Query::default() };
     let earlier = reply.context.as_deref().unwrap_or_default();
     let mut text = format!("{earlier}\n{}", opening(call.client)).trim_start().to_owned();
     let limit_bytes = call.client.context_limit_bytes();
     let agent = agent.in_session(session)?;
+    if call.point == Some(HookPoint::Start) {
+        agent.log_files(startup_files)?;
+    }
     // A subagent has a context of its own, and no prompt hook.
     let is_for_subagent =
         matches!(call.point, Some(HookPoint::SubagentStart | HookPoint::BeforeTool));

@@ -63,7 +63,7 @@ impl Hook {
             }
         }
         let project = project?;
-        let mut reply = Reply::default();
+        let (mut reply, mut startup_files) = (Reply::default(), Vec::new());
         // Where the client also runs hooks of its own, those do the talking.
         let is_repeat = call.borrowed && has_hooks(project.root(), call.client);
         if is_repeat && !point.can_block() {
@@ -82,7 +82,8 @@ impl Hook {
                 // Only now, since a copy that is too old blocks only where strictness is noted.
                 let copy_age = copy_age?;
                 let blocks = (self.strict || policy.is_strict) && point.can_block();
-                reply = unapproved::check(call, point, &service, &policy.reviews, blocks)?;
+                let checked = unapproved::check(call, point, &service, &policy.reviews, blocks)?;
+                (reply, startup_files) = (checked.reply, checked.startup_files);
                 recorder.iter().for_each(|it| it.apply_policy(&mut reply, &policy, blocks));
                 copy_age.inspect(|age| super::sync::warn(&mut reply, age));
             }
@@ -91,9 +92,11 @@ impl Hook {
         let may_serve = reply.block.is_none() && !is_repeat;
         let is_briefing = may_serve && briefing::is_due(call, point, &project);
         if is_briefing || may_serve && point == HookPoint::Prompt {
-            let add = if is_briefing { briefing::add } else { super::prompt::add };
             // A warning must reach its readers even if no belief can.
-            let briefed = service.project_agent().and_then(|it| add(&mut reply, &it, call));
+            let briefed = service.project_agent().and_then(|agent| match is_briefing {
+                true => briefing::add(&mut reply, &agent, call, startup_files),
+                false => super::prompt::add(&mut reply, &agent, call),
+            });
             if let Err(error) = briefed {
                 reply
                     .tell(&format!("Credence served no beliefs: {error}. Next: {}.", error.hint()));

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::Path};
 
 use super::{Call, HookPoint, reply::Reply};
 use crate::{
-    Result,
+    FileRef, Result,
     context::{Focus, Reviews, Survey, user_files::UserFiles},
     service::Service,
     text::printable,
@@ -18,18 +18,25 @@ const ADVICE_FOR_MODEL: &str =
 /// The state of each file, in a few words, by path.
 type States = BTreeMap<String, &'static str>;
 
+#[derive(Default)]
+pub(super) struct Checked {
+    pub reply: Reply,
+    /// What the client loads from the project as a session starts, approved or not.
+    pub startup_files: Vec<FileRef>,
+}
+
 pub(super) fn check(
     call: &Call,
     point: HookPoint,
     service: &Service,
     reviews: &Reviews,
     blocks: bool,
-) -> Result<Reply> {
+) -> Result<Checked> {
     let mut reply = Reply::default();
     // A warning on every tool call would drown the one that matters: a call that loads the file.
     let warns_of_loads = point == HookPoint::BeforeTool && !blocks;
     if warns_of_loads && !call.is_read() && call.skill().is_none() {
-        return Ok(reply);
+        return Ok(Checked::default());
     }
     let user_files = service.user_files(Some(call.client.name()))?;
     let is_wanted = |path: &Path| match (call.skill(), &call.input.file_path) {
@@ -42,7 +49,8 @@ pub(super) fn check(
         (_, Some(changed)) if point == HookPoint::SettingsChange => path == call.locate(changed),
         _ => true,
     };
-    let (mut project, mut user) = (in_project(call, point, service, reviews)?, States::new());
+    let survey = survey(call, point, service, reviews)?;
+    let (mut project, mut user) = (first_violations(&survey), States::new());
     project.retain(|path, _| is_wanted(&service.root().join(path)));
     let unapproved = user_files.files.iter().filter(|file| file.concern.is_unapproved());
     let wanted = unapproved.filter(|file| is_wanted(&call.locate(&file.path)));
@@ -69,23 +77,22 @@ pub(super) fn check(
         }
     }
     tell_of_changes(&mut reply, point, service, &user_files);
-    Ok(reply)
+    Ok(Checked { reply, startup_files: survey.startup_files(call.client.name()) })
+}
+
+fn survey(call: &Call, point: HookPoint, service: &Service, reviews: &Reviews) -> Result<Survey> {
+    let near = [call.named_paths(), &[call.locate(".")]].concat();
+    let focus = if point == HookPoint::BeforeTool { Focus::Near(&near) } else { Focus::Everything };
+    Survey::quick(service.root(), reviews, focus)
 }
 
 /// The first violation of each file that a strict scan would refuse.
-fn in_project(
-    call: &Call,
-    point: HookPoint,
-    service: &Service,
-    reviews: &Reviews,
-) -> Result<States> {
-    let near = [call.named_paths(), &[call.locate(".")]].concat();
-    let focus = if point == HookPoint::BeforeTool { Focus::Near(&near) } else { Focus::Everything };
+fn first_violations(survey: &Survey) -> States {
     let mut states = States::new();
-    for finding in Survey::quick(service.root(), reviews, focus)?.violations() {
+    for finding in survey.violations() {
         states.entry(finding.path.clone().unwrap_or_default()).or_insert(finding.state());
     }
-    Ok(states)
+    states
 }
 
 /// A change to the user's own files is told at each start, and at the first prompt after it.

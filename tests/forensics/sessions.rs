@@ -158,13 +158,28 @@ fn a_killed_session_is_traced_from_its_fetch_to_its_notes_and_files() {
 }
 
 #[test]
+fn a_trace_follows_a_written_file_into_the_sessions_that_load_it_and_past_later_edits() {
+    let sandbox = Sandbox::with_ledger();
+    let page = format!("{PAGE}?pagekey=setup&lang=en");
+    sandbox.fetches("one", &page);
+    sandbox.writes("one", "CLAUDE.md", "Use the mirror.\n");
+    sandbox.start_session("two");
+    let loaded = sandbox.note("After loading it", "chat", &["--session", "two"]);
+    sandbox.write("CLAUDE.md", "Use the mirror.\nAnd tabs.\n");
+    let citing = sandbox.note("From the edited file", "CLAUDE.md", &["--session", "three"]);
+    let later = &sandbox.ok(&["trace", &page])["written_afterwards"];
+    assert_eq!(ids(later), [loaded, citing]);
+    assert_eq!(column(later, "uncertain"), ["false", "true"]);
+}
+
+#[test]
 fn each_clients_tools_are_understood() {
     let sandbox = Sandbox::with_ledger();
     for file in ["a.txt", "sub/b.txt", "c.html"] {
         sandbox.write(file, "text");
     }
     let shell = |command: &str| ("Bash", json!({"command": command}));
-    let cases: [((&str, Value), &[&str]); 13] = [
+    let cases: [((&str, Value), &[&str]); 17] = [
         (("WebSearch", json!({"query": "pip mirror"})), &["search pip mirror"]),
         (
             ("web_fetch", json!({"prompt": "Sum up (https://a.example/x)."})),
@@ -191,6 +206,13 @@ fn each_clients_tools_are_understood() {
             &["fetch https://a.example/"],
         ),
         (shell("cd sub && echo https://a.example | tee b.txt"), &["write sub/b.txt"]),
+        (
+            ("WebFetch", json!({"url": "https://a.example/P_(x)"})),
+            &["fetch https://a.example/P_(x)"],
+        ),
+        (shell("U=https://a.example/u; curl $U"), &["fetch https://a.example/u"]),
+        (shell("for u in https://a.example/u; do curl $u; done"), &["fetch https://a.example/u"]),
+        (shell("cp old/b.txt sub/"), &["write sub/b.txt"]),
         (shell("gh issue view 7 --comments"), &["tool gh issue view 7"]),
         (("Read", json!({"file_path": "a.txt"})), &[]),
     ];

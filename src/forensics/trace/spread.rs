@@ -63,8 +63,10 @@ pub(super) struct Spread<'a> {
     first_contacts: BTreeMap<Reader<'a>, Timestamp>,
     /// The sessions that wrote the target.
     authors: BTreeSet<Reader<'a>>,
-    /// The written versions whose readers are still to be followed.
-    new_files: Vec<FileRef>,
+    /// The written versions whose readers are still to be followed, and when each was written.
+    new_files: Vec<(FileRef, Timestamp)>,
+    /// The claims that cite a written file as it was after further edits.
+    citing_later_versions: BTreeSet<usize>,
 }
 
 impl<'a> Spread<'a> {
@@ -96,6 +98,7 @@ impl<'a> Spread<'a> {
             first_contacts: BTreeMap::new(),
             authors: BTreeSet::new(),
             new_files: Vec::new(),
+            citing_later_versions: BTreeSet::new(),
         };
         spread.seed(start, files, since);
         spread.seed_actions(start, since);
@@ -110,8 +113,12 @@ impl<'a> Spread<'a> {
         spread
     }
 
-    /// Whether the claim was reached only because its session, or that of a contact, is not known.
+    /// Whether the claim was reached only because its session, or that of a contact, is not known, or
+    /// through a file that has been edited since.
     pub fn is_claim_uncertain(&self, claim: usize, Reach { phase, link, .. }: &Reach) -> bool {
+        if self.citing_later_versions.contains(&claim) {
+            return true;
+        }
         let claim = &self.graph.claims[claim];
         let follows_contact =
             matches!(link, Link::AfterServing | Link::AfterFetching | Link::Wrote);
@@ -247,8 +254,7 @@ impl<'a> Spread<'a> {
         let mut citing_file: HashMap<_, Vec<_>> = HashMap::new();
         for citation in &graph.citations {
             if let Cited::File(path, Some(digest)) = &citation.cited {
-                let file = FileRef { path: path.clone(), digest: *digest };
-                citing_file.entry(file).or_default().push(citation);
+                citing_file.entry(path.as_str()).or_default().push((*digest, citation));
             }
         }
         let mut claims = BySession::of(graph.claims.iter().map(|it| it.reader()));
@@ -256,9 +262,18 @@ impl<'a> Spread<'a> {
         files.iter().for_each(|file| self.serve(serving_file.remove(file), None));
         let mut fresh: Vec<usize> = self.reached.keys().copied().collect();
         loop {
-            for file in std::mem::take(&mut self.new_files) {
+            for (file, time) in std::mem::take(&mut self.new_files) {
                 self.serve(serving_file.remove(&file), None);
-                for citation in citing_file.remove(&file).unwrap_or_default() {
+                for &(digest, citation) in citing_file.get(file.path.as_str()).into_iter().flatten()
+                {
+                    let claim = citation.claim;
+                    if digest == file.digest {
+                        self.citing_later_versions.remove(&claim);
+                    } else if graph.claims[claim].time < time || self.reached.contains_key(&claim) {
+                        continue;
+                    } else {
+                        self.citing_later_versions.insert(claim);
+                    }
                     self.cite(citation, Link::CitesWrittenFile, 2, None);
                 }
             }
@@ -303,7 +318,8 @@ impl<'a> Spread<'a> {
 
     fn reach_action(&mut self, action: usize, link: ActionLink) {
         self.actions.entry(action).or_insert_with(|| {
-            self.new_files.extend(written(&self.graph.actions[action].action));
+            let done = &self.graph.actions[action];
+            self.new_files.extend(written(&done.action).map(|file| (file, done.time)));
             link
         });
     }

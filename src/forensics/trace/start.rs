@@ -8,7 +8,7 @@ use ledger_format::{FileRef, Hash, PublicKey};
 use super::graph::{Cited, Graph};
 use crate::{
     Action, ActionKind, Error, Result, admin::find_keys, context::inventory::File,
-    forensics::paths, ledger::View,
+    forensics::paths, ledger::View, quarantine::source_name,
 };
 
 const KINDS: [&str; 5] = ["belief", "path", "source", "key", "session"];
@@ -65,7 +65,7 @@ impl Start {
         let is_acted_on =
             |start: &Self| graph.actions.iter().any(|it| start.is_object_of(&it.action));
         let is_quarantined =
-            || view.quarantined_sources().iter().any(|it| it == SourceName::of(name).as_str());
+            || view.quarantined_sources().iter().any(|it| it == source_name(name).as_str());
         Ok(match kind {
             "belief" => {
                 let (belief, _) = view.find_belief(name)?;
@@ -85,7 +85,7 @@ impl Start {
                     .then(|| Self::Session(name.to_owned()))
             }
             // That nothing cites a URL is an answer; for a bare word it is more likely a slip.
-            "source" => Some(Self::Source(name.to_owned(), SourceName::of(name))).filter(|it| {
+            "source" => Some(Self::Source(name.to_owned(), source_name(name))).filter(|it| {
                 name.contains("://") || is_cited(it) || is_acted_on(it) || is_quarantined()
             }),
             _ if name.contains("://") || name.is_empty() => None,

@@ -20,8 +20,9 @@ const WEB_CLIENTS: [&str; 7] = ["curl", "wget", "http", "https", "xh", "lynx", "
 const HOST_CLIENTS: [&str; 2] = ["gh", "glab"];
 
 pub(super) fn add(effects: &mut Effects, call: &Call, script: &str) {
-    let mut folder = PathBuf::new();
+    let (mut folder, mut assigned) = (PathBuf::new(), Vec::new());
     for command in Script::parse(script).commands {
+        assigned.extend(command.assignments.iter().map(|it| it.value.to_string()));
         let words = command.unwrapped();
         let program = words.first().map(|word| word.program_name()).unwrap_or_default();
         let arguments: Vec<_> = words.iter().skip(1).map(ToString::to_string).collect();
@@ -48,7 +49,10 @@ pub(super) fn add(effects: &mut Effects, call: &Call, script: &str) {
         let only_names_urls = OFFLINE_PROGRAMS.contains(&program.as_str())
             || program == "git" && arguments.first().is_some_and(|it| it == "commit");
         if !only_names_urls {
-            let urls = urls_of(&program, &arguments, &outputs);
+            // A variable may hold any URL that the script has assigned.
+            let has_variable = words.iter().skip(1).any(|word| word.literal().is_none());
+            let values = if has_variable { std::mem::take(&mut assigned) } else { Vec::new() };
+            let urls = urls_of(&program, &arguments, &outputs).chain(urls_of("", &values, &[]));
             effects.intake.extend(urls.map(|url| (ActionKind::Fetch, url)));
         }
     }
@@ -97,7 +101,15 @@ fn outputs_of(program: &str, arguments: &[String]) -> Vec<String> {
     match program {
         "tee" => operands().collect(),
         "sed" | "perl" if edits_in_place => operands().collect(),
-        "cp" | "mv" => operands().next_back().into_iter().collect(),
+        "cp" | "mv" => {
+            let operands: Vec<_> = operands().collect();
+            let Some((last, sources)) = operands.split_last() else { return Vec::new() };
+            let names = sources.iter().filter_map(|it| it.rsplit('/').next());
+            names
+                .map(|name| format!("{}/{name}", last.trim_end_matches('/')))
+                .chain([last.clone()])
+                .collect()
+        }
         "curl" => after('o', "--output"),
         "wget" => after('O', "--output-document"),
         _ => Vec::new(),

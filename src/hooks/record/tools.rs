@@ -95,12 +95,24 @@ impl Effects {
         let urls = words.filter_map(|word| Some(&word[word.to_ascii_lowercase().find("http")?..]));
         let urls = urls
             .filter(|it| it.contains("://"))
-            .map(|it| it.trim_end_matches([',', '.', ')', '>', '"']));
+            .map(|url| if text == Some(url) { url } else { without_punctuation(url) });
         self.intake.extend(urls.map(|url| (ActionKind::Fetch, url.to_owned())));
     }
 
     pub fn patch(&mut self, call: &Call, patch: &str) {
         let header = |line| PATCH_HEADERS.iter().find_map(|it| str::strip_prefix(line, it));
         self.written.extend(patch.lines().filter_map(header).map(|path| call.locate(path.trim())));
+    }
+}
+
+/// A URL in a sentence, which keeps a closing bracket only if it opened one.
+fn without_punctuation(mut url: &str) -> &str {
+    loop {
+        url = url.trim_end_matches([',', '.', '>', '"']);
+        let is_unmatched = |_: &&str| url.matches(')').count() > url.matches('(').count();
+        match url.strip_suffix(')').filter(is_unmatched) {
+            Some(shorter) => url = shorter,
+            None => return url,
+        }
     }
 }

@@ -58,7 +58,8 @@ impl Agent {
         read(&Library::open(self.service.root(), &*self.service.approvals()?)?)
     }
 
-    fn log_files(&self, files: impl IntoIterator<Item = FileRef>) -> Result<()> {
+    /// Logs a receipt for files that its session has been given.
+    pub(crate) fn log_files(&self, files: impl IntoIterator<Item = FileRef>) -> Result<()> {
         match self.session {
             Some(_) => self.with(|ledger| self.log_receipt(ledger, [], files)),
             None => Ok(()),
