@@ -91,14 +91,15 @@ fn scope_of(scope: &Value) -> Scope {
 fn recall_case(beliefs: &[&Value], policy: &Value, scope: &Value) -> (Answer, Value) {
     let mut team = Team::new();
     let max_age = policy["freshness_max_age"].as_str();
-    team.set_policy(&toml::to_string(&json!({"context_policies": {"default": {
+    let mut terms = json!({"context_policies": {"default": {
         "truth": policy["allowed_truth_statuses"], "retrieval": policy["allowed_retrieval_statuses"],
         "security": policy["allowed_security_statuses"], "max_sensitivity": policy["sensitivity_ceiling"],
         "max_age": max_age.unwrap_or("never"), "contradictions": policy["include_contradictions"],
         "uncertainties": policy["include_uncertainties"],
         "user_asserted_takes_priority": policy["user_asserted_takes_priority"],
         "policy_asserted_takes_priority": policy["policy_asserted_takes_priority"],
-    }}})).unwrap());
+    }}});
+    team.set_policy(&toml::to_string(&terms).unwrap());
     let max_age_days = max_age.map(|age| {
         age.trim_matches(char::is_alphabetic).parse::<i64>().unwrap()
             / if age.ends_with('H') { 24 } else { 1 }
@@ -124,6 +125,8 @@ fn recall_case(beliefs: &[&Value], policy: &Value, scope: &Value) -> (Answer, Va
             claim.expires = Some(Timestamp(0));
         }
         let id = team.remember(author.map_or(Agent, |it| it.1), &claim);
+        terms["probes"] = json!([{"belief": id, "command": ["true"]}]);
+        team.set_policy(&toml::to_string(&terms).unwrap());
         team.cite(Probe, &id, Citation::new(Quality::ToolResult, "ci"));
         for axis in Axis::ALL {
             team.drive(

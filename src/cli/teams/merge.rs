@@ -2,10 +2,11 @@
 
 use std::{
     fs::File,
-    io,
+    io::{self, BufRead, BufReader, Read, Write},
     path::{Path, PathBuf},
 };
 
+use ledger_format::MAX_LINE_BYTES;
 use tempfile::NamedTempFile;
 
 use super::{report, with_merge_key};
@@ -33,8 +34,17 @@ pub(super) fn run(Arguments { file }: Arguments, session: &Session) -> Result<Ou
 
 fn spool(pipe: &Path) -> Result<NamedTempFile> {
     let copy = || {
-        let mut copy = NamedTempFile::new()?;
-        io::copy(&mut File::open(pipe)?, &mut copy).map(|_| copy)
+        let (mut input, mut copy) = (BufReader::new(File::open(pipe)?), NamedTempFile::new()?);
+        let mut line = Vec::new();
+        // A line past the limit ends the copy, and is refused when that is read.
+        while line.last().is_none_or(|last| *last == b'\n') {
+            line.clear();
+            if input.by_ref().take(MAX_LINE_BYTES as u64 + 3).read_until(b'\n', &mut line)? == 0 {
+                break;
+            }
+            copy.write_all(&line)?;
+        }
+        io::Result::Ok(copy)
     };
     copy().map_err(|cause| crate::Error::unreadable(pipe, cause))
 }
