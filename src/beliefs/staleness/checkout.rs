@@ -15,6 +15,7 @@ pub(crate) struct Checkout {
     /// Where copies of cited versions, and their new paths, are kept.
     cache: Option<PathBuf>,
     renames: Renames,
+    is_for_recall: bool,
 }
 
 #[derive(Default)]
@@ -37,7 +38,12 @@ impl Checkout {
     pub fn at(root: &Path) -> Self {
         let store = Project::find(root).and_then(|project| project.existing_store());
         let cache = store.ok().map(|(_, store)| earlier::cache_in(&store));
-        Self { root: root.to_owned(), cache, renames: Renames::default() }
+        Self { root: root.to_owned(), cache, renames: Renames::default(), is_for_recall: false }
+    }
+
+    /// It does not ask git again for a version that git lacked a moment ago.
+    pub fn for_recall(root: &Path) -> Self {
+        Self { is_for_recall: true, ..Self::at(root) }
     }
 
     pub fn compare(&self, citations: &[WatchedCitation]) -> Comparison {
@@ -68,8 +74,9 @@ impl Checkout {
             return Ok(());
         }
         let cache = self.cache.as_deref();
-        let earlier =
-            digest.and_then(|it| earlier::find(&self.root, cache, path, it, file.as_ref()));
+        let earlier = digest.and_then(|it| {
+            earlier::find(&self.root, cache, path, it, file.as_ref(), self.is_for_recall)
+        });
         let mut renamed_to = None;
         if let (None, Some(digest)) = (&file, digest) {
             renamed_to = self.renames.follow(&self.root, cache, path, digest, earlier.as_deref());

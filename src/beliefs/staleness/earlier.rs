@@ -4,6 +4,7 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    time::Duration,
 };
 
 use ledger_format::Hash;
@@ -21,6 +22,9 @@ pub(super) const MAX_COMPARED_BYTES: usize = 1 << 20;
 
 /// How many of the commits that changed a file are searched.
 const MAX_COMMITS: &str = "--max-count=30";
+
+/// How long a read takes it that git still lacks a version.
+const SEARCH_AGAIN_AFTER: Duration = Duration::from_secs(600);
 
 pub(super) fn cache_in(store: &Folder) -> PathBuf {
     store.derived().join("cited")
@@ -41,12 +45,26 @@ pub(super) fn find(
     path: &str,
     digest: Hash,
     now: Option<&CitedFile>,
+    trusts_last_search: bool,
 ) -> Option<String> {
     let is_cited = |bytes: &Vec<u8>| Hash(text::digest(bytes)) == digest;
     let copy = cache.and_then(|cache| fs::read(cache.join(digest.to_string())).ok());
+    let from_git = || {
+        let missed = cache.map(|cache| (cache, cache.join(format!("{digest}.missed"))));
+        let age =
+            missed.as_ref().and_then(|(_, it)| it.metadata().ok()?.modified().ok()?.elapsed().ok());
+        if trusts_last_search && age.is_some_and(|age| age < SEARCH_AGAIN_AFTER) {
+            return None;
+        }
+        let found = committed_versions(root, path).find(is_cited);
+        if let Some((cache, note)) = missed.filter(|_| found.is_none()) {
+            _ = durable::make_folder(cache).map(|()| fs::write(note, "\n"));
+        }
+        found
+    };
     let bytes = copy.filter(is_cited).or_else(|| {
         let appended_to = now.and_then(CitedFile::text).and_then(|text| start_of(text, digest));
-        let bytes = appended_to.or_else(|| committed_versions(root, path).find(is_cited))?;
+        let bytes = appended_to.or_else(from_git)?;
         cache.iter().for_each(|cache| write_copy(cache, path, &bytes));
         Some(bytes)
     })?;

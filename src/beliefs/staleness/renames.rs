@@ -1,9 +1,10 @@
 //! Finds where a cited file has gone, by its content, so that `mv` is followed as `git mv` is.
 
 use std::{
-    cell::OnceCell,
-    collections::HashSet,
+    cell::{OnceCell, RefCell},
+    collections::{HashMap, HashSet},
     fs,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     path::{Path, PathBuf},
 };
 
@@ -22,6 +23,16 @@ const MIN_SHARE_KEPT: f32 = 0.5;
 pub(super) struct Renames {
     /// The files that git does not ignore, each with its size. Listed when first needed.
     files: OnceCell<Vec<(PathBuf, u64)>>,
+    /// Each file is read once, however many cited files are gone.
+    read: RefCell<HashMap<PathBuf, Option<Candidate>>>,
+}
+
+struct Candidate {
+    /// From the root.
+    path: String,
+    digest: Hash,
+    /// The hashes of its distinct lines. Worked out when first needed.
+    lines: OnceCell<HashSet<u64>>,
 }
 
 impl Renames {
@@ -34,18 +45,20 @@ impl Renames {
         digest: Hash,
         earlier: Option<&str>,
     ) -> Option<String> {
-        let lines: HashSet<_> = earlier.map(distinct_lines).unwrap_or_default();
+        let lines = earlier.map(distinct_lines).unwrap_or_default();
         let rated = |file: &Path| {
-            let path = relative_path(root, file).filter(|_| file.is_file())?;
-            let bytes = text::read_bytes(file, MAX_COMPARED_BYTES as u64).ok()?;
-            let share = if Hash(text::digest(&bytes)) == digest && !bytes.is_empty() {
+            let mut read = self.read.borrow_mut();
+            let entry = read.entry(file.to_owned()).or_insert_with(|| Candidate::of(root, file));
+            let candidate = entry.as_ref()?;
+            let share = if candidate.digest == digest {
                 f32::INFINITY
+            } else if lines.is_empty() {
+                return None;
             } else {
-                let text = text::decode(&bytes)?;
-                let others = distinct_lines(&text);
-                lines.intersection(&others).count() as f32 / lines.len().max(others.len()) as f32
+                let others = candidate.lines.get_or_init(|| lines_of(file).unwrap_or_default());
+                lines.intersection(others).count() as f32 / lines.len().max(others.len()) as f32
             };
-            (share >= MIN_SHARE_KEPT).then_some((share, path))
+            (share >= MIN_SHARE_KEPT).then(|| (share, candidate.path.clone()))
         };
         let note = cache.map(|cache| cache.join(format!("{digest}.moved")));
         let noted = note.as_ref().and_then(|note| fs::read_to_string(note).ok());
@@ -73,6 +86,20 @@ impl Renames {
     }
 }
 
+impl Candidate {
+    fn of(root: &Path, file: &Path) -> Option<Self> {
+        let path = relative_path(root, file).filter(|_| file.is_file())?;
+        let bytes =
+            text::read_bytes(file, MAX_COMPARED_BYTES as u64).ok().filter(|it| !it.is_empty())?;
+        Some(Self { path, digest: Hash(text::digest(&bytes)), lines: OnceCell::new() })
+    }
+}
+
+fn lines_of(file: &Path) -> Option<HashSet<u64>> {
+    let bytes = text::read_bytes(file, MAX_COMPARED_BYTES as u64).ok()?;
+    Some(distinct_lines(&text::decode(&bytes)?))
+}
+
 fn list(root: &Path) -> Vec<(PathBuf, u64)> {
     let mut walk = ignore::WalkBuilder::new(root);
     walk.hidden(false).filter_entry(|it| it.file_name() != ".git" && it.file_name() != ".credence");
@@ -84,6 +111,7 @@ fn list(root: &Path) -> Vec<(PathBuf, u64)> {
 }
 
 /// Without those, such as a lone brace, that any file has.
-fn distinct_lines(text: &str) -> HashSet<&str> {
-    text.lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric)).collect()
+fn distinct_lines(text: &str) -> HashSet<u64> {
+    let lines = text.lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric));
+    lines.map(|line| BuildHasherDefault::<DefaultHasher>::default().hash_one(line)).collect()
 }

@@ -68,7 +68,7 @@ impl Agent {
             Attempt::Served(answer) => return Ok(answer),
             Attempt::CitesFiles(answer, citations) => (answer, citations),
         };
-        let changes = Checkout::at(self.service.root()).compare(&citations).changes;
+        let changes = Checkout::for_recall(self.service.root()).compare(&citations).changes;
         query.overtaken = changes.iter().map(|change| change.belief_id).collect();
         self.with_open(|open| {
             // The mark of staleness counts against the budget, and a new event may be a quarantine.
