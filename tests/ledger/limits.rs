@@ -359,7 +359,7 @@ fn tasks() {
         (verify, query("$[?".to_owned() + &"(".repeat(100_000), deep()), 0, "1024 bytes"),
         (verify, query("$[?match(@, 'a')]".into(), deep()), 0, "regular expression"),
         (verify, query("$".into(), list(MIB)), 0, "1000000 JSON values"),
-        (verify, symbol(Text("x".repeat(5 * MIB))), 0, "4194304"),
+        (verify, symbol(Text("a".repeat(5 * MIB))), 0, "4194304"),
         (verify, symbol(Text(nested("function a(){", "}", 10_000))), 1, "no such symbol"),
         (verify, symbol(Text("[".repeat(4 * MIB - 1) + "a")), 0, "1500000 steps"),
     ]);

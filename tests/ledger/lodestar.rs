@@ -99,6 +99,7 @@ fn recall_case(beliefs: &[&Value], policy: &Value, scope: &Value) -> (Answer, Va
         "user_asserted_takes_priority": policy["user_asserted_takes_priority"],
         "policy_asserted_takes_priority": policy["policy_asserted_takes_priority"],
     }}});
+    terms["may_lower"] = json!(["probe", "policy", "sentinel", "system"]);
     team.set_policy(&toml::to_string(&terms).unwrap());
     let max_age_days = max_age.map(|age| {
         age.trim_matches(char::is_alphabetic).parse::<i64>().unwrap()
@@ -128,7 +129,8 @@ fn recall_case(beliefs: &[&Value], policy: &Value, scope: &Value) -> (Answer, Va
         terms["probes"] = json!([{"belief": id, "command": ["true"]}]);
         team.set_policy(&toml::to_string(&terms).unwrap());
         team.cite(Probe, &id, Citation::new(Quality::ToolResult, "ci"));
-        for axis in Axis::ALL {
+        // A probe may not release what a reviewer has lowered, so retrieval comes first.
+        for axis in &[Axis::Retrieval, Axis::Truth, Axis::Security, Axis::Freshness] {
             team.drive(
                 &id,
                 Status::parse(*axis, &text(&belief[format!("{axis}_status")])).unwrap(),
