@@ -24,7 +24,7 @@ use crate::{
 };
 
 /// A file that is yet to be searched for names.
-struct Reading {
+struct UnsearchedFile {
     position: usize,
     /// As its client opens it.
     path: String,
@@ -40,7 +40,7 @@ struct Reading {
 impl Gathering<'_> {
     pub(super) fn follow_names(&mut self, routes: &[(&Route, usize)], paths: &Paths) {
         let mut readings: VecDeque<_> =
-            routes.iter().map(|&(route, at)| Reading::of(route, at)).collect();
+            routes.iter().map(|&(route, at)| UnsearchedFile::of(route, at)).collect();
         let mut done = HashSet::new();
         while let Some(reading) = readings.pop_front() {
             let readers: Vec<_> = reading.readers.iter().map(|reader| reader.id).collect();
@@ -65,7 +65,7 @@ impl Gathering<'_> {
         }
     }
 
-    fn read(&mut self, reading: &Reading, paths: &Paths) -> References {
+    fn read(&mut self, reading: &UnsearchedFile, paths: &Paths) -> References {
         let file = &self.inventory.files[reading.position];
         let folder = parent(&reading.path);
         let folders: Vec<&str> = reading
@@ -93,7 +93,7 @@ impl Gathering<'_> {
         lookup.found
     }
 
-    fn read_settings(&mut self, reading: &Reading, lookup: &mut Lookup) {
+    fn read_settings(&mut self, reading: &UnsearchedFile, lookup: &mut Lookup) {
         let file = &self.inventory.files[reading.position];
         let source = SettingsFile {
             path: &reading.path,
@@ -136,7 +136,7 @@ impl Gathering<'_> {
     }
 
     /// Adds a named file to the inventory, and says how it is to be read in turn.
-    fn take_in(&mut self, named: Named, by: &Reading) -> Option<Reading> {
+    fn take_in(&mut self, named: Named, by: &UnsearchedFile) -> Option<UnsearchedFile> {
         let Named { target, kind, at_startup, usage } = named;
         let path = target.0.clone();
         let is_environment = kind != Kind::Import && environment::is_environment_file(&path);
@@ -172,11 +172,11 @@ impl Gathering<'_> {
                 && file.text().is_some_and(|text| sources::is_shell_script(&path, &text, usage));
         }
         let (readers, projects) = (by.readers.clone(), by.projects.clone());
-        Some(Reading { position, path, kind, usage, readers, projects, is_placed: false })
+        Some(UnsearchedFile { position, path, kind, usage, readers, projects, is_placed: false })
     }
 }
 
-impl Reading {
+impl UnsearchedFile {
     fn of(route: &Route, position: usize) -> Self {
         let (path, kind) = (route.path.clone(), route.place.kind);
         let usage = match kind {

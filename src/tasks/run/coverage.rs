@@ -8,7 +8,7 @@ use crate::{
         filter::{Tally, Window},
         quote::{counted, shorten},
         sources::{Form, LINE_LIMIT_BYTES, Source},
-        workers::{Job, Reading},
+        workers::{Job, ReadOutcome},
     },
     text::glob,
 };
@@ -17,12 +17,12 @@ use crate::{
 pub(super) fn scanned(
     job: Job<'_>,
     labels: &[String],
-    readings: &[Option<Reading>],
+    readings: &[Option<ReadOutcome>],
     method: &str,
 ) -> Vec<Scanned> {
     let by_input = job.spec.map_reduce.strategy == Strategy::ByInput;
     let read: Vec<_> = read(job, readings).collect();
-    let entry = |files: &[(&Source, &Reading)]| {
+    let entry = |files: &[(&Source, &ReadOutcome)]| {
         let (first, tally) = (files[0].0, total(files.iter().copied()));
         let share = if files.iter().all(|(_, reading)| reading.whole) { "all" } else { "part:" };
         let amount = match (&first.form, files.len()) {
@@ -50,9 +50,9 @@ pub(super) fn scanned(
 }
 
 /// A gap for each thing that had to be covered and was not.
-pub(super) fn unmet(job: Job<'_>, readings: &[Option<Reading>]) -> Vec<String> {
+pub(super) fn unmet(job: Job<'_>, readings: &[Option<ReadOutcome>]) -> Vec<String> {
     let mut gaps = Vec::new();
-    for (Source { name, .. }, Reading { tally, .. }) in read(job, readings) {
+    for (Source { name, .. }, ReadOutcome { tally, .. }) in read(job, readings) {
         if tally.cut_lines > 0 {
             gaps.push(format!(
                 "{name}: {} read only up to {LINE_LIMIT_BYTES} bytes",
@@ -114,15 +114,15 @@ pub(super) fn unmet(job: Job<'_>, readings: &[Option<Reading>]) -> Vec<String> {
 
 fn read<'a>(
     job: Job<'a>,
-    readings: &'a [Option<Reading>],
-) -> impl Iterator<Item = (&'a Source, &'a Reading)> {
+    readings: &'a [Option<ReadOutcome>],
+) -> impl Iterator<Item = (&'a Source, &'a ReadOutcome)> {
     job.sources
         .iter()
         .zip(readings)
         .filter_map(|(source, reading)| Some((source, reading.as_ref()?)))
 }
 
-fn total<'a>(files: impl Iterator<Item = (&'a Source, &'a Reading)>) -> Tally {
+fn total<'a>(files: impl Iterator<Item = (&'a Source, &'a ReadOutcome)>) -> Tally {
     let mut total = Tally::default();
     files.for_each(|(_, reading)| total.add(&reading.tally));
     total

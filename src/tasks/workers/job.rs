@@ -30,7 +30,7 @@ pub(in crate::tasks) struct WorkerOutput {
     /// The most telling first.
     pub findings: Vec<FoundClaim>,
     /// For each source, what was read of it, if anything.
-    pub readings: Vec<Option<Reading>>,
+    pub readings: Vec<Option<ReadOutcome>>,
     pub gaps: Vec<String>,
     /// Findings too far down the ranking to be written out.
     pub passed_over: usize,
@@ -48,7 +48,7 @@ pub(in crate::tasks) struct FoundClaim {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(in crate::tasks) struct Reading {
+pub(in crate::tasks) struct ReadOutcome {
     pub tally: Tally,
     pub whole: bool,
 }

@@ -13,7 +13,7 @@ mod shards;
 
 pub use config::Workers;
 pub(super) use external::External;
-pub(super) use job::{FoundClaim, Job, Reading, WorkerOutput};
+pub(super) use job::{FoundClaim, Job, ReadOutcome, WorkerOutput};
 pub(crate) use recipe::Recipe;
 pub(super) use reply::Reply;
 pub(super) use request::Request;

@@ -4,7 +4,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 
 use super::{
     External,
-    job::{Job, Part, Reading, WorkerOutput, broke_off, in_parallel},
+    job::{Job, Part, ReadOutcome, WorkerOutput, broke_off, in_parallel},
     reply::{self, Accepted},
 };
 use crate::{
@@ -91,7 +91,7 @@ pub(super) fn read(worker: &External, job: Job<'_>) -> WorkerOutput {
     }
     // A sound source with no tally is an empty file.
     let reading = |(tally, whole): (Option<Tally>, bool)| {
-        (whole || tally.is_some()).then(|| Reading { tally: tally.unwrap_or_default(), whole })
+        (whole || tally.is_some()).then(|| ReadOutcome { tally: tally.unwrap_or_default(), whole })
     };
     output.readings = tallies.into_iter().zip(sound).map(reading).collect();
     output.findings.sort_by(|one, other| other.claim.confidence.total_cmp(&one.claim.confidence));

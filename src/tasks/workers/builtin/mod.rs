@@ -7,7 +7,7 @@ use std::{cmp::Reverse, collections::HashSet};
 
 use clusters::{Cluster, Table};
 
-use super::job::{FoundClaim, Job, Reading, WorkerOutput, broke_off, in_parallel};
+use super::job::{FoundClaim, Job, ReadOutcome, WorkerOutput, broke_off, in_parallel};
 use crate::tasks::{
     documents::{Claim, TaskSpec},
     filter::append_template,
@@ -36,7 +36,7 @@ struct Candidate {
 struct Scan {
     candidates: Vec<Candidate>,
     clusters: usize,
-    reading: Reading,
+    reading: ReadOutcome,
     gaps: Vec<String>,
 }
 
@@ -92,7 +92,7 @@ fn scan(job: Job<'_>, index: usize) -> Result<Scan, String> {
         Some(cause) => gaps.push(broke_off(source, table.tally.lines, cause)),
         None => {}
     }
-    let reading = Reading { tally: table.tally, whole: table.failure.is_none() };
+    let reading = ReadOutcome { tally: table.tally, whole: table.failure.is_none() };
     Ok(Scan { candidates: best, clusters, reading, gaps })
 }
 
