@@ -33,7 +33,7 @@ await withPage(file, async (page) => {
   await page.click("#detail .entry");
   assert.match((await page.textContent("#detail .notice")) ?? "", /broke a rule/);
   await page.click("#list >> text=Session tuesday");
-  assert.deepEqual((await texts(page, "#detail .title")).slice(1, 3).sort(), [markup, source]);
+  assert.deepEqual((await texts(page, "#detail .title")).slice(1, 4).sort(), [markup, "CLAUDE.md", source]);
   await page.click("#list >> text=CLAUDE.md");
   assert.ok((await texts(page, "#detail .title")).includes(`\`CLAUDE.md\`: ${markup}`), "a file's history gives reasons");
 
