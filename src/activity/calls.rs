@@ -84,7 +84,7 @@ impl Calls {
 }
 
 fn is_expired(note: &fs::DirEntry) -> bool {
-    let age = note.metadata().and_then(|it| it.modified()).ok().and_then(|it| it.elapsed().ok());
+    let age = crate::time::file_age(note.metadata());
     age.is_some_and(|age| age > NOTE_LIFETIME)
 }
 

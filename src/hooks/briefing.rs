@@ -1,7 +1,5 @@
 //! What an agent is told when its session starts: the approved beliefs, as far as they fit.
 
-use ledger_format::is_name;
-
 use super::{Call, Client, HookPoint, compaction, reply::Reply};
 use crate::{Answer, FileRef, Query, Result, Served, project::Project, service::Agent};
 
@@ -33,7 +31,7 @@ pub(super) fn add(
     call: &Call,
     startup_files: Vec<FileRef>,
 ) -> Result<()> {
-    let session = call.input.session_id.as_str().filter(|id| is_name(id)).map(str::to_owned);
+    let session = call.session().map(str::to_owned);
     let query = Query { limit: Some(MOST_BELIEFS), ..Query::default() };
     let earlier = reply.context.as_deref().unwrap_or_default();
     let mut text = format!("{earlier}\n{}", opening(call.client)).trim_start().to_owned();

@@ -81,6 +81,11 @@ pub(super) struct Input {
 }
 
 impl Call {
+    /// The client's id for the session, if an event can carry it.
+    pub fn session(&self) -> Option<&str> {
+        self.input.session_id.as_str().filter(|id| ledger_format::is_name(id))
+    }
+
     /// Reads one JSON object, without waiting for the end of the input.
     pub fn read(client: Client, input: impl BufRead) -> Result<Self> {
         let mut input = input.take(INPUT_LIMIT_BYTES);

@@ -1,7 +1,5 @@
 //! What an agent is told with each prompt: the few approved beliefs that bear on it.
 
-use ledger_format::is_name;
-
 use super::{Call, Client, reply::Reply};
 use crate::{Answer, Result, Served, service::Agent};
 
@@ -43,7 +41,7 @@ pub(super) fn add(reply: &mut Reply, agent: &Agent, call: &Call) -> Result<()> {
     if prompt.trim().is_empty() || reply.block.is_some() || !reaches_model(call.client) {
         return Ok(());
     }
-    let session = call.input.session_id.as_str().filter(|id| is_name(id)).map(str::to_owned);
+    let session = call.session().map(str::to_owned);
     let answer = agent.in_session(session)?.recall_for_prompt(prompt, BUDGET_BYTES)?;
     if !answer.accepted.is_empty() {
         let opening = format!("{OPENING} {}", answer.notice);

@@ -21,7 +21,7 @@ type States = BTreeMap<String, &'static str>;
 #[derive(Default)]
 pub(super) struct Checked {
     pub reply: Reply,
-    /// What the client loads from the project as a session starts, approved or not.
+    /// What the client loads from the project as a session starts, approved or not. Empty later on.
     pub startup_files: Vec<FileRef>,
 }
 
@@ -77,7 +77,11 @@ pub(super) fn check(
         }
     }
     tell_of_changes(&mut reply, point, service, &user_files);
-    Ok(Checked { reply, startup_files: survey.startup_files(call.client.name()) })
+    let startup_files = match point {
+        HookPoint::Start => survey.startup_files(call.client.name()),
+        _ => Vec::new(),
+    };
+    Ok(Checked { reply, startup_files })
 }
 
 fn survey(call: &Call, point: HookPoint, service: &Service, reviews: &Reviews) -> Result<Survey> {

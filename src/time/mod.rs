@@ -14,6 +14,11 @@ pub(crate) fn now() -> Timestamp {
     Timestamp(Utc::now().timestamp_millis())
 }
 
+/// How long ago a file was written. None if that is unknown, or ahead of the clock.
+pub(crate) fn file_age(metadata: std::io::Result<std::fs::Metadata>) -> Option<Duration> {
+    metadata.ok()?.modified().ok()?.elapsed().ok()
+}
+
 /// RFC 3339 in UTC. A signer can attest any number, so one beyond the calendar is shown as it is.
 pub(crate) fn format(time: Timestamp) -> String {
     let date = DateTime::from_timestamp_millis(time.0);

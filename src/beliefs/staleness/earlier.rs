@@ -51,8 +51,7 @@ pub(super) fn find(
     let copy = cache.and_then(|cache| fs::read(cache.join(digest.to_string())).ok());
     let from_git = || {
         let missed = cache.map(|cache| (cache, cache.join(format!("{digest}.missed"))));
-        let age =
-            missed.as_ref().and_then(|(_, it)| it.metadata().ok()?.modified().ok()?.elapsed().ok());
+        let age = missed.as_ref().and_then(|(_, it)| crate::time::file_age(it.metadata()));
         if trusts_last_search && age.is_some_and(|age| age < SEARCH_AGAIN_AFTER) {
             return None;
         }

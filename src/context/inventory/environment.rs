@@ -71,8 +71,7 @@ pub(super) fn steering_lines(bytes: &[u8]) -> String {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     // Lines inside a quoted value are tried too, since parsers differ on where it ends.
     let breaks = text.match_indices(['\n', '\u{2028}', '\u{2029}']).map(|(at, it)| at + it.len());
-    let starts = std::iter::once(0).chain(breaks);
-    let starts: Vec<_> = starts.collect();
+    let starts: Vec<_> = std::iter::once(0).chain(breaks).collect();
     let (mut lines, mut referred) = (String::new(), BTreeSet::new());
     for _ in 0..REFERENCES_LIMIT {
         let found = starts.iter().filter_map(|&at| steering_assignment(&text[at..], &referred));

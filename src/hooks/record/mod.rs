@@ -6,7 +6,7 @@ mod tools;
 
 use std::path::Path;
 
-use ledger_format::{Hash, is_name};
+use ledger_format::Hash;
 use serde_json::Value;
 use tools::Effects;
 
@@ -40,7 +40,7 @@ impl<'a> Recorder<'a> {
     /// None if the project has no ledger on this machine.
     pub fn new(call: &'a Call, service: &'a Service, project: &Project) -> Option<Self> {
         let (_, store) = project.existing_store().ok()?;
-        let session = call.input.session_id.as_str().filter(|id| is_name(id));
+        let session = call.session();
         let (spool, calls) = (Spool::in_store(&store.0), Calls::in_store(&store.0));
         Some(Self { call, service, session, effects: Effects::of(call), spool, calls })
     }

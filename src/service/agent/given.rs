@@ -27,8 +27,7 @@ impl Agent {
         let Some(own) = self.list_of_given() else { return };
         let lists = own.parent().and_then(|folder| fs::read_dir(folder).ok());
         for list in lists.into_iter().flatten().flatten() {
-            let age =
-                list.metadata().and_then(|it| it.modified()).ok().and_then(|it| it.elapsed().ok());
+            let age = crate::time::file_age(list.metadata());
             if list.path() == own || age > Some(KEPT_FOR) {
                 _ = fs::remove_file(list.path());
             }
