@@ -155,7 +155,7 @@ fn an_answer_is_undone_a_note_is_edited_and_one_key_replaces() {
     terminal.shows(&["| Kept after all"]).press("a");
     terminal.shows(&["| Tabs are usd"]).press("e");
     terminal.until("Tabs are usd");
-    terminal.press("\x7fed\r");
+    terminal.type_into_editor("\x7fed\r");
     terminal.shows(&["port [-8000-]{+9000+}"]).press("p");
     terminal.ends_with("Nothing more waits for you.");
     let expected = ["Kept after all", "Tabs are used", "The dev server listens on port 9000"];

@@ -84,14 +84,26 @@ impl Terminal {
     /// Types a line once echo is off, since turning it off discards what was typed before.
     #[track_caller]
     pub fn type_unseen(&mut self, line: &str) {
+        self.wait_until_off(LocalModes::ECHO);
+        self.press(&format!("{line}\n"));
+    }
+
+    /// Types once the program reads single keys. Until then the terminal itself would take a backspace.
+    #[track_caller]
+    pub fn type_into_editor(&mut self, keys: &str) {
+        self.wait_until_off(LocalModes::ICANON);
+        self.press(keys);
+    }
+
+    #[track_caller]
+    fn wait_until_off(&self, mode: LocalModes) {
         let flags = OFlags::RDONLY | OFlags::NOCTTY | OFlags::CLOEXEC;
         let device = rustix::fs::open(&self.device, flags, Mode::empty()).unwrap();
         let start = Instant::now();
-        while tcgetattr(&device).unwrap().local_modes.contains(LocalModes::ECHO) {
-            assert!(start.elapsed() < PATIENCE, "the terminal still echoes");
+        while tcgetattr(&device).unwrap().local_modes.contains(mode) {
+            assert!(start.elapsed() < PATIENCE, "the terminal still has {mode:?}");
             std::thread::sleep(Duration::from_millis(10));
         }
-        self.press(&format!("{line}\n"));
     }
 
     #[track_caller]
