@@ -83,6 +83,11 @@ impl Error {
         Self { kind: ErrorKind::Unavailable, code, message: message.into(), hint: hint.into() }
     }
 
+    /// Something panicked.
+    pub(crate) fn bug(hint: &str) -> Self {
+        Self::unavailable("internal", "Credence stopped because of a bug", hint)
+    }
+
     /// What the user typed names more than one thing.
     pub(crate) fn ambiguous(message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self::input(AMBIGUOUS_ID, message, hint)

@@ -9,11 +9,11 @@
 //!
 //! Methods that name a belief take its id, or a unique start or end of it.
 //!
-//! The features `cli`, `mcp`, `postgres` and `tasks` are on by default. A program that only embeds
-//! the ledger can leave them all out.
+//! The features `cli`, `mcp`, `postgres`, `search`, `serve` and `tasks` are on by default. A program
+//! that only embeds the ledger can leave them all out.
 
 // What only a feature calls is unused without it.
-#![cfg_attr(not(all(feature = "mcp", feature = "postgres")), allow(dead_code, unused_imports))]
+#![cfg_attr(not(all(feature = "serve", feature = "postgres")), allow(dead_code, unused_imports))]
 
 mod activity;
 mod admin;
@@ -27,6 +27,8 @@ mod forensics;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod hooks;
+#[cfg(feature = "serve")]
+mod http;
 mod import;
 mod keys;
 mod ledger;

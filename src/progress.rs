@@ -21,6 +21,11 @@ pub(crate) fn enable() {
     IS_ENABLED.store(true, Ordering::Relaxed);
 }
 
+/// For a server, whose terminal nobody is waiting at.
+pub(crate) fn disable() {
+    IS_ENABLED.store(false, Ordering::Relaxed);
+}
+
 pub(crate) fn bar(label: &'static str, length: u64) -> ProgressBar {
     if !IS_ENABLED.load(Ordering::Relaxed) {
         return ProgressBar::hidden();

@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 
 use regex::Regex;
 
-const FRONT_ENDS: [&str; 3] = ["cli", "hooks", "mcp"];
+const FRONT_ENDS: [&str; 4] = ["cli", "hooks", "http", "mcp"];
 
 /// The view, groups, rules and lens; the ways to get at them; and the modules that hold them.
 const BELOW_THE_SERVICE: &str = r"\b(View|Group|Gate|Lens|ledger_core)\b|\brules::|crate::.*\brules\b|^    rules,|crate::ledger\b|^    ledger::|\.(read|read_at|inspect)\(.*\|(view|lens)\b|\b(ledger|it)\.(read|read_at|write|write_all|inspect)\(";

@@ -199,7 +199,7 @@ fn pick(candidates: Vec<(PublicKey, String)>, typed: &str) -> Result<Vec<PublicK
     }
 }
 
-pub(super) fn check_name(name: &str) -> Result<&str> {
+pub(crate) fn check_name(name: &str) -> Result<&str> {
     let name = name.trim();
     if is_name(name) && printable(name) == name && !name.starts_with("SHA256:") {
         return Ok(name);

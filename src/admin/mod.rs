@@ -11,8 +11,9 @@ mod upgrade;
 mod votes;
 
 pub use attest::DetachedSignature;
-pub(crate) use keys::find_keys;
+pub(crate) use init::{SOLO_POLICY, login_name};
 pub use keys::{KeyInfo, Revoked};
+pub(crate) use keys::{check_name, find_keys};
 pub use people::{Enrolment, Withdrawn};
 pub(crate) use policy::ProposedPolicy;
 pub(crate) use policy_file::PolicyFile;

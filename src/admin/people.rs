@@ -64,33 +64,33 @@ impl Enrolment {
     pub fn of_agent(key: PublicKey, person: &str) -> Self {
         Self::new(key, &format!("{AGENT_PREFIX}{person}"), &[Role::Agent])
     }
+
+    /// The vote of the key `by` for it, and what that proposes.
+    pub(crate) fn draft(&self, view: &View, by: &PublicKey) -> Result<(Group, Proposal)> {
+        let Self { key: offered, name, roles, person } = self;
+        let roles: Vec<_> = Role::ALL.iter().copied().filter(|it| roles.contains(it)).collect();
+        let (typed, is_newer) = (check_name(name)?, view.format() > 1);
+        let principal = as_spelled(view, typed);
+        // A proof covers the name as it was typed, and format 1 has no room for one.
+        let proof = offered.proof_for(view.ledger_id, typed)?;
+        let proof = proof.filter(|_| is_newer && principal == typed);
+        let person = match person {
+            Some(person) => Some(as_spelled(view, check_name(person)?)),
+            None if is_newer && roles == [Role::Agent] => usual_person(view, by, &principal),
+            None => None,
+        };
+        let enrol = Enrol { key: offered.key(), principal, roles };
+        let extras = Extras { person, proof, ..Extras::default() };
+        Ok((Group::of(|_| Extended::new(enrol.clone(), extras)), Proposal::Enrol(enrol)))
+    }
 }
 
 impl Ledger {
     /// Votes for an enrolment. An agent's key needs no quorum.
     pub fn add_key(&mut self, signer: &Signer, enrolment: &Enrolment) -> Result<Tally> {
-        let Enrolment { key: offered, name, roles, person } = enrolment;
-        let roles: Vec<_> = Role::ALL.iter().copied().filter(|it| roles.contains(it)).collect();
-        let (enrol, extras) = self.read(|view| {
-            let (typed, is_newer) = (check_name(name)?, view.format() > 1);
-            let principal = as_spelled(view, typed);
-            // A proof covers the name as it was typed, and format 1 has no room for one.
-            let proof = offered.proof_for(view.ledger_id, typed)?;
-            let proof = proof.filter(|_| is_newer && principal == typed);
-            let person = match person {
-                Some(person) => Some(as_spelled(view, check_name(person)?)),
-                None if is_newer && roles == [Role::Agent] => {
-                    usual_person(view, signer, &principal)
-                }
-                None => None,
-            };
-            Ok((
-                Enrol { key: offered.key(), principal, roles },
-                Extras { person, proof, ..Extras::default() },
-            ))
-        })?;
-        self.write(signer, Group::of(|_| Extended::new(enrol.clone(), extras)))?;
-        self.read(|view| Ok(Tally::of(view, &Proposal::Enrol(enrol))))
+        let (group, proposal) = self.read(|view| enrolment.draft(view, &signer.public_key()))?;
+        self.write(signer, group)?;
+        self.read(|view| Ok(Tally::of(view, &proposal)))
     }
 
     /// The first position at which any event is dated `time` or later. Dates in the future are passed over.
@@ -141,8 +141,8 @@ fn as_spelled(view: &View, name: &str) -> String {
     known.find(|it| it.to_lowercase() == name.to_lowercase()).unwrap_or_else(|| name.to_owned())
 }
 
-fn usual_person(view: &View, signer: &Signer, agent: &str) -> Option<String> {
-    let enroller = view.key(&signer.public_key())?;
+fn usual_person(view: &View, enroller: &PublicKey, agent: &str) -> Option<String> {
+    let enroller = view.key(enroller)?;
     if !enroller.roles.contains(&Role::Owner) {
         return Some(enroller.principal);
     }

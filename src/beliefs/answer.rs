@@ -3,12 +3,13 @@
 use std::{collections::BTreeMap, fmt::Write};
 
 use ledger_format::{
-    Body, EventId, FULL_CONFIDENCE, Freshness, Hash, Level, Scope, Sensitivity, Truth,
+    Body, EventId, FULL_CONFIDENCE, Freshness, Hash, Level, Record, Scope, Sensitivity, Timestamp,
+    Truth,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{BeliefState, describe_source, is_served_with};
+use super::{Attachment, BeliefState, describe_source, is_served_with};
 use crate::{
     activity::Reading,
     ledger::View,
@@ -103,6 +104,13 @@ pub struct Served {
     /// In an answer about the past: why the policy of that name would withhold it today.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub withheld_now: Option<&'static str>,
+    #[serde(flatten)]
+    pub(crate) attachment: Attachment,
+    /// A person vouched for it, and not only a program.
+    #[serde(skip)]
+    pub(crate) is_reviewed: bool,
+    #[serde(skip)]
+    pub(crate) claimed_at: Timestamp,
 }
 
 /// A belief that was withheld. It never carries text.
@@ -219,7 +227,8 @@ impl Served {
         require_no_intake(view, admitted)?;
         let missing = || missing_text(view, belief);
         let ceiling = gate.policy.max_sensitivity;
-        let (statement, predicate) = wording(view, claim, ceiling).ok_or_else(missing)?;
+        let record = view.record(claim.position).ok_or_else(missing)?;
+        let (statement, predicate) = wording_in(&record, ceiling).ok_or_else(missing)?;
         let source_of = |id: &EventId| {
             let record = view.record(view.position_of(*id)?)?;
             let Some(Body::Evidence(evidence)) = record.body() else { return None };
@@ -241,6 +250,9 @@ impl Served {
             in_conflict: false,
             score: None,
             withheld_now: None,
+            attachment: Attachment::of(&record, ceiling),
+            is_reviewed: is_reviewed(belief),
+            claimed_at: record.envelope().time,
         })
     }
 }
@@ -263,6 +275,11 @@ pub(crate) fn require_no_intake(view: &View, admitted: Admitted) -> Result<(), R
     if had_read { Err(Truth::Unverified.as_str()) } else { Ok(()) }
 }
 
+/// Whether it stands on a person's word.
+pub(super) fn is_reviewed(belief: &Belief) -> bool {
+    belief.truth == Truth::Supported && belief.is_endorsed()
+}
+
 fn missing_text(view: &View, belief: &Belief) -> Reason {
     if view.is_erased(belief.claim) { "erased" } else { "content_withheld" }
 }
@@ -273,7 +290,10 @@ pub(crate) fn wording(
     claim: &Claim,
     ceiling: Sensitivity,
 ) -> Option<(String, Option<[String; 3]>)> {
-    let record = view.record(claim.position)?;
+    wording_in(&view.record(claim.position)?, ceiling)
+}
+
+fn wording_in(record: &Record, ceiling: Sensitivity) -> Option<(String, Option<[String; 3]>)> {
     let Some(Body::Claim(body)) = record.body() else { return None };
     let text = |slot| record.text_up_to(slot, ceiling).map(str::to_owned);
     let predicate = body

@@ -11,7 +11,7 @@ use std::{
     time::SystemTime,
 };
 
-use ledger_format::{Body, Sensitivity};
+use ledger_format::{Body, Hash, Level, Scope, Sensitivity};
 
 use super::{vectors::vectors_up_to, wording};
 use crate::{
@@ -19,7 +19,9 @@ use crate::{
     ledger::View,
     rules::Belief,
     store::{Folder, durable},
-    text::search::{Document, Hits, Index, Meaning, Scoring, Vectors, vectors::Place},
+    text::search::{
+        Bounds, Document, Hits, Index, Meaning, SHARED, Scoring, Vectors, vectors::Place,
+    },
 };
 
 /// A statement, and its predicate, which mostly repeats it. Notes are all short, and a longer one
@@ -50,7 +52,7 @@ pub(crate) struct RecallIndexes {
     vectors: HashMap<Sensitivity, Vectors>,
 }
 
-pub(super) struct Matches {
+pub(crate) struct Matches {
     /// Each keyed by the position of its belief.
     pub hits: Hits,
     /// How many of the beliefs that were searched have a vector, and how many have none.
@@ -87,27 +89,25 @@ impl RecallIndexes {
         Self { saves: false, ..Self::of(ledger) }
     }
 
-    pub(super) fn search(
+    pub(crate) fn search(
         &mut self,
         view: &View,
-        coverage: Coverage,
-        ceiling: Sensitivity,
+        (coverage, ceiling): (Coverage, Sensitivity),
         text: &str,
+        bounds: Bounds,
         meaning: Option<&Meaning>,
     ) -> Matches {
         if let Some(meaning) = meaning {
             self.vectors(&meaning.model_id, ceiling);
         }
-        let name = format!("keywords-{coverage:?}-{ceiling}").to_lowercase();
-        let file = self.store.as_ref().filter(|_| self.saves).map(|it| it.derived().join(name));
+        self.catch_up(view, coverage, ceiling);
         let open = self.open.entry((coverage, ceiling)).or_default();
-        open.catch_up(&Contents { view, coverage, ceiling }, file.as_deref());
         let vectors = meaning.and(self.vectors.get(&ceiling));
         let with_vector = vectors.map_or(0, |vectors| open.find_vectors(vectors));
         let vector_of = |number: usize| vectors?.at((*open.places.get(number)?)?);
         let meaning = meaning.filter(|_| with_vector > 0).map(|meaning| (meaning, vector_of));
         let matches = Matches {
-            hits: open.index.search(&SCORING, text, meaning),
+            hits: open.index.search(&SCORING, text, bounds, meaning),
             with_vector,
             without_vector: open.index.keys().len() - with_vector,
         };
@@ -116,6 +116,30 @@ impl RecallIndexes {
             self.open.clear();
         }
         matches
+    }
+
+    /// The positions of the beliefs within `bounds` whose text is here, oldest first.
+    pub(super) fn positions(
+        &mut self,
+        view: &View,
+        ceiling: Sensitivity,
+        bounds: Bounds,
+    ) -> Vec<u64> {
+        let index = self.catch_up(view, Coverage::All, ceiling);
+        let mut positions: Vec<_> = index.keys_within(bounds).collect();
+        positions.sort_unstable();
+        if view.has_failed() {
+            self.open.clear();
+        }
+        positions
+    }
+
+    fn catch_up(&mut self, view: &View, coverage: Coverage, ceiling: Sensitivity) -> &Index {
+        let name = format!("keywords-{coverage:?}-{ceiling}").to_lowercase();
+        let file = self.store.as_ref().filter(|_| self.saves).map(|it| it.derived().join(name));
+        let open = self.open.entry((coverage, ceiling)).or_default();
+        open.catch_up(&Contents { view, coverage, ceiling }, file.as_deref());
+        &open.index
     }
 
     /// The vectors of the beliefs up to `ceiling`, as they are on disk now.
@@ -220,8 +244,22 @@ impl Contents<'_> {
         let claim = self.view.claim(belief.claim)?;
         let (statement, predicate) = wording(self.view, &claim, self.ceiling)?;
         let texts = [statement, predicate.map(|it| it.join(" ")).unwrap_or_default()];
-        Some(Document { key: belief.position, vector: belief.claim.0, texts })
+        let partition = partition_of(&claim.scope);
+        Some(Document { key: belief.position, vector: belief.claim.0, partition, texts })
     }
+}
+
+/// Each scope is searched apart, so that one user's notes neither crowd out nor betray another's.
+pub(crate) fn bounds_of(scope: Option<&Scope>) -> Bounds {
+    Bounds { partition: scope.map(partition_of), ..Bounds::default() }
+}
+
+fn partition_of(scope: &Scope) -> u64 {
+    if scope.level == Level::Global {
+        return SHARED;
+    }
+    let Hash(digest) = Hash::of(&[scope.to_string().as_bytes()]);
+    u64::from_le_bytes(std::array::from_fn(|index| digest[index]))
 }
 
 /// How much of this log a stamp covers. None if it is of another history.

@@ -2,11 +2,13 @@
 
 mod answer;
 mod assertion;
+mod attachment;
 mod budget;
 mod citation;
 mod cited_file;
 mod description;
 mod indexes;
+pub(crate) mod memories;
 mod moves;
 mod promotion;
 mod quarantine;
@@ -18,7 +20,6 @@ mod rivals;
 mod roles;
 mod screen;
 mod selection;
-#[allow(dead_code, reason = "it is for the review")]
 mod similar;
 mod staleness;
 mod state;
@@ -31,12 +32,13 @@ pub use crate::text::search::Likeness;
 pub use answer::{Answer, Conflict, LeftOut, Rejected, Served};
 pub(crate) use answer::{admit_with_text, framing, require_no_intake, wording};
 pub(crate) use assertion::draft_assertion;
+pub(crate) use attachment::Attachment;
 pub use citation::Citation;
 pub(crate) use citation::{describe_source, span_digest};
 pub(crate) use cited_file::CitedFile;
 pub use description::{DescribedEvidence, Description, ServedWhen};
 pub(crate) use description::{is_served_with, missing_pieces};
-pub(crate) use indexes::{Coverage, RecallIndexes};
+pub(crate) use indexes::{Coverage, RecallIndexes, bounds_of};
 pub(crate) use moves::{Moves, evidence_of, reason_sensitivity, way_down};
 pub(crate) use promotion::{Promotion, draft_succession, promotion_votes, promotions, way_up};
 pub(crate) use quarantine::{draft_clearance, draft_quarantine};

@@ -6,13 +6,15 @@ use ledger_format::{Role, Scope, Sensitivity, Timestamp, Truth};
 
 use super::{
     Answer, QueryMeaning, Ranked, Served,
-    indexes::{Coverage, RecallIndexes},
+    indexes::{Coverage, RecallIndexes, bounds_of},
+    memories::Lookup,
     selection::Selection,
 };
 use crate::{
     Error, Ledger, Result, Signer,
     ledger::View,
     rules::{Belief, Key, gate::Gate},
+    text::search::Bounds,
     time,
 };
 
@@ -51,6 +53,8 @@ pub struct Query {
     pub(crate) meaning: QueryMeaning,
     /// Beliefs to serve as stale, since the files that they cite have changed.
     pub(crate) overtaken: HashSet<ledger_format::EventId>,
+    /// Set for an application's read of its memories.
+    pub(crate) lookup: Option<Lookup>,
 }
 
 impl Query {
@@ -196,9 +200,18 @@ fn answer(
 ) -> Result<Answer> {
     view.repository.require_known(view)?;
     let mut selection = Selection::new(view, gate, query, render);
-    let (unexamined, ranked) = match query.words() {
-        Some(text) => consider_matches(&mut selection, view, gate, indexes, text, &query.meaning)?,
-        None => {
+    let (unexamined, ranked) = match (query.words(), &query.lookup) {
+        (Some(text), _) => consider_matches(&mut selection, view, gate, indexes, text, query)?,
+        (None, Some(lookup)) => {
+            for belief in lookup.candidates(view, gate, indexes, query.scope.as_ref())? {
+                if selection.is_full() {
+                    break;
+                }
+                selection.consider(&belief);
+            }
+            (0, Ranked::default())
+        }
+        (None, None) => {
             let mut beliefs: Vec<Belief> = view.rows().collect();
             beliefs.sort_unstable_by_key(|belief| {
                 Reverse((belief.promoted_at.is_some(), belief.confirmed, belief.position))
@@ -217,13 +230,15 @@ fn consider_matches(
     gate: &Gate,
     indexes: &mut RecallIndexes,
     text: &str,
-    meaning: &QueryMeaning,
+    query: &Query,
 ) -> Result<(usize, Ranked)> {
     if text.len() > MAX_QUERY_BYTES {
         let message = format!("the query has {} bytes; the limit is {MAX_QUERY_BYTES}", text.len());
         return Err(Error::input("too-large", message, "ask with a few words"));
     }
-    let policy = &gate.policy;
+    let (policy, meaning) = (&gate.policy, &query.meaning);
+    let keeps_every_guess = query.lookup.as_ref().is_some_and(Lookup::is_filtered);
+    let bounds = Bounds { keeps_every_guess, ..bounds_of(query.scope.as_ref()) };
     let serves_unpromoted =
         policy.own_unverified || policy.truth.iter().any(|truth| *truth != Truth::Supported);
     let (mut judged_in_vain, mut seen) = (0, HashSet::new());
@@ -231,7 +246,7 @@ fn consider_matches(
     for (coverage, may_serve) in [(Coverage::Promoted, true), (Coverage::All, serves_unpromoted)] {
         // To say what is withheld beside a good answer, words are enough.
         let used = meaning.get().filter(|_| may_serve || selection.accepted() < PLACES_FOR_GUESSES);
-        let found = indexes.search(view, coverage, policy.max_sensitivity, text, used);
+        let found = indexes.search(view, (coverage, policy.max_sensitivity), text, bounds, used);
         if may_serve {
             ranked = meaning.ranked(found.with_vector, found.without_vector);
         }
@@ -250,7 +265,7 @@ fn consider_matches(
                 judged_in_vain += 1;
             }
             seen.insert(hit.key);
-            let belief = view.record(hit.key).and_then(|it| view.belief(it.envelope().id));
+            let belief = view.belief_at(hit.key);
             belief.iter().for_each(|belief| selection.consider_match(belief, hit.score));
         }
     }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
-    BeliefState, Citation,
+    Attachment, BeliefState, Citation,
     description::{came_with, is_verifiers, missing_content, withheld_pieces},
     evidence_of,
     screen::{free_text, screen},
@@ -52,6 +52,7 @@ pub struct NewClaim {
     pub session: Option<String>,
     /// The id of the belief that this one is to supersede once it is promoted. It needs format 2.
     pub replaces: Option<String>,
+    pub(crate) attachment: Attachment,
 }
 
 /// The belief that now stands for a statement.
@@ -108,6 +109,7 @@ impl NewClaim {
             origin: None,
             session: None,
             replaces: None,
+            attachment: Attachment::default(),
         }
     }
 
@@ -126,7 +128,7 @@ impl NewClaim {
     ) -> Result<EventId> {
         self.check()?;
         let is_reviewer = || view.key(signer).is_some_and(|key| key.can_act_as(Role::Reviewer));
-        let extras = Extras { replaces: self.replaced(view)?, ..Extras::default() };
+        let replaces = self.replaced(view)?;
         let origin = self
             .origin
             .unwrap_or_else(|| if is_reviewer() { Origin::UserAsserted } else { Origin::Inferred });
@@ -145,7 +147,8 @@ impl NewClaim {
                 expires: self.expires,
                 session: self.session.clone(),
             };
-            Extended::new(claim, extras)
+            let [key, metadata] = self.attachment.pieces().map(|piece| piece.map(|it| add(&it)));
+            Extended::new(claim, Extras { replaces, key, metadata, ..Extras::default() })
         }))
     }
 
@@ -164,7 +167,10 @@ impl NewClaim {
             self.session.as_ref(),
         ];
         let own = own.into_iter().flatten().map(String::as_str);
-        screen(own.chain(self.evidence.iter().flat_map(Citation::texts)))
+        let cited = self.evidence.iter().flat_map(Citation::texts);
+        screen(
+            own.chain(cited).chain(self.attachment.pieces().iter().flatten().map(String::as_str)),
+        )
     }
 
     /// The belief that already says this. A quarantined one answers for every scope, so that a
@@ -195,7 +201,7 @@ impl NewClaim {
             .map(|(belief, _)| belief.id)
     }
 
-    fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         let invalid = |message: String, hint: &str| Err(Error::input("bad-claim", message, hint));
         if self.statement.trim().is_empty() {
             return invalid("the statement is empty".to_owned(), "say what should be remembered");
@@ -223,7 +229,7 @@ impl NewClaim {
                 "give subject, relation and object, or none of them",
             );
         }
-        Ok(())
+        self.attachment.check()
     }
 }
 
@@ -353,7 +359,7 @@ impl Ledger {
         self.read(|view| remembered(view, belief, Some(signals)))
     }
 
-    fn draft_with_evidence(
+    pub(super) fn draft_with_evidence(
         &self,
         group: &mut Group,
         view: &View,
@@ -386,7 +392,7 @@ fn withdrawn_twin(view: &View, signer: &Signer, claim: &rules::Claim) -> Option<
     (twin.is_quarantined() || is_hidden).then_some(twin.id)
 }
 
-fn may_know(view: &View, signer: &PublicKey, claim: &rules::Claim) -> bool {
+pub(super) fn may_know(view: &View, signer: &PublicKey, claim: &rules::Claim) -> bool {
     view.key(signer).is_some_and(|key| {
         let grants = |policy: &ContextPolicy| {
             claim.sensitivity <= policy.max_sensitivity

@@ -3,17 +3,40 @@
 use std::collections::BTreeSet;
 
 use ledger_format::{Body, Record, Source};
+use serde_json::Value;
 
 use crate::text::{credentials, signals};
 
 /// The ids of the strong poisoning signals and the credentials in `texts`, each once and in order.
 pub(crate) fn screen(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
     let mut strong = BTreeSet::new();
+    let mut look_at = |text: &str| {
+        let found = signals::detect(text).into_iter().filter(|it| it.strong);
+        strong.extend(found.map(|it| it.id.to_owned()).chain(credentials::detect(text)));
+    };
     for text in texts {
-        let found = signals::detect(text.as_ref()).into_iter().filter(|it| it.strong);
-        strong.extend(found.map(|it| it.id.to_owned()).chain(credentials::detect(text.as_ref())));
+        look_at(text.as_ref());
+        escaped_strings(text.as_ref()).iter().for_each(|string| look_at(string));
     }
     strong.into_iter().collect()
+}
+
+/// If `text` is JSON with escapes, such as an application's metadata, its strings as a program will read them.
+fn escaped_strings(text: &str) -> Vec<String> {
+    let json = Some(text).filter(|text| text.starts_with(['{', '[']) && text.contains('\\'));
+    let mut unread = Vec::from_iter(json.and_then(|json| serde_json::from_str(json).ok()));
+    let mut strings = Vec::new();
+    while let Some(value) = unread.pop() {
+        match value {
+            Value::String(string) => strings.push(string),
+            Value::Array(items) => unread.extend(items),
+            Value::Object(fields) => {
+                unread.extend(fields.into_iter().flat_map(|(name, it)| [name.into(), it]))
+            }
+            _ => {}
+        }
+    }
+    strings
 }
 
 /// All that the signer of a claim or of evidence was free to write: every piece of its content,

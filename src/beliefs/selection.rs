@@ -78,6 +78,9 @@ impl<'a> Selection<'a> {
     /// Accepts or rejects `belief`, unless it is out of scope or has been decided.
     pub fn consider(&mut self, belief: &Belief) {
         let claim = self.view.claim(belief.claim).filter(|claim| self.is_in_scope(claim));
+        let lookup = self.query.lookup.as_ref();
+        let claim = claim
+            .filter(|claim| lookup.is_none_or(|it| it.wants(self.view, self.gate, belief, claim)));
         let Some(claim) = claim.filter(|_| self.decided.insert(belief.id)) else { return };
         if let Err(reason) = self.accept(belief, &claim) {
             self.left_out.limit += usize::from(reason == "limit");
@@ -131,7 +134,8 @@ impl<'a> Selection<'a> {
         self.budget.spend(|| (self.render)(&served)).then_some(()).ok_or("budget")?;
         let (place, in_conflict) = (self.accepted.len(), served.in_conflict);
         self.accepted.push((place, served));
-        if let Some(predicate) = predicate {
+        // Rivals that came along would upset the order of an application's pages.
+        if let Some(predicate) = predicate.filter(|_| self.query.lookup.is_none()) {
             let mut rivals =
                 if in_conflict { self.join_conflict(&predicate, place) } else { vec![] };
             rivals.retain(|rival| rival.id != belief.id);

@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use ledger_format::{EventId, Sensitivity};
+use ledger_format::{EventId, Scope, Sensitivity};
 
-use super::{Coverage, RecallIndexes, wording};
+use super::{Coverage, RecallIndexes, bounds_of, wording};
 use crate::{
     ledger::View,
     model::Installed,
@@ -26,7 +26,7 @@ pub(crate) struct Similar {
     pub claim: Claim,
     pub statement: String,
     /// From 0 to 1.
-    pub score: f32,
+    score: f32,
     pub likeness: Likeness,
 }
 
@@ -44,14 +44,15 @@ impl RecallIndexes {
         &mut self,
         view: &View,
         (coverage, ceiling): (Coverage, Sensitivity),
-        statement: &str,
+        (statement, scope): (&str, Option<&Scope>),
         meaning: Option<&Meaning>,
         is_wanted: impl Fn(&Belief, &Claim) -> bool,
     ) -> Vec<Similar> {
-        let hits = self.search(view, coverage, ceiling, statement, meaning).hits;
+        let hits =
+            self.search(view, (coverage, ceiling), statement, bounds_of(scope), meaning).hits;
         let vectors = meaning.map(|meaning| (self.vectors(&meaning.model_id, ceiling), meaning));
         let compare = |hit: search::Hit| {
-            let belief = view.belief(view.record(hit.key)?.envelope().id)?;
+            let belief = view.belief_at(hit.key)?;
             let claim = view.claim(belief.claim).filter(|claim| is_wanted(&belief, claim))?;
             let (other, _) = wording(view, &claim, ceiling)?;
             let cosine = vectors.and_then(|(vectors, meaning)| {

@@ -6,7 +6,7 @@
 use ledger_format::{EventId, Sensitivity};
 use rayon::prelude::*;
 
-use super::{QueryMeaning, RecallIndexes, Remembered};
+use super::{QueryMeaning, RecallIndexes};
 use crate::{
     Error, Ledger, Result,
     model::Model,
@@ -51,10 +51,9 @@ impl Ledger {
     }
 
     /// For a note that was embedded before it was written. The note stands even if this fails.
-    pub(crate) fn keep_vector_of(&self, note: &Remembered, QueryMeaning(meaning): QueryMeaning) {
-        if let (false, Ok(meaning)) = (note.existing, meaning)
-            && let Err(error) =
-                self.keep_vectors(&[Embedded { claim: note.state.claim_id, meaning }])
+    pub(crate) fn keep_vector_of(&self, claim: EventId, QueryMeaning(meaning): QueryMeaning) {
+        if let Ok(meaning) = meaning
+            && let Err(error) = self.keep_vectors(&[Embedded { claim, meaning }])
         {
             tracing::warn!("the note matches only by its words, because {error}");
         }

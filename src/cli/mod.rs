@@ -98,7 +98,7 @@ pub fn run_command_line() -> ExitCode {
     }));
     let outcome = caught.unwrap_or_else(|_| {
         let hint = "run it again with CREDENCE_LOG=debug, and report what that prints";
-        Err(Error::unavailable("internal", "Credence stopped because of a bug", hint))
+        Err(Error::bug(hint))
     });
     output::finish(outcome, session.json)
 }

@@ -2,6 +2,7 @@
 
 mod acknowledge;
 mod at;
+mod browse;
 mod clock;
 mod entry;
 mod erase;
@@ -15,13 +16,15 @@ mod show;
 mod snapshot;
 mod standing;
 mod summary;
-mod timeline;
+pub(crate) mod timeline;
 mod trace;
 mod why;
 
 pub(crate) use at::local_time;
 pub use at::{At, Moment};
+pub(crate) use browse::{BeliefPage, Browsing};
 pub use entry::{Effect, Entry};
+pub(crate) use erase::Erased;
 pub use erase::Erasure;
 use event_name::Named;
 use labels::Versions;

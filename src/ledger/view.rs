@@ -151,6 +151,11 @@ impl<'a> View<'a> {
         self.claim_of(&belief).map(|claim| (belief, claim))
     }
 
+    /// The belief that the event at `position` adopted.
+    pub fn belief_at(&self, position: u64) -> Option<Belief> {
+        self.belief(self.record(position)?.envelope().id)
+    }
+
     pub fn known_belief(&self, id: EventId) -> Result<Belief> {
         self.belief(id).ok_or_else(|| unknown("belief", &id.to_string()))
     }

@@ -13,7 +13,7 @@ use crate::{
 
 #[derive(Clone)]
 pub(crate) struct Context {
-    pub(super) agent: Agent,
+    pub agent: Agent,
     /// The agent in the session that called last. None if the server was told its session.
     caller: Option<Arc<Mutex<Agent>>>,
     /// Read once, so that nothing an agent writes later can add a command to run.
@@ -38,6 +38,16 @@ impl Context {
         }
         let caller = (!is_told).then(|| Arc::new(Mutex::new(agent.clone())));
         Ok(Self { agent, caller, workers, reply_limit_bytes: OnceLock::new() })
+    }
+
+    /// The same workers, for another agent that is in a session already.
+    pub fn for_agent(&self, agent: Agent) -> Self {
+        Self {
+            agent,
+            caller: None,
+            workers: self.workers.clone(),
+            reply_limit_bytes: OnceLock::new(),
+        }
     }
 
     /// The same, in the session whose hook announced this call. One server may answer many sessions.

@@ -5,8 +5,8 @@ mod context;
 mod pages;
 mod roots;
 mod server;
-mod tools;
+pub(crate) mod tools;
 
 pub(crate) use context::Context;
 pub(crate) use roots::Opener;
-pub(crate) use server::serve;
+pub(crate) use server::{Server, serve};

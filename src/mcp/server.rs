@@ -31,11 +31,11 @@ to get short, cited claims from a large log or document instead of reading it.";
 /// The SDK builds several trees of a message, each many times its size.
 const MAX_MESSAGE_BYTES: usize = 2 << 20;
 
-struct Server {
+pub(crate) struct Server {
     /// Empty until the client names a project, if the server was started outside one.
     context: Arc<OnceLock<Context>>,
     opener: Opener,
-    tools: Vec<Entry>,
+    tools: Arc<[Entry]>,
     /// First come, first served, so that a call sees what an unanswered earlier one writes.
     queue: tokio::sync::Mutex<()>,
 }
@@ -45,7 +45,7 @@ struct Server {
 pub(crate) fn serve(context: Option<Context>, opener: Opener) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.map_err(failed)?;
-    let tools = tools::all(context.as_ref());
+    let tools = tools::all(context.as_ref()).into();
     let context = Arc::new(context.map_or_else(OnceLock::new, OnceLock::from));
     let server = Server {
         tools,
@@ -68,6 +68,15 @@ pub(crate) fn serve(context: Option<Context>, opener: Opener) -> Result<()> {
         None => drop(roots::open(&[], &opener)?),
     }
     served
+}
+
+impl Server {
+    /// For one request over HTTP, whose agent is known.
+    pub fn of(context: Context, tools: Arc<[Entry]>) -> Self {
+        let context = OnceLock::from(context);
+        let opener = Arc::new(|_: &_| Err(failed("this server has one project")));
+        Self { context: context.into(), opener, tools, queue: Default::default() }
+    }
 }
 
 impl ServerHandler for Server {
@@ -121,13 +130,7 @@ impl ServerHandler for Server {
             run(&context.for_call(&key)?, arguments.map_err(tools::bad_arguments)?)
         })
         .await;
-        let outcome = outcome.unwrap_or_else(|_| {
-            Err(Error::unavailable(
-                "internal",
-                "Credence stopped because of a bug",
-                "tell the user",
-            ))
-        });
+        let outcome = outcome.unwrap_or_else(|_| Err(Error::bug("tell the user")));
         Ok(reply(outcome).into())
     }
 }

@@ -19,6 +19,9 @@ use crate::{
 };
 
 const CONFIG: &str = ".credence/config.toml";
+/// Marks a store that stays in the project's folder. Git checks out no path through `.git`, so no pull
+/// request can plant it.
+const KEPT_HERE: &str = ".git/kept-here";
 pub(crate) const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
 /// A folder that has, or could have, a ledger.
@@ -29,6 +32,8 @@ pub(crate) struct Project {
     git: Option<PathBuf>,
     /// The stored ledger that other commits name, where this checkout has no configuration.
     named_elsewhere: Option<Hash>,
+    /// Whether a new store is to stay in `root`, whatever repository holds that.
+    is_standalone: bool,
 }
 
 #[derive(Deserialize)]
@@ -58,10 +63,17 @@ impl Project {
         let is_root = |folder: &&Path| folder.join(CONFIG).exists() || folder.join(".git").exists();
         let root = directory.ancestors().find(is_root).unwrap_or(&directory).to_owned();
         let git = root.ancestors().find_map(common_git_directory);
-        let project = Self { git, root, named_elsewhere: None };
+        let project = Self { git, root, named_elsewhere: None, is_standalone: false };
         let is_unnamed = !project.config_path().exists();
         let stored = if is_unnamed { project.stored_ledgers() } else { Vec::new() };
         Ok(Self { named_elsewhere: unnamed::named_in_history(&project.root, &stored), ..project })
+    }
+
+    /// The project that is just this folder, such as an application's data.
+    pub fn standalone(directory: &Path) -> Result<Self> {
+        let root = directory.canonicalize().map_err(|cause| Error::unreadable(directory, cause))?;
+        let git = root.ancestors().find_map(common_git_directory);
+        Ok(Self { root, git, named_elsewhere: None, is_standalone: true })
     }
 
     pub fn root(&self) -> &Path {
@@ -88,13 +100,12 @@ impl Project {
         })
     }
 
-    /// In a repository the store is never in the work tree, where a pull request could plant one.
+    /// In a repository the store is not in the work tree, where a pull request could plant one.
     pub fn store_of(&self, id: Hash) -> Folder {
-        let parent = self
-            .git
-            .as_ref()
-            .map_or_else(|| self.root.join(".credence"), |git| git.join("credence"));
-        Folder(parent.join(id.to_string()))
+        let here = self.root.join(".credence").join(id.to_string());
+        let git =
+            self.git.as_ref().filter(|_| !self.is_standalone && !here.join(KEPT_HERE).is_file());
+        Folder(git.map_or(here, |git| git.join("credence").join(id.to_string())))
     }
 
     pub fn has_store(&self, id: Hash) -> bool {
@@ -204,12 +215,15 @@ impl Project {
     pub fn make_store(&self, id: Hash) -> Result<()> {
         let Folder(folder) = self.store_of(id);
         durable::make_folder(&folder)?;
-        // Keeps the agent key out of a repository that is started here later.
-        if self.git.is_none() {
-            durable::write_file(&folder.join(".gitignore"), b"*\n")
-        } else {
-            Ok(())
+        if self.is_standalone {
+            durable::make_folder(&folder.join(".git"))?;
+            durable::write_file(&folder.join(KEPT_HERE), b"")?;
         }
+        // Keeps the agent key out of a repository that is started here later.
+        if self.git.is_none() || self.is_standalone {
+            durable::write_file(&folder.join(".gitignore"), b"*\n")?;
+        }
+        Ok(())
     }
 
     /// Writes the configuration, unless it is there.

@@ -1,6 +1,6 @@
 //! A belief in the inbox: pending, reported, stale, or quarantined or contradicted by a program.
 
-use std::path::Path;
+use std::{collections::HashSet, path::Path};
 
 use ledger_format::{
     EventId, Evidence, Freshness, Record, Retrieval, Role, Security, Status, Truth,
@@ -21,7 +21,7 @@ use crate::{
     activity::Reading,
     beliefs::{evidence_of, missing_pieces, promotion_votes},
     ledger::View,
-    rules::{Belief, Dependency, gate},
+    rules::{Belief, Dependency, OpenReport, gate},
 };
 
 /// The most urgent first.
@@ -58,11 +58,20 @@ pub struct BeliefItem {
 }
 
 pub(super) fn waiting(inbox: &Inbox) -> Vec<Waiting> {
+    let view = inbox.view;
+    let reported = view.rows().map(|report: OpenReport| report.belief);
+    let named: HashSet<_> = reported.chain(inbox.changes.iter().map(|it| it.belief_id)).collect();
     let entry = |belief: Belief| {
-        let reason = reason(inbox, &belief)?;
+        let is_settled = belief.truth == Truth::Supported
+            && belief.freshness == Freshness::Fresh
+            && !belief.is_quarantined()
+            && !named.contains(&belief.id)
+            && view.overruling(&belief).is_none();
+        let reason = (!is_settled).then(|| reason(inbox, &belief))??;
+        view.claim(belief.claim).filter(|claim| view.is_here(claim))?;
         Some(Waiting { subject: Subject::belief(belief.id), reason })
     };
-    let mut waiting: Vec<_> = inbox.view.beliefs_here().filter_map(entry).collect();
+    let mut waiting: Vec<_> = view.rows().filter_map(entry).collect();
     waiting.sort_by_key(|entry| REASONS.iter().position(|reason| *reason == entry.reason));
     waiting
 }

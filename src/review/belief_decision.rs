@@ -9,7 +9,7 @@ use super::{BeliefItem, Choice, Decision, Inbox, belief::is_disputed, conflict, 
 use crate::{
     Citation, Error, Likeness, NewClaim, Result,
     beliefs::{
-        Moves, draft_assertion, draft_clearance, draft_confirmation, draft_dismissal,
+        Attachment, Moves, draft_assertion, draft_clearance, draft_confirmation, draft_dismissal,
         draft_quarantine, draft_succession, promotions, reason_sensitivity, way_down, way_up,
     },
     ledger::{Group, View},
@@ -109,9 +109,10 @@ impl BeliefItem {
         })?;
         let (view, claim) = (inbox.view, inbox.view.claim_of(note)?);
         let edited = NewClaim {
-            scope: claim.scope,
+            scope: claim.scope.clone(),
             sensitivity: claim.sensitivity,
             expires: claim.expires,
+            attachment: Attachment::of_claim(view, &claim),
             ..NewClaim::new(statement)
                 .citing(Citation::new(Quality::ModelInference, format!("belief/{}", note.id)))
         };

@@ -54,13 +54,12 @@ impl<'a> Inbox<'a> {
 
     /// Files first, since they gate CI.
     pub fn waiting(&self) -> Vec<Waiting> {
-        [
-            file::waiting(self),
-            waiting_vote::waiting(self),
-            belief::waiting(self),
-            conflict::waiting(self.view),
-        ]
-        .concat()
+        [self.waiting_but_for_conflicts(), conflict::waiting(self.view)].concat()
+    }
+
+    /// Finding conflicts reads every promoted claim, which takes most of the time.
+    pub fn waiting_but_for_conflicts(&self) -> Vec<Waiting> {
+        [file::waiting(self), waiting_vote::waiting(self), belief::waiting(self)].concat()
     }
 
     /// None if it has been settled meanwhile. It reads no file, so it holds no diff and no excerpts yet.

@@ -194,7 +194,7 @@ impl Subject {
         self == other || ours.iter().any(|belief| theirs.contains(belief))
     }
 
-    fn beliefs(&self) -> Vec<EventId> {
+    pub(crate) fn beliefs(&self) -> Vec<EventId> {
         match self {
             Self::Belief { belief_id, similar } => {
                 let near = similar.iter().filter(|it| it.likeness != Likeness::Related);

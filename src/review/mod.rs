@@ -16,8 +16,8 @@ mod rename;
 mod similar;
 mod waiting_vote;
 
-pub(crate) use self::similar::add_similar;
 pub use self::similar::{Compared, SimilarBelief, Words};
+pub(crate) use self::similar::{add_similar, similar_to};
 pub use belief::BeliefItem;
 pub use concern::{Concern, ConcernKind};
 pub use conflict::ConflictItem;

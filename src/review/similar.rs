@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Subject, Waiting, conflict::is_standing};
 use crate::{
     Description, Result,
-    beliefs::{Coverage, RecallIndexes},
+    beliefs::{Attachment, Coverage, RecallIndexes},
     ledger::View,
     rules::{Belief, Claim},
     text::search::Likeness,
@@ -76,28 +76,42 @@ pub(crate) fn add_similar(view: &View, indexes: &mut RecallIndexes, inbox: &mut 
         let Some(note) = view.belief(*belief_id).filter(|it| unplaced.remove(&it.id)) else {
             continue;
         };
-        let mut related = 0;
-        for (other, likeness, is_repeat) in alike(view, indexes, &note) {
-            let is_kept = match (other.is_pending(), likeness) {
-                (true, Likeness::Repeat) => is_repeat && unplaced.remove(&other.id),
-                (true, Likeness::Related) => false,
-                (false, Likeness::Related) => {
-                    related += 1;
-                    related <= MAX_RELATED
-                }
-                _ => true,
-            };
-            if is_kept && other.is_pending() && likeness == Likeness::Repeat {
-                repeats.insert(other.id);
-            } else if is_kept && other.is_pending() && other.position > note.position {
-                corrected.insert(note.id);
-            }
-            similar.extend(is_kept.then_some(SimilarBelief { belief_id: other.id, likeness }));
+        let fold = |other| unplaced.remove(&other) && repeats.insert(other);
+        *similar = similar_to(view, indexes, &note, fold);
+        let is_later_note = |it: &SimilarBelief| {
+            let other = view.belief(it.belief_id).filter(|_| it.likeness != Likeness::Repeat);
+            other.is_some_and(|other| other.is_pending() && other.position > note.position)
+        };
+        if similar.iter().any(is_later_note) {
+            corrected.insert(note.id);
         }
     }
     inbox.retain(|entry| pending(entry).is_none_or(|id| !repeats.contains(&id)));
     // A later note may correct an earlier one, and deciding the later one then settles both.
     inbox.sort_by_key(|entry| pending(entry).is_some_and(|id| corrected.contains(&id)));
+}
+
+/// What to show beside `note`. A pending repeat is to share its fate, if `fold` agrees.
+pub(crate) fn similar_to(
+    view: &View,
+    indexes: &mut RecallIndexes,
+    note: &Belief,
+    mut fold: impl FnMut(EventId) -> bool,
+) -> Vec<SimilarBelief> {
+    let (mut similar, mut related) = (Vec::new(), 0);
+    for (other, likeness, is_repeat) in alike(view, indexes, note) {
+        let is_kept = match (other.is_pending(), likeness) {
+            (true, Likeness::Repeat) => is_repeat && fold(other.id),
+            (true, Likeness::Related) => false,
+            (false, Likeness::Related) => {
+                related += 1;
+                related <= MAX_RELATED
+            }
+            _ => true,
+        };
+        similar.extend(is_kept.then_some(SimilarBelief { belief_id: other.id, likeness }));
+    }
+    similar
 }
 
 /// The approved and pending beliefs like `note`, each with whether `note` could stand for it.
@@ -113,12 +127,18 @@ fn alike(view: &View, indexes: &mut RecallIndexes, note: &Belief) -> Vec<(Belief
     };
     let meaning = indexes.stored_meaning(note.claim, Sensitivity::Secret);
     let all = (Coverage::All, Sensitivity::Secret);
-    let found = indexes.similar(view, all, &statement, meaning.as_ref(), is_wanted);
-    let terms =
-        |it: &Claim| (it.scope.clone(), it.sensitivity, it.repo.clone(), it.expires, it.replaces);
+    let scope = Some(&claim.scope).filter(|scope| scope.level != Level::Global);
+    let found = indexes.similar(view, all, (&statement, scope), meaning.as_ref(), is_wanted);
+    let terms = |it: &Claim| {
+        let attachment = Attachment::of_claim(view, it);
+        (it.scope.clone(), it.sensitivity, it.repo.clone(), it.expires, it.replaces, attachment)
+    };
     found
         .into_iter()
-        .map(|it| (it.belief, it.likeness, terms(&it.claim) == terms(&claim)))
+        .map(|it| {
+            let is_repeat = it.likeness == Likeness::Repeat && terms(&it.claim) == terms(&claim);
+            (it.belief, it.likeness, is_repeat)
+        })
         .collect()
 }
 

@@ -24,9 +24,11 @@ mod lease;
 mod model;
 mod repository;
 mod reviewer;
+mod standalone;
 #[cfg(feature = "tasks")]
 pub mod tasks;
 mod team;
+mod tokens;
 mod user_files;
 
 use std::{
@@ -35,8 +37,8 @@ use std::{
     time::Duration,
 };
 
-pub(crate) use agent::HookPolicy;
 pub use agent::{AddedEvidence, Agent};
+pub(crate) use agent::{FoundMemories, HookPolicy, Memory, MemoryHistory, MemoryPage};
 pub(crate) use auto_sync::sync_in_background_with;
 pub use doctor::{Check, Health};
 pub use investigator::Investigator;
@@ -45,6 +47,7 @@ use ledger_format::{Hash, PublicKey};
 pub use model::{Indexed, ModelStatus};
 pub use repository::Repositories;
 pub use reviewer::{PreparedDecisions, Reviewer, SignedDecisions};
+pub(crate) use tokens::{NewToken, TokenInfo, new_secret};
 
 pub use crate::context::tiers::{AssetKind, AssetSummary, Found, Loaded, Match};
 pub use crate::review::{
@@ -181,6 +184,13 @@ impl Service {
 
     pub(crate) fn agent_key_path(&self) -> Result<PathBuf> {
         Ok(self.0.project.store_of(self.ledger_id()?).agent_key())
+    }
+
+    /// Differs once anything has been written. It takes no turn with the store.
+    pub(crate) fn change_mark(&self) -> Result<String> {
+        let journal = self.project().store_of(self.ledger_id()?).journal();
+        let file = journal.metadata().map_err(|cause| crate::Error::io("read", &journal, cause))?;
+        Ok(format!("{} {:?}", file.len(), file.modified().ok()))
     }
 
     /// Whether a key is enrolled and, if so, whether it is an agent's.

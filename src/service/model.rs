@@ -118,7 +118,6 @@ impl Service {
     }
 
     /// For a server, when an answer lacked a few vectors, such as those of a teammate's notes.
-    #[cfg(feature = "mcp")]
     pub(crate) fn embed_in_background(&self, missing: usize) {
         use std::sync::atomic::{AtomicBool, Ordering};
         static IS_RUNNING: AtomicBool = AtomicBool::new(false);

@@ -40,6 +40,7 @@ impl Service {
 impl Agent {
     /// Tasks that read nothing outside the project, whatever a spec names.
     pub fn tasks(&self) -> Result<Tasks> {
+        self.require_unscoped("tasks")?;
         Workspace::confined(self.service().root()).map(Tasks)
     }
 

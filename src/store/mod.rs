@@ -48,6 +48,10 @@ impl Folder {
         self.0.join("agent_key")
     }
 
+    pub fn tokens(&self) -> PathBuf {
+        self.0.join("tokens")
+    }
+
     /// For anything made from the log's text, such as a search index. Erasing deletes it.
     pub fn derived(&self) -> PathBuf {
         self.0.join("derived")

@@ -22,8 +22,12 @@ const RULES: [(Kind, &str); 11] = [
     (Kind::TelegramToken, "telegram-token"),
 ];
 
+/// How the tokens of `credence serve` begin.
+pub(crate) const OWN_PREFIX: &str = "crdn_";
+
 /// How tokens that leakguard has no rule for begin.
 const TOKEN_PREFIXES: &[&str] = &[
+    OWN_PREFIX,
     "AGE-SECRET-KEY-",
     "ATATT",
     "SG.",

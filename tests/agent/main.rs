@@ -8,6 +8,9 @@ mod common;
 #[allow(dead_code, reason = "each test binary uses its own part")]
 mod forger;
 
+#[path = "../serve/server.rs"]
+mod server;
+
 mod as_shown;
 mod deciding;
 mod forged;

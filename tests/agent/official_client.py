@@ -1,6 +1,7 @@
 """Drives `credence mcp` with the official MCP client, which checks each result against its schema.
 
-Usage, in a project with a new ledger: official_client.py CREDENCE REVISION
+Usage, in a project with a new ledger: official_client.py CREDENCE REVISION [URL TOKEN]
+With a URL, it drives `credence serve` instead.
 """
 
 import asyncio
@@ -11,7 +12,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from httpx2 import AsyncClient
 from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
 from mcp.types import TextContent
 
 STATEMENT = "Tests run with make check"
@@ -78,8 +81,10 @@ async def context(client: Client, credence: str) -> None:
     assert (await call(client, "context_load", id=found["id"]))["text"] == RULE
 
 
-async def main(credence: str, revision: str) -> None:
-    server = StdioServerParameters(command=credence, args=["mcp"], env=dict(os.environ))
+async def main(credence: str, revision: str, url: str = "", token: str = "") -> None:
+    http = AsyncClient(headers={"Authorization": f"Bearer {token}"}, timeout=60)
+    process = StdioServerParameters(command=credence, args=["mcp"], env=dict(os.environ))
+    server = streamable_http_client(url, http_client=http) if url else process
     mode = "legacy" if revision < "2026" else "auto"
     async with Client(server, mode=mode, read_timeout_seconds=60) as client:
         assert client.protocol_version == revision

@@ -15,6 +15,7 @@ use crate::{
     common::{Sandbox, text},
     forged::{Forgery, PIECES},
     mcp_client::Client,
+    server::{Server, new_token},
 };
 
 const MARK: &str = "zq";
@@ -23,6 +24,8 @@ const WORD_BYTES: usize = 7;
 type Words = BTreeSet<String>;
 
 struct Scene {
+    server: Server,
+    token: String,
     sandbox: Sandbox,
     random: StdRng,
     planted: usize,
@@ -80,8 +83,11 @@ fn no_word_reaches_an_agent_that_a_reviewer_was_not_shown() {
 
 impl Scene {
     fn new(seed: u64) -> Self {
+        let sandbox = Sandbox::with_ledger();
         Self {
-            sandbox: Sandbox::with_ledger(),
+            server: Server::start(&sandbox, &[]),
+            token: new_token(&sandbox, &["bot", "--key", &sandbox.agent_key()]),
+            sandbox,
             random: StdRng::seed_from_u64(seed),
             planted: 0,
             beliefs: Vec::new(),
@@ -120,7 +126,12 @@ impl Scene {
         let before = self.planted;
         let fields = "? --subject ? --relation ? --object ? --scope repo:? --session ? --evidence";
         let (source, other) = (self.source(), self.source());
-        let id = match self.random.random_range(0..3) {
+        let id = match self.random.random_range(0..4) {
+            3 => {
+                let [note, key, name, value] = [(); 4].map(|()| word(&mut self.planted));
+                let memory = json!({"text": note, "id": key, "metadata": {name: value}});
+                text(&self.server.ok(&self.token, "/v1/add", memory)["belief_id"])
+            }
             0 => text(
                 &self.run(&format!("remember {fields} {source} {other}")).unwrap()["belief_id"],
             ),
@@ -231,6 +242,48 @@ impl Scene {
         }
     }
 
+    /// Every route of the API's document, and of the app. Writes get arguments that change nothing.
+    fn answers_over_http(&self) -> Vec<(String, String)> {
+        let document = self.server.get("/openapi.json");
+        let paths = serde_json::from_str::<serde_json::Value>(&document).unwrap()["paths"].take();
+        let mut answers = Vec::from(
+            ["/", "/timeline", "/healthz"].map(|it| (it.to_owned(), self.server.get(it))),
+        );
+        let mut ask = |path: &str, body| {
+            answers
+                .push((path.to_owned(), self.server.post(&self.token, path, body).1.to_string()));
+        };
+        for Planted { id, .. } in &self.beliefs {
+            let scope = self.sandbox.ok(&["show", id])["scope"].take();
+            for (path, operation) in paths.as_object().unwrap() {
+                let body = match path.trim_start_matches("/v1/") {
+                    "/healthz" => continue,
+                    "why" | "get" | "history" => json!({"id": id}),
+                    "recall" | "list" => json!({"scope": scope}),
+                    "search" => json!({"query": "any words at all", "scope": scope}),
+                    "context_find" => json!({"query": MARK}),
+                    "context_load" => json!({"id": id}),
+                    "remember" => json!({"statement": "", "replaces": id}),
+                    "add" | "update" => json!({"id": id, "text": ""}),
+                    "report" | "retract" => json!({"id": id, "reason": ""}),
+                    "delete" => json!({"id": id, "scope": "user:nobody"}),
+                    "task_run" | "task_verify" | "task_ingest" => json!({}),
+                    other => panic!("this test does not cover {other} yet"),
+                };
+                let call = json!({"name": operation["post"]["operationId"], "arguments": body});
+                ask(
+                    "/mcp",
+                    json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}),
+                );
+                ask(path, body);
+            }
+            ask("/review/belief", json!({"belief_id": id}));
+        }
+        ["/review/inbox", "/review/timeline", "/welcome/about"]
+            .map(|it| ask(it, json!({"is_thorough": true})));
+        answers
+    }
+
     fn read_as_an_agent(&mut self) {
         let sandbox = &self.sandbox;
         let stranger = sandbox.ssh_key(&format!("stranger-{}", self.planted), &[]);
@@ -278,6 +331,7 @@ impl Scene {
                 client.call("why", json!({"id": id})).to_string(),
             ));
         }
+        answers.extend(self.answers_over_http());
         for command in commands {
             let key = keys.choose(&mut self.random).unwrap();
             let arguments = command.split(' ').chain(["--json", "--key", key]);

@@ -6,7 +6,11 @@ mod mcp;
 mod model;
 mod probe;
 mod recall;
+#[cfg(feature = "serve")]
+pub(super) mod serve;
 mod sweep;
+#[cfg(feature = "serve")]
+mod token;
 
 use super::{Outcome, Session, review};
 use crate::{Error, Result, Role, beliefs::how_to_make_key, read_public_key, service::Reviewer};
@@ -24,6 +28,13 @@ pub(super) enum Command {
     /// Serve an agent over the Model Context Protocol, on standard input and output
     #[cfg(feature = "mcp")]
     Mcp(mcp::Arguments),
+    /// Serve the review app to browsers, and the API and MCP to agents, over HTTP
+    #[cfg(feature = "serve")]
+    Serve(serve::Arguments),
+    /// Make, list and revoke the tokens with which agents use `serve`
+    #[cfg(feature = "serve")]
+    #[command(subcommand)]
+    Token(token::Command),
     /// Mark beliefs stale or expired when their sources change or they age
     Sweep(sweep::Arguments),
     /// Run the checks that signed policy binds to beliefs, and log the results
@@ -38,6 +49,10 @@ pub(super) fn run(command: Command, session: &Session) -> Result<Outcome> {
         Command::Review(arguments) => review::run(&arguments, session),
         #[cfg(feature = "mcp")]
         Command::Mcp(arguments) => mcp::run(arguments, session),
+        #[cfg(feature = "serve")]
+        Command::Serve(arguments) => serve::run(arguments, session),
+        #[cfg(feature = "serve")]
+        Command::Token(command) => token::run(command, session),
         Command::Sweep(arguments) => sweep::run(&arguments, session),
         Command::Probe(arguments) => probe::run(&arguments, session),
     }

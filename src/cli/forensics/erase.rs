@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::wording;
 use crate::{
-    Erasure, Result,
+    Erasure, Result, Scope,
     cli::{Outcome, Session, output::count},
     text::printable,
 };
@@ -12,7 +12,11 @@ use crate::{
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
     /// A belief, for all of its text; or any event's id or position, for that event's
-    id: String,
+    #[arg(required_unless_present = "scope")]
+    id: Option<String>,
+    /// Erase every belief of this scope instead, such as user:ana
+    #[arg(long, value_name = "LEVEL:ID", conflicts_with = "id")]
+    scope: Option<Scope>,
     /// Why. It stays in the log, so do not quote the text
     #[arg(long, required_unless_present = "dry_run")]
     reason: Option<String>,
@@ -29,12 +33,15 @@ struct Report {
 }
 
 pub(super) fn run(
-    Arguments { id, reason, dry_run }: Arguments,
+    Arguments { id, scope, reason, dry_run }: Arguments,
     session: &Session,
 ) -> Result<Outcome> {
-    let erasure = match reason.filter(|_| !dry_run) {
-        None => session.investigator()?.plan_erasure(&id)?,
-        Some(reason) => session.reviewer()?.erase(&id, &reason)?,
+    let id = id.unwrap_or_default();
+    let erasure = match (scope, reason.filter(|_| !dry_run)) {
+        (None, None) => session.investigator()?.plan_erasure(&id)?,
+        (None, Some(reason)) => session.reviewer()?.erase(&id, &reason)?,
+        (Some(scope), None) => session.investigator()?.plan_scope_erasure(&scope)?,
+        (Some(scope), Some(reason)) => session.reviewer()?.erase_scope(&scope, &reason)?,
     };
     session.print(&Report { erasure, erased: !dry_run }, describe)
 }

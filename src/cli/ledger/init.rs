@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::{
     Ledger, Result,
-    admin::Paths,
+    admin::{Paths, SOLO_POLICY, login_name},
     cli::{Outcome, Session, passphrase, teams},
     project,
     service::Repositories,
@@ -32,9 +32,6 @@ pub(in crate::cli) struct Arguments {
     new: bool,
 }
 
-/// What `--solo` signs.
-const SOLO_POLICY: &str = "[context_policies.default]\nown_unverified = true\n";
-
 pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     let project = project::Project::find_own(".".as_ref())?;
     if arguments.stored {
@@ -44,9 +41,7 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
             format!("This project uses ledger {id} again. Commit .credence/config.toml.")
         });
     }
-    let login =
-        || ["USER", "USERNAME"].into_iter().find_map(|variable| std::env::var(variable).ok());
-    let name = arguments.name.or_else(login).unwrap_or_else(|| "owner".to_owned());
+    let name = arguments.name.unwrap_or_else(login_name);
     Ledger::check_init(&project, &name)?;
     if !arguments.new {
         project.require_no_orphaned_store()?;

@@ -3,6 +3,8 @@
 mod page;
 mod prompt;
 mod sitting;
+#[cfg(feature = "serve")]
+mod web;
 
 use std::io::{self, IsTerminal};
 
@@ -17,9 +19,17 @@ pub(in crate::cli) struct Arguments {
     /// Only list what waits, as happens without a terminal
     #[arg(long)]
     list: bool,
+    /// Review in the browser, with your key unlocked here for this sitting
+    #[cfg(feature = "serve")]
+    #[arg(long, conflicts_with = "list")]
+    web: bool,
 }
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Outcome> {
+    #[cfg(feature = "serve")]
+    if arguments.web {
+        return web::serve_sitting(session).map(|()| Outcome::Done);
+    }
     let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
     let inbox = session.auditor()?.inbox()?;
     if arguments.list || session.json || !has_terminal || inbox.is_empty() {

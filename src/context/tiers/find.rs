@@ -155,18 +155,14 @@ fn rank<'c, 'a>(
     let summaries: Vec<_> = fields.iter().map(summary).collect();
     let stored = meaning.get().map(|meaning| topped_up(root, &meaning.model_id, &summaries));
     let mut index = Index::default();
-    index.extend(
-        (0..).zip(fields).zip(&summaries).map(|((key, texts), summary)| search::Document {
-            key,
-            vector: key_of(summary),
-            texts,
-        }),
-    );
+    index.extend((0..).zip(fields).zip(&summaries).map(|((key, texts), summary)| {
+        search::Document { key, vector: key_of(summary), partition: search::SHARED, texts }
+    }));
     let vector_of = |number: usize| stored.as_ref()?.vectors.get(&index.keys()[number].1);
     let embedded = (0..assets.len()).filter_map(vector_of).count();
     let by_meaning = meaning.get().filter(|_| embedded > 0).map(|meaning| (meaning, vector_of));
     let mut ranked: Vec<_> = assets.iter().map(|asset| (*asset, 0.0_f32)).collect();
-    for hit in index.search(&SCORING, query, by_meaning) {
+    for hit in index.search(&SCORING, query, search::Bounds::default(), by_meaning) {
         let asset = assets[hit.key as usize];
         let share = if asset.kind() == AssetKind::Reference { REFERENCE_SHARE } else { 1.0 };
         let own = &mut ranked[hit.key as usize].1;

@@ -22,14 +22,22 @@ use super::Context;
 use crate::{BeliefState, Error, Result};
 
 /// A tool, ready to be listed and called.
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub listing: model::Tool,
     pub is_lengthy: bool,
     pub run: fn(&Context, Value) -> Result<Value>,
 }
 
+impl Entry {
+    /// Runs it on arguments as a client sent them.
+    pub fn call(&self, context: &Context, arguments: JsonObject) -> Result<Value> {
+        let arguments = super::arguments::conform(arguments, &self.listing.input_schema);
+        (self.run)(context, arguments.map_err(bad_arguments)?)
+    }
+}
+
 /// The arguments of a tool. Their type's doc comment is the tool's description.
-trait Tool: DeserializeOwned + JsonSchema {
+pub(crate) trait Tool: DeserializeOwned + JsonSchema {
     const NAME: &str;
     const TITLE: &str;
     const EFFECT: Effect;
@@ -45,7 +53,7 @@ trait Tool: DeserializeOwned + JsonSchema {
 
 /// What a client's approval rules want to know. A receipt does not count as a write.
 #[derive(Clone, Copy, PartialEq)]
-enum Effect {
+pub(crate) enum Effect {
     Reads,
     /// Repeating the call adds nothing more.
     AddsOnce,
@@ -63,7 +71,7 @@ struct Axes {
     freshness: &'static str,
 }
 
-pub(super) fn all(context: Option<&Context>) -> Vec<Entry> {
+pub(crate) fn all(context: Option<&Context>) -> Vec<Entry> {
     vec![
         entry::<remember::Remember>(context),
         entry::<recall::Recall>(context),
@@ -78,7 +86,7 @@ pub(super) fn all(context: Option<&Context>) -> Vec<Entry> {
     ]
 }
 
-fn entry<T: Tool>(context: Option<&Context>) -> Entry {
+pub(crate) fn entry<T: Tool>(context: Option<&Context>) -> Entry {
     let (input, description) =
         schema::<T>(SchemaSettings::draft2020_12().with_transform(RecursiveTransform(drop_null)));
     let (output, _) = schema::<T::Output>(SchemaSettings::draft2020_12().for_serialize());
@@ -127,16 +135,19 @@ fn drop_null(schema: &mut Schema) {
 }
 
 /// Models often send an empty string for an argument that they mean to leave out.
-fn given(text: Option<String>) -> Option<String> {
+pub(crate) fn given(text: Option<String>) -> Option<String> {
     text.filter(|text| !text.trim().is_empty())
 }
 
-fn parsed<T: FromStr<Err = String>>(name: &str, text: Option<String>) -> Result<Option<T>> {
+pub(crate) fn parsed<T: FromStr<Err = String>>(
+    name: &str,
+    text: Option<String>,
+) -> Result<Option<T>> {
     let parsed = given(text).map(|text| text.parse()).transpose();
     parsed.map_err(|cause| bad_arguments(format!("`{name}`: {cause}")))
 }
 
-pub(super) fn bad_arguments(cause: impl std::fmt::Display) -> Error {
+pub(crate) fn bad_arguments(cause: impl std::fmt::Display) -> Error {
     let message = format!("the arguments are not valid: {cause}");
     Error::input("usage", message, "follow the tool's input schema")
 }

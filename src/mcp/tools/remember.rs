@@ -4,7 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Axes, Context, Effect, Tool, bad_arguments, given, parsed};
-use crate::{Citation, NearRepeat, NewClaim, Quality, Remembered, Result, Security, time};
+use crate::{
+    Citation, NearRepeat, NewClaim, Quality, Remembered, Result, Security, service::Agent, time,
+};
 
 /// Proposes one fact for this project's memory. It is signed as yours and is not served until a
 /// person has reviewed it. Saying the same thing again returns the existing belief and its state.
@@ -58,7 +60,7 @@ impl Tool for Remember {
     type Output = Output;
 
     fn call(self, context: &Context) -> Result<Output> {
-        let remembered = context.agent.remember(&self.into_claim()?)?;
+        let remembered = context.agent.remember(&self.into_claim(&context.agent)?)?;
         Ok(Output {
             note: note(&remembered),
             axes: remembered.state.into(),
@@ -72,7 +74,7 @@ impl Tool for Remember {
 }
 
 impl Remember {
-    fn into_claim(self) -> Result<NewClaim> {
+    fn into_claim(self, agent: &Agent) -> Result<NewClaim> {
         let predicate = match [self.subject, self.relation, self.object].map(given) {
             [Some(subject), Some(relation), Some(object)] => Some([subject, relation, object]),
             [None, None, None] => None,
@@ -85,7 +87,7 @@ impl Remember {
         let usual = NewClaim::new(self.statement);
         Ok(NewClaim {
             evidence,
-            scope: parsed("scope", self.scope)?.unwrap_or(usual.scope.clone()),
+            scope: agent.scope_for(parsed("scope", self.scope)?)?.unwrap_or(usual.scope.clone()),
             sensitivity: parsed("sensitivity", self.sensitivity)?.unwrap_or(usual.sensitivity),
             predicate,
             confidence: self.confidence.unwrap_or(usual.confidence),

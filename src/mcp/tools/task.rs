@@ -62,9 +62,10 @@ impl Tool for Run {
     type Output = SubResult;
 
     fn call(self, context: &Context) -> Result<SubResult> {
+        let tasks = context.agent.tasks()?;
         let worker = context.workers.clone()?.get(given(self.worker).as_deref())?;
         let options = RunOptions { worker, criticise: self.critic, critic: None };
-        context.agent.tasks()?.run(&self.spec, &options)
+        tasks.run(&self.spec, &options)
     }
 
     fn adapt(listing: &mut model::Tool, context: Option<&Context>) {

@@ -40,7 +40,9 @@ impl Agent {
         let meaning = crate::beliefs::QueryMeaning::of(claim.statement.trim());
         self.write_note(&self.stamped(claim), |ledger, signer, claim| {
             let remembered = ledger.remember(signer, claim)?;
-            ledger.keep_vector_of(&remembered, meaning);
+            if !remembered.existing {
+                ledger.keep_vector_of(remembered.state.claim_id, meaning);
+            }
             Ok(remembered)
         })
     }
@@ -65,6 +67,7 @@ impl Agent {
 
     /// Hides a belief of its own that has not been promoted.
     pub fn retract(&self, belief: &str, reason: &str) -> Result<BeliefState> {
+        self.require_in_scope(belief)?;
         self.write(|ledger, signer| ledger.retract(signer, belief, reason)).map_err(|error| {
             let hint = "an agent can `credence report` the belief; a reviewer adds --reviewer";
             if error.is_refusal_by(Rule::Authority) {
@@ -77,6 +80,7 @@ impl Agent {
 
     /// Asks the reviewers to look at a belief.
     pub fn report(&self, belief: &str, reason: &str) -> Result<BeliefState> {
+        self.require_in_scope(belief)?;
         self.write(|ledger, signer| ledger.report(signer, belief, reason))
     }
 
@@ -94,6 +98,7 @@ impl Agent {
     /// Explains a belief under a context policy, by default `default`. One that recall would withhold
     /// is explained without its text.
     pub fn why(&self, belief: &str, policy: Option<&str>) -> Result<BeliefProvenance> {
+        self.require_in_scope(belief)?;
         let query = Query { policy: policy.map(str::to_owned), ..Query::default() };
         self.with(|ledger| {
             let provenance = ledger.read(|view| {
@@ -120,7 +125,7 @@ impl Agent {
         self.with(|ledger| ledger.unpulled().map(framing))
     }
 
-    fn stamped(&self, claim: &NewClaim) -> NewClaim {
+    pub(super) fn stamped(&self, claim: &NewClaim) -> NewClaim {
         let session = claim.session.clone().or_else(|| self.session_id().map(str::to_owned));
         NewClaim { session, ..claim.clone() }
     }

@@ -4,8 +4,10 @@ mod activity;
 mod beliefs;
 mod context;
 mod given;
+mod memories;
 mod recall;
 mod repeats;
+mod scope;
 
 use std::{
     collections::HashSet,
@@ -14,7 +16,8 @@ use std::{
 
 pub use beliefs::AddedEvidence;
 pub(crate) use context::HookPolicy;
-use ledger_format::{EventId, FileRef, PublicKey, Receipt, Target, is_name};
+use ledger_format::{EventId, FileRef, PublicKey, Receipt, Scope, Target, is_name};
+pub(crate) use memories::{Found as FoundMemories, Memory, MemoryHistory, MemoryPage};
 
 use super::{Open, Service};
 use crate::{Error, Ledger, Result, Signer, ledger::Group};
@@ -28,6 +31,8 @@ pub struct Agent {
     needs_agent_role: bool,
     /// None outside a session, where reading writes nothing.
     session: Option<Session>,
+    /// The one scope that it writes, and the only one besides `global` that it reads.
+    scope: Option<Scope>,
 }
 
 #[derive(Debug, Clone)]
@@ -39,7 +44,7 @@ struct Session {
 
 impl Agent {
     pub(super) fn new(service: Service, signer: Option<Signer>, needs_agent_role: bool) -> Self {
-        Self { service, signer: signer.map(Arc::new), needs_agent_role, session: None }
+        Self { service, signer: signer.map(Arc::new), needs_agent_role, session: None, scope: None }
     }
 
     /// The same agent in a session, whose id may be unknown. Its claims carry the id, and whatever

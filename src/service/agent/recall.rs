@@ -32,7 +32,8 @@ impl Agent {
         render: fn(&Served) -> String,
         fit: impl FnOnce(&mut Answer),
     ) -> Result<Answer> {
-        let mut query = query.with_meaning();
+        let scope = self.scope_for(query.scope.clone())?;
+        let mut query = Query { scope, ..query.with_meaning() };
         let copy_age = self.service.check_copy_age(false)?;
         let read = |open: &mut Open, query: &Query| -> Result<Answer> {
             let reader = self.signer.as_deref();

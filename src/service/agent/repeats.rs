@@ -33,7 +33,8 @@ impl Agent {
             };
             let among = (Coverage::Promoted, gate.policy.max_sensitivity);
             let meaning = indexes.stored_meaning(own.claim_id, among.1);
-            Ok(indexes.similar(view, among, &claim.statement, meaning.as_ref(), is_wanted))
+            let like = (claim.statement.as_str(), Some(&claim.scope));
+            Ok(indexes.similar(view, among, like, meaning.as_ref(), is_wanted))
         })?;
         let near =
             found.into_iter().filter(|it| it.likeness != Likeness::Related).take(MAX_NEAR_REPEATS);

@@ -1,11 +1,14 @@
 //! What happened, and what it led to.
 
-use ledger_format::Sensitivity;
+use ledger_format::{Scope, Sensitivity};
 
 use super::Investigator;
 use crate::{
     Answer, At, BeliefProvenance, Difference, Dossier, Entry, Erasure, FileProvenance, LogFilter,
-    Proof, Provenance, Query, Result, Served, Signer, Snapshot, Timeline, context::Reach,
+    Proof, Provenance, Query, Result, Served, Signer, Snapshot, Timeline,
+    context::Reach,
+    forensics::{BeliefPage, Browsing, Erased},
+    service::Open,
 };
 
 impl Investigator {
@@ -56,6 +59,23 @@ impl Investigator {
     /// The whole history as one page, with text up to a sensitivity.
     pub fn timeline(&self, up_to: Sensitivity) -> Result<Timeline> {
         self.past_the_gate("the timeline", |ledger| ledger.timeline(self.service.pins(), up_to))
+    }
+
+    /// What the timeline's page draws, as JSON.
+    pub(crate) fn timeline_data(&self, up_to: Sensitivity) -> Result<String> {
+        self.past_the_gate("the timeline", |it| Ok(it.timeline_data(self.service.pins(), up_to)?.0))
+    }
+
+    pub(crate) fn browse(&self, browsing: &Browsing) -> Result<BeliefPage> {
+        self.past_the_gate("this list", |_| Ok(()))?;
+        self.service.with_open(|Open { ledger, indexes, .. }| {
+            ledger.inspect(None, |lens| Ok(browsing.page(lens, indexes)))
+        })
+    }
+
+    /// What erasing all of a scope's beliefs would take away.
+    pub fn plan_scope_erasure(&self, scope: &Scope) -> Result<Erasure> {
+        self.past_the_gate("an erasure", |ledger| ledger.plan_erasing(Erased::Scope(scope)))
     }
 
     /// What erasing a belief or an event would take away.

@@ -51,6 +51,10 @@ impl Investigator {
         self.service.with(|ledger| ledger.keys())
     }
 
+    pub(crate) fn waiting_for_votes(&self) -> Result<Vec<crate::Tally>> {
+        self.service.with(|ledger| ledger.read(|view| Ok(crate::Tally::all_waiting(view))))
+    }
+
     /// An event's signature, as `ssh-keygen -Y verify` takes it.
     pub fn signature(&self, position: u64) -> Result<DetachedSignature> {
         self.past_the_gate("an event's signed form", |ledger| ledger.signature(position))

@@ -1,9 +1,9 @@
 //! An owner's decisions: keys, policy, erasure, and what stays in history.
 
-use ledger_format::{Head, Role};
+use ledger_format::{Head, Role, Scope};
 
 use super::Reviewer;
-use crate::{Erasure, OfferedKey, Result, Revoked, Tally, Upgraded};
+use crate::{Erasure, OfferedKey, Result, Revoked, Tally, Upgraded, forensics::Erased};
 
 impl Reviewer {
     /// Enrols a key, or votes to. See [`crate::Ledger::enrol`].
@@ -37,11 +37,20 @@ impl Reviewer {
 
     /// Removes the text of a belief or an event for good.
     pub fn erase(&self, target: &str, reason: &str) -> Result<Erasure> {
+        self.erase_all(Erased::Named(target), reason)
+    }
+
+    /// Removes the text of every claim in a scope for good, such as all of one user's.
+    pub fn erase_scope(&self, scope: &Scope, reason: &str) -> Result<Erasure> {
+        self.erase_all(Erased::Scope(scope), reason)
+    }
+
+    fn erase_all(&self, erased: Erased, reason: &str) -> Result<Erasure> {
         let started = crate::remote::WriteThrough::start(self.service.project())?;
         self.service
             .with_local(|ledger| {
                 ledger.connect(started)?;
-                ledger.erase(self.signer()?, target, reason)
+                ledger.erase_all(self.signer()?, erased, reason)
             })
             .inspect(|_| self.publish())
     }

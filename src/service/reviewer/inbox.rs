@@ -21,8 +21,8 @@ type Planned = (Decision, Expected);
 /// Decisions whose events are ready to sign. It needs no store, so it can wait for a person.
 #[derive(Debug, Clone)]
 pub struct PreparedDecisions {
-    events: Prepared,
-    decisions: Vec<Planned>,
+    pub(super) events: Prepared,
+    pub(super) decisions: Vec<Planned>,
 }
 
 /// Decisions that are signed, and not yet in the log.
@@ -33,9 +33,9 @@ pub struct SignedDecisions {
 }
 
 /// What was read from the project, with the store free, for the inbox to be judged against.
-struct OnDisk {
-    survey: Option<Survey>,
-    changes: Vec<SourceChange>,
+pub(super) struct OnDisk {
+    pub survey: Option<Survey>,
+    pub changes: Vec<SourceChange>,
 }
 
 impl Service {
@@ -66,7 +66,7 @@ impl Service {
     }
 
     /// The changes to the files that these promoted beliefs cite or, with none named, that any does.
-    fn changes(&self, beliefs: Option<&[EventId]>) -> Result<Vec<SourceChange>> {
+    pub(super) fn changes(&self, beliefs: Option<&[EventId]>) -> Result<Vec<SourceChange>> {
         let citations = self.with(|ledger| {
             ledger.read(|view| {
                 let named =
@@ -174,6 +174,7 @@ impl Reviewer {
 
     /// The first step of [`Reviewer::decide`], for a key that signs elsewhere. It writes nothing.
     pub fn prepare(&self, decisions: &[Decision]) -> Result<PreparedDecisions> {
+        self.service.pull_before_deciding();
         let on_disk = self.service.on_disk(decisions.iter().map(|it| &it.subject))?;
         self.service.with(|ledger| {
             let (groups, decisions) = ledger.read(|view| self.draft(view, &on_disk, decisions))?;
@@ -196,7 +197,7 @@ impl Reviewer {
             .inspect(|_| self.publish())
     }
 
-    fn inbox_in<'a>(&'a self, view: &'a View, on_disk: &'a OnDisk) -> Result<Inbox<'a>> {
+    pub(super) fn inbox_in<'a>(&'a self, view: &'a View, on_disk: &'a OnDisk) -> Result<Inbox<'a>> {
         self.service.inbox_in(view, on_disk, Some(&self.key))
     }
 

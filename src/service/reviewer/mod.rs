@@ -5,7 +5,10 @@ mod beliefs;
 mod files;
 mod governance;
 mod inbox;
+mod listing;
 mod people;
+mod prepared;
+mod tokens;
 mod upkeep;
 mod user_files;
 

@@ -34,7 +34,10 @@ impl Hits {
     }
 
     /// Takes each key with its score by words and its cosine.
-    pub(super) fn blended(scores: impl Iterator<Item = (u64, f32, Option<f32>)>) -> Self {
+    pub(super) fn blended(
+        scores: impl Iterator<Item = (u64, f32, Option<f32>)>,
+        keeps_every_guess: bool,
+    ) -> Self {
         let (mut hits, mut guesses) = (Vec::new(), Vec::new());
         for (key, by_words, cosine) in scores {
             let cosine = cosine.unwrap_or(by_words.min(MAX_ASSUMED_COSINE));
@@ -46,7 +49,8 @@ impl Hits {
                 guesses.push(hit);
             }
         }
-        hits.extend(Self(guesses.into()).take(MAX_GUESSES));
+        let kept = if keeps_every_guess { guesses.len() } else { MAX_GUESSES };
+        hits.extend(Self(guesses.into()).take(kept));
         Self(hits.into())
     }
 }

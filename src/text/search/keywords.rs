@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::{
-    Field, Index, Scoring,
+    Bounds, Field, Index, Scoring,
     terms::{self, QueryTerms, Term},
 };
 
@@ -33,17 +33,22 @@ impl Matches {
     }
 }
 
-pub(super) fn score(index: &Index, scoring: &Scoring, query: &str) -> Matches {
-    let (query, documents) = (QueryTerms::of(query), index.keys.len());
-    let (mut scores, mut rarities) = (vec![0.0; documents], HashMap::new());
-    let mut best = Best { values: vec![0.0; documents], documents: Vec::new() };
+pub(super) fn score(index: &Index, scoring: &Scoring, query: &str, bounds: Bounds) -> Matches {
+    let (query, all) = (QueryTerms::of(query), index.keys.len());
+    let documents = bounds.partition.map_or(all, |_| index.keys_within(bounds).count());
+    let (mut scores, mut rarities) = (vec![0.0; all], HashMap::new());
+    let mut best = Best { values: vec![0.0; all], documents: Vec::new() };
+    let is_within = |(document, _): &(usize, f32)| {
+        bounds.partition.is_none()
+            || index.partitions.get(*document).is_some_and(|it| bounds.holds(*it))
+    };
     let mut total = 0.0;
     for (main, others) in &query.words {
         let mut most_matches = 0;
         for (field, weight) in index.fields.iter().zip(scoring.weights) {
             let forms = others.iter().map(|other| (*other, OTHER_FORM_SHARE));
             for (term, share) in forms.chain([(*main, 1.0)]) {
-                for (document, count) in field.postings.of(term) {
+                for (document, count) in field.postings.of(term).filter(is_within) {
                     best.offer(document, share * saturated(field, scoring, document, count));
                 }
             }
@@ -60,7 +65,11 @@ pub(super) fn score(index: &Index, scoring: &Scoring, query: &str) -> Matches {
         for (field, (term, bonus)) in
             index.fields.iter().flat_map(|it| forms.map(|form| (it, form)))
         {
-            field.postings.of(term).for_each(|(document, _)| best.offer(document, bonus));
+            field
+                .postings
+                .of(term)
+                .filter(is_within)
+                .for_each(|(document, _)| best.offer(document, bonus));
         }
         let of_words: f32 = identifier.words.iter().filter_map(|word| rarities.get(word)).sum();
         let factor = if identifier.is_plain_compound && query.words.len() > identifier.words.len() {

@@ -27,7 +27,10 @@ pub(crate) use vectors::{Vector, VectorKey, Vectors};
 use words::{is_filler, words};
 
 /// Names the layout of a saved index. Change it with the terms, and saved indexes are made again.
-const LAYOUT: &[u8] = b"credence keywords 2\n";
+const LAYOUT: &[u8] = b"credence keywords 3\n";
+
+/// The partition that every search looks at.
+pub(crate) const SHARED: u64 = 0;
 
 /// How matches are scored.
 pub(crate) struct Scoring {
@@ -44,6 +47,7 @@ pub(crate) struct Scoring {
 pub(crate) struct Index {
     /// The caller's name for each document, and that of its vector.
     keys: Vec<(u64, VectorKey)>,
+    partitions: Vec<u64>,
     fields: Vec<Field>,
 }
 
@@ -58,7 +62,24 @@ struct Field {
 pub(crate) struct Document<const FIELDS: usize> {
     pub key: u64,
     pub vector: VectorKey,
+    /// A search within another partition passes it over, unless this is [`SHARED`].
+    pub partition: u64,
     pub texts: [String; FIELDS],
+}
+
+/// What a search looks at.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Bounds {
+    /// Only this partition, and what is shared. The rest counts for nothing, not even for a word's rarity.
+    pub partition: Option<u64>,
+    /// For a caller that may pass over any number of the documents that are loosely like the query.
+    pub keeps_every_guess: bool,
+}
+
+impl Bounds {
+    fn holds(self, partition: u64) -> bool {
+        partition == SHARED || self.partition.is_none_or(|own| own == partition)
+    }
 }
 
 impl Index {
@@ -70,7 +91,7 @@ impl Index {
         debug_assert!(self.keys.is_empty() || self.fields.len() == FIELDS);
         self.fields.resize_with(FIELDS, Field::default);
         let mut analyzer = Analyzer::default();
-        for Document { key, vector, texts } in documents {
+        for Document { key, vector, partition, texts } in documents {
             for (field, text) in self.fields.iter_mut().zip(texts) {
                 let (terms, length) = analyzer.terms(&text);
                 let length = u16::try_from(length).unwrap_or(u16::MAX);
@@ -79,11 +100,17 @@ impl Index {
                 field.total_length += u64::from(length);
             }
             self.keys.push((key, vector));
+            self.partitions.push(partition);
         }
     }
 
     pub fn keys(&self) -> &[(u64, VectorKey)] {
         &self.keys
+    }
+
+    pub fn keys_within(&self, bounds: Bounds) -> impl Iterator<Item = u64> {
+        let keys = self.keys.iter().zip(&self.partitions);
+        keys.filter(move |(_, partition)| bounds.holds(**partition)).map(|((key, _), _)| *key)
     }
 
     /// Every match, best first; among equals, the higher key. The query is plain text: no character
@@ -94,9 +121,10 @@ impl Index {
         &self,
         scoring: &Scoring,
         query: &str,
+        bounds: Bounds,
         meaning: Option<(&Meaning, impl Fn(usize) -> Option<Vector<'v>>)>,
     ) -> Hits {
-        let matches = keywords::score(self, scoring, query);
+        let matches = keywords::score(self, scoring, query, bounds);
         let keys = self.keys.iter().map(|(key, _)| *key);
         match meaning {
             None => Hits::by_words(keys.zip(matches.scores)),
@@ -104,7 +132,9 @@ impl Index {
                 let direction = meaning.direction(|word| matches.rarity_of(word));
                 let cosine = |number| vector_of(number).map(|it| it.cosine(&direction));
                 let scores = keys.zip(matches.scores.iter().copied()).enumerate();
-                Hits::blended(scores.map(|(number, (key, words))| (key, words, cosine(number))))
+                let scores = scores.filter(|(number, _)| bounds.holds(self.partitions[*number]));
+                let scores = scores.map(|(number, (key, words))| (key, words, cosine(number)));
+                Hits::blended(scores, bounds.keeps_every_guess)
             }
         }
     }
@@ -126,7 +156,8 @@ impl Index {
         let body = checked(bytes)?.strip_prefix(LAYOUT)?;
         let ((stamp, index), _) =
             bincode::decode_from_slice::<(String, Self), _>(body, config).ok()?;
-        let is_whole = index.fields.iter().all(|field| field.lengths.len() == index.keys.len());
+        let lengths = index.fields.iter().map(|field| field.lengths.len());
+        let is_whole = lengths.chain([index.partitions.len()]).all(|it| it == index.keys.len());
         is_whole.then_some((stamp, index))
     }
 }

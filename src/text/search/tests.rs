@@ -7,7 +7,7 @@ use super::{Document, Index, Likeness, Meaning, Scoring, Vector, Vectors, compar
 const SCORING: Scoring = Scoring { weights: &[1.0, 0.5], repetition: 0.6, length_penalty: 0.2 };
 
 fn document(key: u64, text: &str) -> Document<1> {
-    Document { key, vector: [key as u8; 16], texts: [text.to_owned()] }
+    Document { key, vector: [key as u8; 16], partition: SHARED, texts: [text.to_owned()] }
 }
 
 fn of(texts: &[&str]) -> Index {
@@ -18,7 +18,7 @@ fn of(texts: &[&str]) -> Index {
 
 fn keys(index: &Index, query: &str) -> Vec<u64> {
     let no_meaning = None::<(_, fn(usize) -> Option<Vector<'static>>)>;
-    index.search(&SCORING, query, no_meaning).map(|hit| hit.key).collect()
+    index.search(&SCORING, query, Bounds::default(), no_meaning).map(|hit| hit.key).collect()
 }
 
 #[test]
@@ -86,6 +86,7 @@ fn a_heavier_field_ranks_higher() {
     index.extend([(0, ["lint", "other"]), (1, ["other", "lint"])].map(|(key, texts)| Document {
         key,
         vector: [0; 16],
+        partition: SHARED,
         texts: texts.map(str::to_owned),
     }));
     assert_eq!(keys(&index, "lint"), [0, 1]);
@@ -132,7 +133,7 @@ fn meaning_finds_what_shares_no_word_and_a_text_with_no_vector_still_matches() {
     let index = of(&["close", "loose", "opposite", "price"]);
     let meaning = Meaning { model_id: String::new(), whole: vec![1.0, 0.0], words: Vec::new() };
     let vector_of = |number: usize| stored.get(&index.keys()[number].1);
-    let hits = index.search(&SCORING, "price", Some((&meaning, vector_of)));
+    let hits = index.search(&SCORING, "price", Bounds::default(), Some((&meaning, vector_of)));
     let hits: Vec<_> = hits.map(|hit| (hit.key, hit.is_guess)).collect();
     assert_eq!(hits, [(3, false), (0, false), (1, true)]);
 }
@@ -207,4 +208,21 @@ fn a_rewording_is_a_repeat_and_another_subject_is_not() {
         compare("The API uses port 8000", "The API uses port 9000", None).0,
         Likeness::Variant
     );
+}
+
+#[test]
+fn another_partition_neither_matches_nor_sways_a_score() {
+    let scores = |others: u64| {
+        let mut index = of(&["red kite", "blue boat"]);
+        index.extend([Document { partition: 1, ..document(2, "red boat") }]);
+        index.extend(
+            (3..3 + others).map(|key| Document { partition: 2, ..document(key, "red car") }),
+        );
+        let bounds = Bounds { partition: Some(1), ..Bounds::default() };
+        let no_meaning = None::<(_, fn(usize) -> Option<Vector<'static>>)>;
+        let hits = index.search(&SCORING, "red boat", bounds, no_meaning);
+        hits.map(|hit| (hit.key, hit.score)).collect::<Vec<_>>()
+    };
+    assert_eq!(scores(0).iter().map(|hit| hit.0).collect::<Vec<_>>(), [2, 1, 0]);
+    assert_eq!(scores(50), scores(0));
 }

@@ -7,6 +7,10 @@ import { chromium } from "playwright-core";
 
 const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
 
+export function launch() {
+  return chromium.launch({ executablePath: process.env.CHROMIUM ?? onPath.find(existsSync), args: ["--disable-gpu", "--disable-quic"] });
+}
+
 /**
  * Runs `use` on the page in `file`. Fails on any error, dialog or request other than the page's own.
  * @param {string} file
@@ -14,10 +18,7 @@ const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(fo
  * @param {number} width
  */
 export async function withPage(file, use, width = 1280) {
-  const browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM ?? onPath.find(existsSync),
-    args: ["--disable-gpu", "--disable-quic"],
-  });
+  const browser = await launch();
   try {
     const page = await browser.newPage({ viewport: { width, height: 760 }, timezoneId: "UTC" });
     // A page of 100,000 events can take over the default 30 seconds on a busy machine.

@@ -2,9 +2,9 @@
 
 use std::{net::IpAddr, sync::Arc, time::Duration};
 
+use ureq::http::{Response, Uri};
 use ureq::{
     Agent, Body,
-    http::{Response, Uri},
     tls::{Certificate, RootCerts, TlsConfig},
 };
 
