@@ -87,6 +87,7 @@ impl Listeners {
                 while let Ok(place) = room.clone().acquire_owned().await
                     && let Some((stream, peer)) = arrivals.recv().await
                 {
+                    _ = stream.set_nodelay(true);
                     let routes = routes.clone();
                     let answer = service_fn(move |request| {
                         let routes = routes.clone();
@@ -122,12 +123,9 @@ impl Listeners {
             socket.set_nonblocking(true)?;
             let (socket, sender) = (tokio::net::TcpListener::from_std(socket)?, sender.clone());
             tokio::spawn(async move {
-                while let Ok(turn) = sender.reserve().await {
+                while !sender.is_closed() {
                     match socket.accept().await {
-                        Ok((stream, peer)) => {
-                            _ = stream.set_nodelay(true);
-                            turn.send((stream, peer));
-                        }
+                        Ok(arrival) => _ = sender.send(arrival).await,
                         // Such as running out of files, which passes.
                         Err(_) => sleep(PAUSE_AFTER_FAILURE).await,
                     }

@@ -39,7 +39,7 @@ export async function withApp(use) {
     page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
     page.on("request", (request) => new URL(request.url()).origin !== new URL(url).origin && faults.push(`request: ${request.url()}`));
     await use(page).catch(async (error) => {
-      throw new Error(`${faults.join("\n")}\nThe page reads:\n${await page.locator("body").innerText()}`, { cause: error });
+      throw new Error(`${faults.join("\n")}\nThe page reads:\n${await page.locator("body").innerText().catch(String)}`, { cause: error });
     });
     assert.deepEqual(faults, []);
   } finally {
