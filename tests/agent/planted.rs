@@ -279,8 +279,7 @@ impl Scene {
             }
             ask("/review/belief", json!({"belief_id": id}));
         }
-        ["/review/inbox", "/review/timeline", "/welcome/about"]
-            .map(|it| ask(it, json!({"is_thorough": true})));
+        for path in ["/review/inbox", "/review/timeline", "/welcome/about"] { ask(path, json!({"is_thorough": true})); }
         answers
     }
 

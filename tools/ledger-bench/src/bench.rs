@@ -5,7 +5,7 @@ use std::{
     fs::{self, File},
     io::BufWriter,
     path::{Path, PathBuf},
-    process::{Command, Output, Stdio},
+    process::{Child, Command, Output, Stdio},
     time::{Duration, Instant},
 };
 
@@ -147,6 +147,13 @@ pub fn in_turns<A, B>(
     let pair = |_| Ok((median(1, &mut work)?, median(1, &mut yardstick)?));
     let (mut times, mut against): (Vec<_>, Vec<_>) = (0..runs).map(pair).collect::<Result<_>>()?;
     Ok((*times.select_nth_unstable(runs / 2).1, *against.select_nth_unstable(runs / 2).1))
+}
+
+/// Of a process that is running. Only Linux tells.
+pub fn peak_megabytes(process: &Child) -> Option<f64> {
+    let status = fs::read_to_string(format!("/proc/{}/status", process.id())).ok()?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(peak.split_whitespace().next()?.parse::<f64>().ok()? * 1024.0 / 1e6)
 }
 
 /// Runs a command under GNU time. Gives its duration and its peak memory in megabytes.

@@ -8,6 +8,7 @@ mod merge;
 mod recall;
 mod recording;
 mod scan;
+mod serve;
 mod tasks;
 mod teams;
 mod tiers;
@@ -21,6 +22,7 @@ pub const ALL: &[(&str, Suite)] = &[
     ("scan", scan::run),
     ("large-tree", large_tree::run),
     ("recall", recall::run),
+    ("serve", serve::run),
     ("hook", hook::run),
     ("forensics", forensics::run),
     ("recording", recording::run),

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Bench, Result,
-    bench::{Project, median, succeed},
+    bench::{Project, median, peak_megabytes, succeed},
     workload,
 };
 
@@ -56,7 +56,7 @@ fn hybrid(bench: &Bench, project: &Project, target: &str) -> Result<()> {
     let mut notes = (1_000_000..).map(workload::statement);
     let remember = || server.call("remember", json!({"statement": notes.next()}));
     show("MCP `remember`", median(51, remember)?, "20 ms");
-    if let Some(megabytes) = server.peak_megabytes() {
+    if let Some(megabytes) = peak_megabytes(&server.process) {
         let measured = format!("{megabytes:.0} MB");
         bench.row(&name("the server's peak memory"), measured, "300 MB", megabytes / 300.0, "1");
     }
@@ -145,13 +145,13 @@ fn in_a_server(bench: &Bench, project: &Project) -> Result<()> {
 }
 
 /// The workload's share of beliefs is measured on a sample, with a little to spare.
-fn with_beliefs(bench: &Bench, beliefs: u64) -> Result<Project> {
+pub(super) fn with_beliefs(bench: &Bench, beliefs: u64) -> Result<Project> {
     let sample = workload::generate(10_000, None, std::io::sink())?.len() as u64;
     bench.project(beliefs * 10_200 / sample)
 }
 
 /// A subject, a verb and an object, one of which is in about a fifth of the beliefs.
-fn question(number: u64) -> String {
+pub(super) fn question(number: u64) -> String {
     let statement = workload::statement(number);
     let words: Vec<_> = statement.split(' ').collect();
     format!("how does the {} {} {}?", words[1], words[3], words[4])
@@ -201,13 +201,6 @@ impl Server {
             return Err(line.into());
         }
         Ok(reply["result"]["structuredContent"].take())
-    }
-
-    /// Only Linux tells.
-    fn peak_megabytes(&self) -> Option<f64> {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.process.id())).ok()?;
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-        Some(peak.split_whitespace().next()?.parse::<f64>().ok()? * 1024.0 / 1e6)
     }
 
     fn stop(mut self) -> Result<()> {
