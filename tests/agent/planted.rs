@@ -279,7 +279,9 @@ impl Scene {
             }
             ask("/review/belief", json!({"belief_id": id}));
         }
-        for path in ["/review/inbox", "/review/timeline", "/welcome/about"] { ask(path, json!({"is_thorough": true})); }
+        for path in ["/review/inbox", "/review/timeline", "/welcome/about"] {
+            ask(path, json!({"is_thorough": true}));
+        }
         answers
     }
 

@@ -136,7 +136,9 @@ fn pages_and_filters_keep_to_one_user_and_what_is_global() {
     let app = App::on(Sandbox::solo());
     app.call("add", json!({"text": "The shop closes at six"}));
     for number in 0..5 {
-        for user in ["ana", "bob"] { app.add(user, &format!("Order {number} of {user}"), json!({"number": number})); }
+        for user in ["ana", "bob"] {
+            app.add(user, &format!("Order {number} of {user}"), json!({"number": number}));
+        }
     }
     let (mut after, mut seen) = (Value::Null, Vec::new());
     loop {

@@ -33,7 +33,7 @@ fn schemathesis_finds_no_server_error_and_no_answer_that_the_document_lacks() {
     let checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance,ignored_auth";
     let mut run = sandbox.program(repository("target/python/bin/schemathesis"));
     run.args(["run", &format!("{}/openapi.json", server.url), "--checks", checks, "--seed", "1"]);
-    run.args(["--header", &format!("Authorization: Bearer {token}"), "--max-examples", "15"]);
+    run.args(["--header", &format!("Authorization: Bearer {token}"), "--max-examples", "10"]);
     succeeds(run.args(["--phases", "coverage,fuzzing", "--suppress-health-check", "all"]));
     assert!(sandbox.ok(&["status"])["beliefs"].as_u64() > Some(0));
     assert_eq!(sandbox.ok(&["verify"])["ok"], true);

@@ -6,7 +6,7 @@ import { call } from "./api.js";
 import { drawClaim, drawEvidence } from "./claim.js";
 import { emptyState, errorState, filler, loadingState, searchField, twoPanes } from "./frame.js";
 import { quarantineButton } from "./signing.js";
-import { inline, words } from "./text.js";
+import { inline, prose, words } from "./text.js";
 
 /** @typedef {import("./types.js").Standing} Standing */
 
@@ -95,7 +95,7 @@ function drawBelief(belief) {
   const body = element(
     "div", "flow",
     element("div", "bar", element("h2", "", capitalised(name)), verdictChip(belief)),
-    element("p", belief.served ? "notice good" : "notice off", why, inline(`${belief.explanation}.`)),
+    element("p", belief.served ? "notice good" : "notice off", why, prose(`${belief.explanation}.`)),
     ...drawClaim(belief.description),
     ...drawEvidence(belief.description),
     element("h3", "", "History"),

@@ -35,8 +35,9 @@ function drawScan(scan) {
 /** @param {import("./types.js").ContextFile} file @param {Scan} scan */
 function drawFile({ path, digest, review, tokens, startup_tokens }, { violations, warnings }) {
   const findings = [...violations, ...warnings].filter((finding) => finding.path === path);
-  const isHeld = findings.some(({ code }) => code === "quarantined");
-  const standing = isHeld ? chip("quarantined", "bad") : chip(review === "unapproved" ? "not reviewed" : words(review), review === "approved" ? "good" : "waiting");
+  const held = findings.filter(({ code }) => code === "quarantined");
+  const isHeld = held.some(({ signal }) => !signal);
+  const standing = held.length ? chip(isHeld ? "quarantined" : "flagged", "bad") : chip(review === "unapproved" ? "not reviewed" : words(review), review === "approved" ? "good" : "waiting");
   const about = element(
     "div", "",
     element("p", "bar", inline(path, "source"), standing),

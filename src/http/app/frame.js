@@ -2,7 +2,7 @@
 import { button, byId, element, redraw } from "../../web/dom.js";
 import { capitalised } from "../../web/format.js";
 import { Problem } from "./api.js";
-import { inline } from "./text.js";
+import { inline, prose } from "./text.js";
 
 /** @typedef {import("../../web/dom.js").Child} Child */
 
@@ -25,7 +25,7 @@ export function errorState(problem, retry) {
 /** @param {unknown} problem */
 export function problemNotice(problem) {
   const { message, hint } = problem instanceof Problem ? problem : { message: String(problem), hint: "load the page again" };
-  const notice = element("p", "notice bad", inline(`${capitalised(message)}. ${capitalised(hint)}.`));
+  const notice = element("p", "notice bad", prose(`${capitalised(message)}. ${capitalised(hint)}.`));
   notice.setAttribute("role", "alert");
   return notice;
 }

@@ -19,7 +19,7 @@ const PAUSE_MILLIS = 250;
 const BATCH = "batch";
 /** @type {Record<string, [key: string, style: string]>} */
 const CHOICES = {
-  approve: ["a", "primary"], clear: ["c", "primary"], replace_variants: ["p", ""], edit: ["e", ""], reject: ["r", ""], quarantine: ["x", "danger"],
+  approve: ["a", "primary"], clear: ["c", ""], replace_variants: ["p", ""], edit: ["e", ""], reject: ["r", ""], quarantine: ["x", "danger"],
 };
 
 /** @returns {import("./types.js").View} */
@@ -145,6 +145,8 @@ export function inboxView() {
     const keys = new Set(/** @type {CustomEvent<string[]>} */ (event).detail);
     entries = entries && entries.filter(({ subject }) => !keys.has(keyOf(subject)));
     loads++;
+    // What is open may be shown beside beliefs that have just moved.
+    chosen = "";
   });
 
   /** @param {string} key */

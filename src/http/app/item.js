@@ -3,7 +3,7 @@ import { chip, element } from "../../web/dom.js";
 import { capitalised, counted, shortId } from "../../web/format.js";
 import { drawClaim, drawEvidence, warning } from "./claim.js";
 import { drawContent } from "./diff.js";
-import { inline, marked, quoted } from "./text.js";
+import { inline, marked, prose, quoted } from "./text.js";
 
 /** @typedef {import("./types.js").Item} Item */
 /** @typedef {import("../../web/dom.js").Child} Child */
@@ -101,7 +101,7 @@ function drawFile(entry, content, { choices }) {
   return [
     ...elsewhere.map(({ line, message }) => warning(inline(line === null ? capitalised(message) : `Line ${line}: ${message}`))),
     findings.length > elsewhere.length && warning(`${counted(findings.length - elsewhere.length, "finding")} marked in the text below.`),
-    !canBeSettled && entry.findings.length > 0 && element("p", "", "Next: ", inline(entry.findings[0].fix)),
+    !canBeSettled && entry.findings.length > 0 && element("p", "", "Next: ", prose(entry.findings[0].fix)),
     drawVotes(entry.votes),
     ...drawContent(content, findings),
     ...section("You also sign how it loads", entry.loading.map((way) => [inline(way)])),

@@ -37,6 +37,11 @@ export function inline(text, className = "") {
   return made;
 }
 
+/** A message of the server's, which spells names and commands between backticks. @param {string} text */
+export function prose(text) {
+  return element("span", "", ...text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? element("code", "", inline(part)) : marked(part))));
+}
+
 /** @param {string} text @param {string} className */
 export function quoted(text, className = "") {
   return element("blockquote", className, inline(text, "block"));

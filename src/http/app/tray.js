@@ -107,7 +107,7 @@ function drawBar() {
   byId("tray-bar").hidden = !unsigned.length;
   const controls = [keyButton("", undo, "Undo", "u"), keyButton("primary", openTray, "Review and sign", "t")];
   controls.forEach((control, place) => (control.dataset.key = `tray ${place}`));
-  redraw(byId("tray-bar"), [element("strong", "", `${counted(unsigned.length, "decision")} not signed yet`), ...controls]);
+  redraw(byId("tray-bar"), [element("strong", "", `${counted(unsigned.length, "decision")} to sign`), ...controls]);
 }
 
 /** @param {import("../../web/dom.js").Child} [notice] */

@@ -23,7 +23,7 @@
  *
  * @typedef {{change: "kept" | "added" | "removed", number: number | null, text: string}} DiffLine
  * @typedef {{type: string, base?: string, hunks?: DiffLine[][]}} FileContent
- * @typedef {{code: string, path: string | null, line: number | null, message: string, fix: string}} Finding
+ * @typedef {{code: string, path: string | null, line: number | null, signal?: string, message: string, fix: string}} Finding
  * @typedef {{path: string, digest: string | null, bytes: number, votes: string[], loading: string[], findings: Finding[]}} PlanEntry
  * @typedef {PlanEntry & {approved_digest: string | null, renamed_from: string | null, content: FileContent,
  *   uncleared_signals: string[]}} FileItem

@@ -8,6 +8,9 @@ import { launch } from "./open.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
+/** Refusals that a test provokes, and Chromium's advice to take RSA, which a ledger cannot hold. */
+const EXPECTED_MESSAGES = /^Failed to load resource|^publicKey.pubKeyCredParams/;
+
 export const [url, program, project, home] = process.argv.slice(2);
 const options = { cwd: project, env: { HOME: home, PATH: `${dirname(program)}:${process.env.PATH}` }, stdio: /** @type {const} */ ("pipe") };
 
@@ -35,7 +38,7 @@ export async function withApp(use) {
     /** @type {string[]} */
     const faults = [];
     page.on("pageerror", (error) => faults.push(String(error)));
-    page.on("console", (message) => !message.text().startsWith("Failed to load resource") && faults.push(message.text()));
+    page.on("console", (message) => !EXPECTED_MESSAGES.test(message.text()) && faults.push(message.text()));
     page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
     page.on("request", (request) => new URL(request.url()).origin !== new URL(url).origin && faults.push(`request: ${request.url()}`));
     await use(page).catch(async (error) => {

@@ -51,7 +51,7 @@ await withApp(async (page) => {
   await page.getByRole("alert").getByText("The passkey was not used").waitFor();
   await devtools.send("WebAuthn.setUserVerified", { authenticatorId, isUserVerified: true });
   await page.reload();
-  await page.getByText("20 decisions not signed yet").waitFor();
+  await page.getByText("20 decisions to sign").waitFor();
   assert.deepEqual([served(), touches], [[], 0]);
 
   await click("Review and sign");
@@ -64,6 +64,6 @@ await withApp(async (page) => {
   await page.getByRole("link", { name: "Beliefs" }).click();
   await reading(page, "Served to agents");
   await click("Quarantine");
-  await reading(page, "it is under quarantine");
+  await page.getByText("it is under quarantine").waitFor();
   assert.deepEqual(served(), notes.slice(2, -1));
 });

@@ -52,7 +52,7 @@ await withApp(async (page) => {
   await open(SCRIPTS);
   assert.equal(await page.locator(".statement [dir=rtl]").textContent(), SCRIPTS);
   await page.keyboard.press("r");
-  await page.getByText("2 decisions not signed").waitFor();
+  await page.getByText("2 decisions to sign").waitFor();
   await page.keyboard.press("u");
   await reading(page, SCRIPTS);
 
