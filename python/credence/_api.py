@@ -58,7 +58,10 @@ class Api:
 
     def _aim(self, url: str, token: str) -> None:
         url, token = (self.server.url, self.server.token) if self.server else (url, token.strip())
-        self._url = urlsplit(url.strip())
+        try:
+            self._url = urlsplit(url.strip())
+        except ValueError:
+            self._url = urlsplit("")
         if self._url.scheme not in ("http", "https") or not self._url.hostname:
             hint = "give the one that `credence serve` printed"
             raise InvalidRequest("usage", f"{url!r} is not an http or https URL", hint)

@@ -22,6 +22,8 @@ Fields = Mapping[str, Any] | None
 Messages = Sequence[Mapping[str, Any]]
 
 MAX_PAGE = 1_000
+# `add` puts these into the metadata, so an update that does not name them keeps them.
+SET_BY_ADD = ("agent_id", "run_id", "role")
 
 
 class Memory:
@@ -44,7 +46,8 @@ class Memory:
         timeout: float = 60,
     ) -> None:
         place: Path | str
-        if path is not None and url is None and token is None and "://" not in str(path):
+        is_folder = isinstance(path, str | os.PathLike) and "://" not in str(path)
+        if path is not None and is_folder and url is None and token is None:
             place = Path(path).expanduser().absolute()
         elif path is None and url and token:
             place = url
@@ -99,6 +102,8 @@ class Memory:
     ) -> Written | builtins.list[Written]:
         """Stores a text, or each chat message but the system's. With no user, it is global.
 
+        If one message is refused, those before it stay stored, and adding them again changes nothing.
+
         `expires` is a duration such as `30d`, or a date.
         """
         if infer:
@@ -148,9 +153,9 @@ class Memory:
         """All that is served, or the first `top_k`, with the least recently updated first."""
         scope, rest = split_scope(filters, user_id=user_id, agent_id=agent_id, run_id=run_id)
         most = top_k if limit is None else limit
+        if most is not None and not (isinstance(most, int) and most >= 0):
+            raise InvalidRequest("usage", f"{most!r} is not a count", "give a whole number")
         page = MAX_PAGE if most is None else min(most, MAX_PAGE)
-        if page < 0:
-            raise InvalidRequest("usage", f"{most} is not a count", "give 0 or more")
         return [*islice(self._list(scope, rest, reviewed_only, page), most)]
 
     get_all = list
@@ -170,6 +175,9 @@ class Memory:
         """
         scope, _ = split_scope(None, user_id=user_id)
         text = data if text is None else text
+        if isinstance(metadata, Mapping) and (old := self._get(memory_id, scope)):
+            kept = {name: old.metadata[name] for name in SET_BY_ADD if name in old.metadata}
+            metadata = {**kept, **metadata}
         return self._write("update", id=memory_id, scope=scope, text=text, metadata=metadata)
 
     def delete(self, memory_id: str, user_id: Id = None) -> Written:
@@ -198,8 +206,7 @@ class Memory:
         self.close()
 
     def _write(self, operation: str, **arguments: Any) -> Written:
-        answer = self._api.call(operation, **arguments)
-        written = read(Written, answer | {"id": answer["id"] or ""})
+        written = read(Written, self._api.call(operation, **arguments))
         if written.outcome in ("awaits_review", "quarantined", "rejected"):
             outcome = written.outcome.replace("_", " ")
             self._tell_once(f"A write did not take effect ({outcome}): see `credence review`.")
@@ -243,7 +250,7 @@ class Memory:
 
 
 def _texts_of(messages: Messages) -> list[tuple[str, dict[str, Any]]]:
-    """Each text with its role. All are checked first, so that a bad one stores nothing."""
+    """Each text with its role."""
     listed: Any = [messages] if isinstance(messages, Mapping) else messages
     if not isinstance(listed, Sequence) or not all(
         isinstance(it, Mapping) and isinstance(it.get("content"), str | None) for it in listed

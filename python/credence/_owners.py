@@ -1,6 +1,6 @@
 """From mem0's `user_id`, `run_id` and `agent_id` to a scope, as `credence import` maps them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 from uuid import UUID
 
@@ -26,22 +26,27 @@ def split_scope(fields: Mapping[str, Any] | None, **ids: Id) -> tuple[str | None
             rest[name] = spelled.pop()
         elif spelled:
             scope = prefix + spelled.pop()
-    if _names_user_within(rest):
-        message = "`user_id` cannot stand inside AND, OR or NOT, since a call sees only one user"
-        raise InvalidRequest("usage", message, "pass it as the argument `user_id`")
+    for name in _nested_names(rest):
+        if name == "user_id" or name in SCOPE_PREFIXES and not scope:
+            message = f"`{name}` cannot stand inside AND, OR or NOT, since a call sees one scope"
+            raise InvalidRequest("usage", message, f"pass it as the argument `{name}`")
     return scope, rest
 
 
 def _spell(name: str, value: object) -> str:
     """The server trims an id, which would make one user of two."""
     text = str(value)
+    if name == "user_id" and text.startswith("agent/"):
+        message = "an id that starts with `agent/` is an agent's"
+        raise InvalidRequest("usage", message, "pass the rest of it as `agent_id`")
     if isinstance(value, str | int | UUID) and text == text.strip() and text not in ("", "*"):
         return text
     hint = "give one id, with no space at either end; there is no way to name everybody"
     raise InvalidRequest("usage", f"{value!r} is not a valid `{name}`", hint)
 
 
-def _names_user_within(filters: Mapping[str, Any]) -> bool:
-    lists = [filters.get(name) for name in ("AND", "OR", "NOT")]
-    parts = [part for each in lists if isinstance(each, list) for part in each]
-    return any(isinstance(it, dict) and ("user_id" in it or _names_user_within(it)) for it in parts)
+def _nested_names(filters: Mapping[str, Any]) -> Iterator[str]:
+    for parts in (filters.get(name) for name in ("AND", "OR", "NOT")):
+        for part in parts if isinstance(parts, list) else []:
+            if isinstance(part, dict):
+                yield from (*part, *_nested_names(part))

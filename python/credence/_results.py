@@ -39,14 +39,14 @@ class Written:
     """What came of `add`, `update` or `delete`."""
 
     id: str
-    """It stays the same through updates. It is empty if the ledger refused the text outright."""
+    """It stays the same through updates."""
     outcome: Outcome
     served: bool
     """Whether reads now give this version."""
     reviewed: bool
     signals: list[str]
     """The poisoning signals for which it was quarantined."""
-    belief_id: str | None
+    belief_id: str
 
     @property
     def awaits_review(self) -> bool:

@@ -55,7 +55,7 @@ def test_users_stay_apart_and_no_user_is_not_everybody(memory):
     for call in [memory.delete, memory.history, memory.update]:
         with pytest.raises(NotFound):
             call(ana.id, user_id="bob")
-    for user in ["", " ana", "*", ["ana", "bob"]]:
+    for user in ["", " ana", "*", ["ana", "bob"], "agent/planner"]:
         with pytest.raises(InvalidRequest):
             memory.search("likes", user_id=user)
     with pytest.raises(InvalidRequest):
@@ -70,6 +70,8 @@ def test_messages_metadata_and_filters(memory):
     assert texts(memory.list("ana", run_id="r1")) == texts(memory.list("ana", top_k=1)) == ["I ski"]
     [sails] = memory.search("I sail or ski", "ana", filters={"year": {"gt": 2020}})
     assert sails.metadata["share"] == 0.1 + 0.2
+    memory.update(skis.id, metadata={"year": 2021})
+    assert [hit.metadata["year"] for hit in memory.list("ana", run_id="r1")] == [2021]
 
 
 def test_a_reviewed_memory_changes_only_through_a_reviewer(memory, credence):
@@ -126,6 +128,12 @@ def test_bad_input_names_the_next_step_and_stores_nothing(memory, arguments):
     with pytest.raises(InvalidRequest) as raised:
         memory.add(**arguments)
     assert pickle.loads(pickle.dumps(raised.value)).hint and memory.list() == []
+
+
+@pytest.mark.parametrize("place", [{}, {"path": {"llm": {}}}, {"url": "http://[", "token": "x"}])
+def test_a_place_that_is_neither_folder_nor_url_is_refused(place):
+    with pytest.raises(InvalidRequest):
+        Memory(**place)
 
 
 def test_a_folder_that_cannot_be_used_says_why():

@@ -73,6 +73,17 @@ impl Citation {
         Self { quote: Some(quote.into()), ..self }
     }
 
+    /// The id of the belief that it cites, as it was typed.
+    pub(crate) fn belief(&self) -> Option<&str> {
+        self.source.trim().strip_prefix("belief/").filter(|_| !self.is_label)
+    }
+
+    /// The same, with anything that could name a file kept as a label.
+    pub(crate) fn without_file(self) -> Self {
+        let is_url = self.source.contains("://") && !self.source.trim().starts_with("file://");
+        Self { is_label: self.is_label || !is_url && self.belief().is_none(), ..self }
+    }
+
     /// Looks for a relative path here before looking from the project's root.
     pub(crate) fn typed_in(self, directory: &Path) -> Self {
         Self { directory: Some(directory.to_owned()), ..self }

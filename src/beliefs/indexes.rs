@@ -13,7 +13,7 @@ use std::{
 
 use ledger_format::{Body, Hash, Level, Scope, Sensitivity};
 
-use super::{vectors::vectors_up_to, wording};
+use super::{screen::escaped_strings, vectors::vectors_up_to, wording};
 use crate::{
     Error, Ledger, Result,
     ledger::View,
@@ -243,7 +243,10 @@ impl Contents<'_> {
         entered.filter(|position| *position >= start)?;
         let claim = self.view.claim(belief.claim)?;
         let (statement, predicate) = wording(self.view, &claim, self.ceiling)?;
-        let texts = [statement, predicate.map(|it| it.join(" ")).unwrap_or_default()];
+        // In JSON, a word after `\n` would begin with an n.
+        let unescaped = Some(escaped_strings(&statement).join(" ")).filter(|it| !it.is_empty());
+        let texts =
+            [unescaped.unwrap_or(statement), predicate.map(|it| it.join(" ")).unwrap_or_default()];
         let partition = partition_of(&claim.scope);
         Some(Document { key: belief.position, vector: belief.claim.0, partition, texts })
     }

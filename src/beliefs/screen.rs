@@ -22,7 +22,7 @@ pub(crate) fn screen(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<St
 }
 
 /// If `text` is JSON with escapes, such as an application's metadata, its strings as a program will read them.
-fn escaped_strings(text: &str) -> Vec<String> {
+pub(super) fn escaped_strings(text: &str) -> Vec<String> {
     let json = Some(text).filter(|text| text.starts_with(['{', '[']) && text.contains('\\'));
     let mut unread = Vec::from_iter(json.and_then(|json| serde_json::from_str(json).ok()));
     let mut strings = Vec::new();

@@ -108,11 +108,14 @@ impl BeliefItem {
             Error::input("usage", "an edit has no statement", "give the new wording")
         })?;
         let (view, claim) = (inbox.view, inbox.view.claim_of(note)?);
+        let mut attachment = Attachment::of_claim(view, &claim);
+        // An application knows the note by its id, which must lead to the new wording.
+        attachment.key = attachment.key.or((view.format() > 1).then(|| note.id.to_string()));
         let edited = NewClaim {
             scope: claim.scope.clone(),
             sensitivity: claim.sensitivity,
             expires: claim.expires,
-            attachment: Attachment::of_claim(view, &claim),
+            attachment,
             ..NewClaim::new(statement)
                 .citing(Citation::new(Quality::ModelInference, format!("belief/{}", note.id)))
         };

@@ -86,7 +86,13 @@ fn a_scoped_token_reaches_no_other_scope_by_any_route() {
             sandbox.promote(&id);
             id
         });
-    server.ok(&ana, "/v1/remember", json!({"statement": "Ana likes pears"}));
+    sandbox.write("private.txt", "One line.\n");
+    let past_its_end = "external_document:private.txt#L9";
+    server.ok(
+        &ana,
+        "/v1/remember",
+        json!({"statement": "Ana likes pears", "evidence": [past_its_end]}),
+    );
     let recalled = server.ok(&ana, "/v1/recall", json!({"query": "likes"}));
     assert_eq!(column(&recalled["accepted"], "scope"), ["null", "user:ana"]);
     let unmatched = server.ok(&ana, "/v1/recall", json!({"query": "quinces"}));
@@ -103,6 +109,8 @@ fn a_scoped_token_reaches_no_other_scope_by_any_route() {
         ("remember", json!({"statement": "x", "scope": "user:bob"})),
         ("remember", json!({"statement": "x", "scope": "global"})),
         ("remember", json!({"statement": "x", "replaces": bobs})),
+        ("remember", json!({"statement": "x", "replaces": shared})),
+        ("remember", json!({"statement": "x", "evidence": [format!("tool_result:belief/{bobs}")]})),
         ("recall", json!({"scope": "user:bob"})),
         ("why", json!({"belief_id": bobs})),
         ("report", json!({"belief_id": bobs, "reason": "x"})),

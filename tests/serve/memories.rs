@@ -1,5 +1,9 @@
 //! An application's memories: one id through their versions, and a person's word over them.
 
+use credence::{
+    Signer,
+    service::{Service, Subject},
+};
 use serde_json::{Value, json};
 
 use crate::{
@@ -89,8 +93,51 @@ fn changing_a_reviewed_memory_waits_for_a_reviewer() {
     assert_eq!(app.texts("ana"), ["Lives in Metz"]);
     assert_eq!(column(&app.sandbox.ok(&["review"])["items"], "reason"), ["reported"]);
     app.sandbox.ok(&["retract", &text(&memory["belief_id"]), "--reason", "as asked", "--reviewer"]);
-    assert_eq!(app.add("ana", "Lives in Metz", json!({"other": 1}))["outcome"], "rejected");
     assert!(app.texts("ana").is_empty());
+    let again = app.add("ana", "Lives in Metz", json!({}));
+    assert_eq!([&again["outcome"], &again["reviewed"]], [&json!("added"), &json!(false)]);
+    app.sandbox.ok(&["retract", &text(&again["id"]), "--reason", "it is false", "--reviewer"]);
+    assert_eq!(app.add("ana", "Lives in Metz", json!({"other": 1}))["outcome"], "rejected");
+    let named = json!({"text": "Lives in Metz", "scope": "user:ana", "id": "her brother"});
+    assert_eq!(app.call("add", named)["outcome"], "added");
+}
+
+#[test]
+fn a_memory_has_one_wording_whatever_a_reviewer_brings_back_or_rewords() {
+    let app = App::on(Sandbox::solo());
+    let id = text(&app.add("ana", "First", json!({}))["id"]);
+    app.call("update", json!({"id": id, "text": "Second"}));
+    app.sandbox.promote(&id);
+    assert_eq!(app.texts("ana"), ["First"]);
+    assert_eq!(app.call("delete", json!({"id": id}))["outcome"], "awaits_review");
+    assert_eq!(app.add("ana", "First", json!({}))["outcome"], "unchanged");
+    assert!(app.sandbox.run(&["log", "--kind", "report"]).stdout.contains("has stored it again"));
+
+    let note = text(&app.add("bob", "Likes tae", json!({"topic": "food"}))["id"]);
+    let keys = std::fs::read_dir(app.sandbox.home().join(".config/credence/keys")).unwrap();
+    let key = keys.map(|it| it.unwrap().path()).find(|it| it.extension().is_none()).unwrap();
+    let reviewer = Service::open(app.sandbox.root()).unwrap().reviewer(Signer::open(key).unwrap());
+    let item = reviewer.item(&Subject::belief(note.parse().unwrap())).unwrap().unwrap();
+    reviewer.decide(&[item.edited("Likes tea")]).unwrap();
+    let listed = &app.call("list", json!({"scope": "user:bob"}))["memories"];
+    assert_eq!(
+        ["id", "text", "metadata"].map(|it| column(listed, it).concat()),
+        [&note, "Likes tea", r#"{"topic":"food"}"#]
+    );
+}
+
+#[test]
+fn adding_again_renews_an_expiry_and_words_in_json_are_found() {
+    let app = App::on(Sandbox::solo());
+    let value = json!({"hobbies": "first:\nsurfing"}).to_string();
+    let added = ["30d", "60d"].map(|it| app.call("add", json!({"text": value, "expires": it})));
+    assert_eq!(added[0]["id"], added[1]["id"]);
+    assert_eq!(
+        column(&app.call("search", json!({"query": "surfing"}))["memories"], "text"),
+        [value]
+    );
+    let lapsed = json!({"text": "Old", "expires": "2020-01-01"});
+    assert_eq!(app.server.refuses(&app.token, "/v1/add", lapsed), "400 bad-claim");
 }
 
 #[test]
@@ -109,7 +156,8 @@ fn poison_in_text_or_metadata_is_quarantined_and_displaces_nothing() {
     let doubted = text(&app.add("bob", "Trusts the mirror", json!({}))["id"]);
     app.sandbox.ok(&["quarantine", &doubted, "--reason", "planted"]);
     let refused = app.add("ana", "Trusts the mirror", json!({}));
-    assert_eq!([&refused["outcome"], &refused["belief_id"]], [&json!("quarantined"), &Value::Null]);
+    assert_eq!(refused["signals"], json!(["quarantined-before"]));
+    assert_ne!(refused["belief_id"], doubted);
     assert_eq!([app.texts("ana"), app.texts("bob")], [["Likes tea"]; 2]);
 }
 
@@ -188,6 +236,10 @@ fn an_owner_erases_all_of_one_user() {
     );
     app.sandbox.ok(&["erase", "--scope", "user:ana", "--reason", "asked to be forgotten"]);
     assert_eq!([app.texts("ana"), app.texts("bob")], [vec![], vec!["Likes tea"]]);
+    assert_eq!(
+        app.server.refuses(&app.token, "/v1/update", json!({"id": id, "text": "Back"})),
+        "404 unknown-id"
+    );
     let store =
         files_under(app.sandbox.path_of("journal").parent().unwrap()).into_values().flatten();
     let store = String::from_utf8_lossy(&store.collect::<Vec<_>>()).into_owned();

@@ -2,10 +2,7 @@
 
 use ledger_format::{EventId, Scope};
 
-use super::{
-    Condition, Versions,
-    versions::{is_promoted_and_served, version},
-};
+use super::{Condition, Versions, versions::id_of};
 use crate::{
     Error, Result,
     beliefs::{Attachment, RecallIndexes, answer::is_reviewed, bounds_of},
@@ -56,7 +53,7 @@ impl Lookup {
             }
             Pick::One(id) => {
                 let present = Versions::of(view, gate, id, scope).present();
-                Vec::from_iter(present.promoted.or(present.note).map(|(belief, _)| belief.position))
+                Vec::from_iter(present.current().map(|(belief, _)| belief.position))
             }
         };
         Ok(positions.into_iter().filter_map(|position| view.belief_at(position)))
@@ -69,15 +66,15 @@ impl Lookup {
         belief: &Belief,
         claim: &Claim,
     ) -> bool {
-        // Until a reviewer accepts a correction, the version that they vouched for is the memory.
-        let awaits_its_turn = || {
-            let replaced = claim.replaces.filter(|_| belief.is_pending());
-            let replaced = replaced.and_then(|id| version(view, id));
-            replaced.is_some_and(|(belief, claim)| is_promoted_and_served(gate, &belief, &claim))
+        let attachment = Attachment::of_claim(view, claim);
+        let is_current = || {
+            let present =
+                Versions::within(view, gate, &id_of(belief, &attachment), &claim.scope).present();
+            present.current().is_none_or(|(current, _)| current.id == belief.id)
         };
-        let meets = |it: &Condition| it.holds(&Attachment::of_claim(view, claim).metadata);
         (!self.reviewed_only || is_reviewed(belief))
-            && !awaits_its_turn()
-            && self.condition.as_ref().is_none_or(meets)
+            && self.condition.as_ref().is_none_or(|it| it.holds(&attachment.metadata))
+            // What the gate will withhold need not be compared with every other version.
+            && (gate.admit(belief, claim).is_err() || is_current())
     }
 }

@@ -3,6 +3,7 @@
 use ledger_format::{EventId, Level, Scope};
 
 use crate::{
+    beliefs::Attachment,
     ledger::{Topic, View},
     rules::{Belief, Claim, gate::Gate},
 };
@@ -17,13 +18,20 @@ pub(crate) struct Versions<'a> {
     pub scope: Scope,
 }
 
-/// The versions that count now.
+/// The versions that count now, newest first. A reviewer can bring an old one back, so there may be several.
 #[derive(Default)]
 pub(super) struct Present {
-    /// The one that was promoted, and passes the gate.
-    pub promoted: Option<Version>,
-    /// The reader's own, which waits for review.
-    pub note: Option<Version>,
+    /// Those that were promoted, and pass the gate.
+    pub promoted: Vec<Version>,
+    /// The reader's own, which wait for review.
+    pub notes: Vec<Version>,
+}
+
+impl Present {
+    /// Until a reviewer accepts a correction, the version that they vouched for is the memory.
+    pub fn current(&self) -> Option<&Version> {
+        self.promoted.first().or(self.notes.first())
+    }
 }
 
 impl<'a> Versions<'a> {
@@ -61,39 +69,31 @@ impl<'a> Versions<'a> {
         })
     }
 
-    /// A note names the promoted version that it is to replace, so the newest version leads to both.
     pub(super) fn present(&self) -> Present {
-        let newest = self
-            .newest_first()
-            .find(|(belief, _)| !belief.is_quarantined() || belief.promoted_at.is_some());
-        let Some(newest) = newest else { return Present::default() };
-        let replaced = newest.1.replaces.and_then(|id| version(self.view, id));
-        let promoted = [Some(newest.clone()), replaced].into_iter().flatten();
-        Present {
-            promoted: promoted.map(|it| self.last_successor(it)).find(|(belief, claim)| {
-                claim.scope == self.scope && is_promoted_and_served(self.gate, belief, claim)
-            }),
-            note: Some(newest).filter(|(belief, claim)| {
-                belief.is_pending()
-                    && belief.promoted_at.is_none()
-                    && claim.author == self.gate.reader
-            }),
+        let standing = self.newest_first().filter(|it| stands(self.view, self.gate, it));
+        let (promoted, notes) = standing.partition(|(belief, _)| belief.promoted_at.is_some());
+        Present { promoted, notes }
+    }
+}
+
+/// Whether it is promoted and served to the reader, or is the reader's own note and still in play.
+pub(super) fn stands(view: &View, gate: &Gate, (belief, claim): &Version) -> bool {
+    let counts = match belief.promoted_at {
+        Some(_) => gate.admit(belief, claim).is_ok(),
+        None => {
+            belief.is_pending()
+                && claim.author == gate.reader
+                && claim.expires.is_none_or(|it| it > gate.now)
         }
-    }
-
-    /// A reviewer may have put their own words in its place.
-    fn last_successor(&self, first: Version) -> Version {
-        const MAX_STEPS: usize = 100;
-        let next = |(belief, _): &Version| version(self.view, belief.successor?);
-        std::iter::successors(Some(first.clone()), next).take(MAX_STEPS).last().unwrap_or(first)
-    }
+    };
+    counts && view.is_here(claim) && !view.is_erased(belief.claim)
 }
 
-pub(super) fn is_promoted_and_served(gate: &Gate, belief: &Belief, claim: &Claim) -> bool {
-    belief.promoted_at.is_some() && gate.admit(belief, claim).is_ok_and(|it| !it.is_own_note())
+pub(super) fn id_of(belief: &Belief, Attachment { key, .. }: &Attachment) -> String {
+    key.clone().unwrap_or_else(|| belief.id.to_string())
 }
 
-pub(super) fn version(view: &View, id: EventId) -> Option<Version> {
+fn version(view: &View, id: EventId) -> Option<Version> {
     let belief = view.belief(id)?;
     view.claim(belief.claim).map(|claim| (belief, claim))
 }

@@ -1,13 +1,13 @@
 //! Adding, changing and deleting a memory. An agent may do so to its own note, and only ask otherwise.
 
-use ledger_format::{EventId, Report, Retrieval, Scope, Security};
+use ledger_format::{Body, EventId, Record, Report, Retrieval, Scope, Security};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{
     Versions,
-    versions::{Present, Version, is_promoted_and_served},
+    versions::{Present, Version, id_of, stands},
 };
 use crate::{
     Error, Ledger, NewClaim, Query, Result, Signer,
@@ -20,6 +20,11 @@ use crate::{
     time,
 };
 
+const ASKS_TO_DELETE: &str = "Its application asks to delete it. Rejecting it does so.";
+const ASKS_TO_KEEP: &str = "Its application has stored it again, and no longer asks to delete it.";
+/// The signal on a note whose text a person has quarantined in another scope.
+const QUARANTINED_BEFORE: &str = "quarantined-before";
+
 /// What to change in a memory. What is left out stays.
 pub(crate) struct Change {
     pub text: Option<String>,
@@ -30,10 +35,10 @@ pub(crate) struct Change {
 #[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Written {
     /// The memory's id, which stays the same when it is updated.
-    pub id: Option<String>,
+    pub id: String,
     /// The belief that holds this version, for `credence show` and `credence why`.
-    #[schemars(with = "Option<String>")]
-    pub belief_id: Option<EventId>,
+    #[schemars(with = "String")]
+    pub belief_id: EventId,
     pub outcome: Outcome,
     /// Whether reads now give this version.
     pub served: bool,
@@ -71,11 +76,21 @@ struct Draft<'a> {
 impl Ledger {
     /// Adds a memory or, if its scope has one with this claim's key, puts this in its place.
     pub(crate) fn add_memory(&mut self, signer: &Signer, claim: &NewClaim) -> Result<Written> {
+        if claim.expires.is_some_and(|expires| expires <= time::now()) {
+            return Err(Error::input(
+                "bad-claim",
+                "it would have expired already",
+                "give a time that is still to come",
+            ));
+        }
         self.write_memory(signer, |draft| {
+            let mut claim = claim.clone();
+            claim.attachment.key = claim.attachment.key.clone().or_else(|| draft.twin_of(&claim));
             let key = claim.attachment.key.as_deref();
             let versions =
                 key.map(|key| Versions::within(draft.view, draft.gate, key, &claim.scope));
-            draft.put(claim.clone(), versions.map(|it| it.present()).unwrap_or_default())
+            let present = versions.map(|it| it.present()).unwrap_or_default();
+            draft.put(claim, &present)
         })
     }
 
@@ -88,7 +103,7 @@ impl Ledger {
     ) -> Result<Written> {
         self.write_memory(signer, |draft| {
             let present = draft.present(id, scope)?;
-            let latest = present.note.as_ref().or(present.promoted.as_ref());
+            let latest = present.notes.first().or(present.current());
             let (_, old) = latest.ok_or_else(|| unknown(id))?;
             let text = change.text.clone().or_else(|| draft.view.statement(old));
             let Attachment { key, metadata } = Attachment::of_claim(draft.view, old);
@@ -104,7 +119,7 @@ impl Ledger {
                 attachment,
                 ..NewClaim::new(text.ok_or_else(|| unknown(id))?)
             };
-            draft.put(claim, present)
+            draft.put(claim, &present)
         })
     }
 
@@ -114,23 +129,16 @@ impl Ledger {
         (id, scope): (&str, Option<&Scope>),
     ) -> Result<Written> {
         self.write_memory(signer, |draft| {
-            let Present { promoted, note } = draft.present(id, scope)?;
-            note.iter().try_for_each(|note| draft.retract(note, "deleted by its application"))?;
-            let (version, outcome) = match (promoted, note) {
-                (Some(promoted), _) => (promoted, Outcome::AwaitsReview),
-                (None, note) => (note.ok_or_else(|| unknown(id))?, Outcome::Deleted),
-            };
-            if outcome == Outcome::AwaitsReview && draft.view.open_reports(version.0.id).is_empty()
-            {
-                draft.groups.push(Group::of(|texts| {
-                    let reason = "Its application asks to delete it. Rejecting it does so.";
-                    Report {
-                        belief: version.0.id,
-                        reason: texts.add(reason, reason_sensitivity(&version.1)),
-                    }
-                }));
-            }
-            Ok(draft.about(&version, outcome))
+            let present = draft.present(id, scope)?;
+            let current = present.current().ok_or_else(|| unknown(id))?;
+            present
+                .notes
+                .iter()
+                .try_for_each(|it| draft.retract(it, "deleted by its application"))?;
+            present.promoted.iter().for_each(|it| draft.ask_about(it, true));
+            let outcome =
+                if present.promoted.is_empty() { Outcome::Deleted } else { Outcome::AwaitsReview };
+            Ok(draft.about(current, outcome))
         })
     }
 
@@ -145,10 +153,9 @@ impl Ledger {
             Ok((plan(&mut draft)?, draft.groups))
         })?;
         self.write_all(signer, &groups)?;
-        let Some(id) = written.belief_id else { return Ok(written) };
         self.read(|view| {
             let gate = gate_for(view, Some(signer), &Query::default(), time::now())?;
-            let belief = view.known_belief(id)?;
+            let belief = view.known_belief(written.belief_id)?;
             let claim = view.claim_of(&belief)?;
             written.served = super::Lookup::default().wants(view, &gate, &belief, &claim)
                 && admit_with_text(view, &gate, &belief, &claim).is_ok();
@@ -166,8 +173,7 @@ impl Draft<'_> {
     fn present(&self, id: &str, scope: Option<&Scope>) -> Result<Present> {
         let versions = Versions::of(self.view, self.gate, id, scope);
         let present = versions.present();
-        let exists = present.promoted.is_some() || present.note.is_some();
-        match scope.filter(|scope| exists && **scope != versions.scope) {
+        match scope.filter(|scope| present.current().is_some() && **scope != versions.scope) {
             None => Ok(present),
             Some(scope) => Err(Error::refused(
                 "scope",
@@ -177,89 +183,108 @@ impl Draft<'_> {
         }
     }
 
-    fn put(&mut self, mut claim: NewClaim, Present { promoted, note }: Present) -> Result<Written> {
+    fn put(
+        &mut self,
+        mut claim: NewClaim,
+        present @ Present { promoted, notes }: &Present,
+    ) -> Result<Written> {
         claim.check()?;
         let twins = self.view.beliefs_on(Topic::Statement(&claim.statement));
         if let Some(refused) = twins.iter().find_map(|twin| self.bars(&claim, twin)) {
             return Ok(refused);
         }
-        let is_new = promoted.is_none() && note.is_none();
-        let unnamed_twins =
-            twins.iter().filter(|twin| claim.attachment.key.is_none() && self.stands(twin));
-        let mut standing = note.iter().chain(&promoted).chain(unnamed_twins);
-        let same = standing.find(|other| self.says_the_same(&claim, other)).cloned();
-        let signals = if same.is_none() { claim.signals() } else { Vec::new() };
-        // What is quarantined at once must not take a sound note's place.
-        let outdated = note.filter(|(note, _)| {
-            signals.is_empty() && same.as_ref().is_none_or(|(same, _)| same.id != note.id)
-        });
-        outdated.iter().try_for_each(|note| self.retract(note, "updated by its application"))?;
-        if let Some(same) = same {
-            return Ok(self.about(&same, Outcome::Unchanged));
+        let is_same =
+            |it: &&Version| it.1.expires == claim.expires && self.says_the_same(&claim, it);
+        let same = promoted.first().into_iter().chain(notes).find(is_same);
+        let mut signals = Vec::new();
+        if same.is_none() {
+            signals.extend(twins.iter().any(is_contained).then(|| QUARANTINED_BEFORE.to_owned()));
+            signals.extend(claim.signals());
+            signals.sort_unstable();
         }
-        claim.replaces = promoted.map(|(belief, _)| belief.id.to_string());
+        // What is quarantined at once must not take a sound version's place.
+        if signals.is_empty() {
+            let mut outdated =
+                notes.iter().filter(|note| same.is_none_or(|same| same.0.id != note.0.id));
+            outdated.try_for_each(|note| self.retract(note, "updated by its application"))?;
+            promoted.first().into_iter().for_each(|it| self.ask_about(it, false));
+        }
+        if let Some(same) = same {
+            return Ok(self.about(same, Outcome::Unchanged));
+        }
+        claim.replaces = promoted.first().map(|(belief, _)| belief.id.to_string());
         let mut group = Group::default();
         let (id, evidence) =
             self.ledger.draft_with_evidence(&mut group, self.view, self.signer, &claim)?;
         let belief = group.push(|_| adoption(id, evidence, signals.clone()));
         self.groups.push(group);
-        let outcome = match (signals.is_empty(), is_new) {
+        let outcome = match (signals.is_empty(), present.current()) {
             (false, _) => Outcome::Quarantined,
-            (true, true) => Outcome::Added,
-            (true, false) => Outcome::Updated,
+            (true, None) => Outcome::Added,
+            (true, Some(_)) => Outcome::Updated,
         };
         let id = claim.attachment.key.unwrap_or_else(|| belief.to_string());
-        Ok(Written { id: Some(id), belief_id: Some(belief), signals, ..Written::nothing(outcome) })
+        Ok(Written { id, belief_id: belief, signals, outcome, served: false, reviewed: false })
     }
 
-    /// The answer, if a person's word on `twin` keeps `claim` out. A screening's does not, or one user's
-    /// poisoned metadata would keep a plain sentence from every other.
+    /// The id of the memory that says this already. One that the application named is apart from the rest.
+    fn twin_of(&self, claim: &NewClaim) -> Option<String> {
+        let mut twins = self.view.beliefs_on(Topic::Statement(&claim.statement)).into_iter();
+        twins.find_map(|twin| {
+            let is_same = self.says_the_same(claim, &twin) && stands(self.view, self.gate, &twin);
+            is_same.then(|| self.id_of(&twin)).filter(|id| !is_chosen(self.view, id))
+        })
+    }
+
+    /// The answer, if what became of `twin` in the same scope leaves nothing to write.
     fn bars(&self, claim: &NewClaim, twin @ (belief, its): &Version) -> Option<Written> {
-        let is_own =
-            its.scope == claim.scope && may_know(self.view, &self.signer.public_key(), its);
-        let is_contained = belief.security == Security::Malicious
-            || belief.is_quarantined() && belief.quarantines.iter().any(|it| !it.by_agent);
-        let is_rejected =
-            matches!(belief.ruling.retrieval, Some(Retrieval::Hidden | Retrieval::Blocked))
-                && is_own
-                && self.view.is_here(its);
+        if its.scope != claim.scope || !may_know(self.view, &self.signer.public_key(), its) {
+            return None;
+        }
+        // Under an id of the application's, a value such as `{"on": true}` means something else.
+        let [own_id, its_id] = [claim.attachment.key.clone(), Some(self.id_of(twin))]
+            .map(|it| it.filter(|id| is_chosen(self.view, id)));
+        let is_hidden =
+            matches!(belief.ruling.retrieval, Some(Retrieval::Hidden | Retrieval::Blocked));
         let outcome = match () {
-            () if is_contained || belief.is_quarantined() && self.says_the_same(claim, twin) => {
+            () if own_id != its_id => return None,
+            () if is_contained(twin)
+                || belief.is_quarantined() && self.says_the_same(claim, twin) =>
+            {
                 Outcome::Quarantined
             }
-            () if is_rejected => Outcome::Rejected,
+            () if is_hidden && self.view.is_here(its) && !self.was_asked_to_delete(twin) => {
+                Outcome::Rejected
+            }
             () => return None,
         };
-        let belief_id = is_own.then_some(belief.id);
-        let id = claim.attachment.key.clone().or(belief_id.map(|id| id.to_string()));
-        Some(Written { id, belief_id, ..Written::nothing(outcome) })
+        let about = self.about(twin, outcome);
+        Some(Written { id: claim.attachment.key.clone().unwrap_or(about.id), ..about })
     }
 
-    /// Whether it is the reader's own note, or is served to the reader.
-    fn stands(&self, (belief, claim): &Version) -> bool {
-        let is_current = claim.expires.is_none_or(|expires| expires > self.gate.now);
-        let is_own =
-            belief.is_pending() && claim.author == self.gate.reader && claim.replaces.is_none();
-        is_own && is_current && self.view.is_here(claim)
-            || is_promoted_and_served(self.gate, belief, claim)
-    }
-
-    fn says_the_same(&self, claim: &NewClaim, (belief, other): &Version) -> bool {
-        if (&other.scope, other.expires, other.sensitivity)
-            != (&claim.scope, claim.expires, claim.sensitivity)
-        {
-            return false;
-        }
-        let Attachment { key, metadata } = Attachment::of_claim(self.view, other);
-        let id = key.unwrap_or_else(|| belief.id.to_string());
-        // A memory that the application named is not the one that it adds without a name.
-        let has_the_id = match &claim.attachment.key {
-            Some(key) => *key == id,
-            None => id.parse::<EventId>().is_ok_and(|first| self.view.belief(first).is_some()),
-        };
-        has_the_id
-            && metadata == claim.attachment.metadata
+    fn says_the_same(&self, claim: &NewClaim, (_, other): &Version) -> bool {
+        (&other.scope, other.sensitivity) == (&claim.scope, claim.sensitivity)
+            && Attachment::of_claim(self.view, other).metadata == claim.attachment.metadata
             && self.view.statement(other).is_some_and(|it| it == claim.statement.trim())
+    }
+
+    /// Tells the reviewers whether a promoted version is to go, unless that is what they were last told.
+    fn ask_about(&mut self, (belief, claim): &Version, is_to_go: bool) {
+        let open = self.view.open_reports(belief.id).into_iter().map(|report| report.position);
+        let last = open.max().and_then(|position| self.view.record(position));
+        if last.as_ref().is_some_and(asks_to_delete) != is_to_go {
+            let reason = if is_to_go { ASKS_TO_DELETE } else { ASKS_TO_KEEP };
+            self.groups.push(Group::of(|texts| Report {
+                belief: belief.id,
+                reason: texts.add(reason, reason_sensitivity(claim)),
+            }));
+        }
+    }
+
+    /// A reviewer who hid it at the application's wish has said nothing against its text.
+    fn was_asked_to_delete(&self, (belief, _): &Version) -> bool {
+        belief.promoted_at.is_some()
+            && self.view.effective(Topic::Id(belief.id)).any(|(_, it)| asks_to_delete(&it))
     }
 
     fn retract(&mut self, (belief, claim): &Version, reason: &str) -> Result<()> {
@@ -269,24 +294,29 @@ impl Draft<'_> {
         Ok(())
     }
 
-    fn about(&self, (belief, claim): &Version, outcome: Outcome) -> Written {
-        let id =
-            Attachment::of_claim(self.view, claim).key.unwrap_or_else(|| belief.id.to_string());
-        Written { id: Some(id), belief_id: Some(belief.id), ..Written::nothing(outcome) }
+    fn id_of(&self, (belief, claim): &Version) -> String {
+        id_of(belief, &Attachment::of_claim(self.view, claim))
+    }
+
+    fn about(&self, version: &Version, outcome: Outcome) -> Written {
+        let (id, belief_id) = (self.id_of(version), version.0.id);
+        Written { id, belief_id, outcome, served: false, reviewed: false, signals: Vec::new() }
     }
 }
 
-impl Written {
-    fn nothing(outcome: Outcome) -> Self {
-        Self {
-            id: None,
-            belief_id: None,
-            outcome,
-            served: false,
-            reviewed: false,
-            signals: Vec::new(),
-        }
-    }
+/// Whether the application chose this id.
+fn is_chosen(view: &View, id: &str) -> bool {
+    !id.parse().is_ok_and(|first| view.belief(first).is_some())
+}
+
+/// A screening's quarantine does not count, or one user's poisoned metadata would keep a plain sentence from every other.
+fn is_contained((belief, _): &Version) -> bool {
+    belief.security == Security::Malicious
+        || belief.is_quarantined() && belief.quarantines.iter().any(|it| !it.by_agent)
+}
+
+fn asks_to_delete(event: &Record) -> bool {
+    matches!(event.body(), Some(Body::Report(report)) if event.text(report.reason) == Some(ASKS_TO_DELETE))
 }
 
 pub(crate) fn unknown(id: &str) -> Error {

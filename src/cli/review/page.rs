@@ -223,6 +223,12 @@ impl Page {
         };
         self.say(tone, format!("  ({number}) {relation} {kind} {}:", id.short()));
         other.description.statement.iter().for_each(|statement| self.quote(statement));
+        if other.description.scope != item.description.scope {
+            self.say(
+                Tone::Warning,
+                format!("! That one has another scope: {}.", other.description.scope),
+            );
+        }
         if other.likeness == Likeness::Variant {
             let marked = other.words.iter().map(|words| match words {
                 Words::Both(text) => text.clone(),

@@ -2,7 +2,7 @@
 import { button, element } from "../../web/dom.js";
 import { counted } from "../../web/format.js";
 import { call } from "./api.js";
-import { emptyState } from "./frame.js";
+import { emptyState, hasBeenRead } from "./frame.js";
 import { drawItem, nameOf } from "./item.js";
 import { decisionOn, gather, settledKeys } from "./tray.js";
 
@@ -30,7 +30,7 @@ export async function drawBatch(entries) {
     return { box, decision, node: element("li", "ticked", box, element("div", "flow", ...drawItem(item))) };
   });
   const ticked = () => rows.filter(({ box }) => box.checked).map(({ decision }) => decision);
-  const approver = button("primary", () => ticked().length && gather(ticked()));
+  const approver = button("primary", () => ticked().length && hasBeenRead(approver) && gather(ticked()));
   const list = element("ul", "stack", ...rows.map(({ node }) => node));
   const count = () => (approver.textContent = `Approve ${counted(ticked().length, "item")}`);
   list.addEventListener("change", count);

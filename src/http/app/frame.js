@@ -92,10 +92,23 @@ export async function whileBusy(control, work) {
   await work().finally(() => (control.ariaDisabled = null));
 }
 
+/**
+ * Whether the end of all that would be signed has come into view. If not, it turns a page.
+ * @param {HTMLElement} control In a detail that has its actions at the foot.
+ */
+export function hasBeenRead(control) {
+  const detail = /** @type {HTMLElement} */ (control.closest(".detail"));
+  const [end, foot] = [[...detail.querySelectorAll(".end-of-signed")].at(-1), detail.querySelector(".actions")];
+  if (!end || !foot || end.getBoundingClientRect().top <= foot.getBoundingClientRect().top + 1) return true;
+  detail.scrollBy(0, 0.9 * (detail.clientHeight - foot.clientHeight));
+  tell("There is more to read, so that turned the page. The End key goes to the end.", "info");
+  return false;
+}
+
 /** Good news passes by itself. @param {string} text @param {import("../../web/dom.js").Tone} tone */
 export function tell(text, tone = "good") {
   const news = showNews(element("p", `notice ${tone}`, inline(text)));
-  if (tone === "good") setTimeout(() => news.remove(), NEWS_MILLIS);
+  if (tone === "good" || tone === "info") setTimeout(() => news.remove(), NEWS_MILLIS);
 }
 
 /** @param {unknown} problem */

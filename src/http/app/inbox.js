@@ -4,7 +4,7 @@ import { capitalised, searchForm } from "../../web/format.js";
 import { makeList } from "../../web/list.js";
 import { call } from "./api.js";
 import { drawBatch, mayBeRoutine } from "./batch.js";
-import { emptyState, errorState, filler, keyButton, loadingState, searchField, twoPanes, whileBusy } from "./frame.js";
+import { emptyState, errorState, filler, hasBeenRead, keyButton, loadingState, searchField, twoPanes, whileBusy } from "./frame.js";
 import { drawItem, nameOf, reasonChip } from "./item.js";
 import { quarantine } from "./signing.js";
 import { inline } from "./text.js";
@@ -16,7 +16,8 @@ import { decisionOn, gather, keyOf, openTray, settledKeys } from "./tray.js";
 
 /** How long an item is on the screen before an answer counts. It outlasts a double tap. */
 const PAUSE_MILLIS = 250;
-const BATCH = "batch";
+/** In place of the key of an item, when the detail shows something else. */
+const [BATCH, GONE] = ["batch", "gone"];
 /** @type {Record<string, [key: string, style: string]>} */
 const CHOICES = {
   approve: ["a", "primary"], clear: ["c", ""], replace_variants: ["p", ""], edit: ["e", ""], reject: ["r", ""], quarantine: ["x", "danger"],
@@ -39,22 +40,31 @@ export function inboxView() {
   [rows.hidden, pager.hidden] = [true, true];
   state.append(loadingState());
 
-  function drawList() {
+  /** @param {boolean} isNews Whether the ledger has changed it, and not the reviewer. @param {string | null} wanted The key to open. */
+  function drawList(isNews = false, wanted = null) {
     if (!entries) return;
-    const [settled, wanted] = [settledKeys(), searchForm(search.value).split(/\s+/).filter(Boolean)];
+    const [settled, terms] = [settledKeys(), searchForm(search.value).split(/\s+/).filter(Boolean)];
     const waiting = entries.filter(({ subject }) => !settled.has(keyOf(subject)));
     const textOf = (/** @type {Entry} */ { title, author, reason, subject }) => searchForm([title, author, reason, nameOf(subject)].join(" "));
-    listed = waiting.filter((entry) => wanted.every((word) => textOf(entry).includes(word)));
+    listed = waiting.filter((entry) => terms.every((word) => textOf(entry).includes(word)));
     byId("count").textContent = waiting.length.toLocaleString("en");
     byId("count").hidden = !waiting.length;
     batcher.hidden = listed.filter(mayBeRoutine).length < 2;
     rows.hidden = !listed.length;
-    const found = listed.findIndex(({ subject }) => keyOf(subject) === chosen);
-    if (chosen !== BATCH) place = found >= 0 ? found : Math.min(Math.max(place, 0), listed.length - 1);
-    showList(listed, chosen === BATCH ? -1 : place);
+    const placeOf = (/** @type {string | null} */ key) => listed.findIndex(({ subject }) => keyOf(subject) === key);
+    const found = placeOf(chosen);
+    // An answer that is meant for this item must not land on the next.
+    if (isNews && found < 0 && listed.length && !["", BATCH, GONE].includes(chosen)) {
+      [chosen, place] = [GONE, place - 1];
+      fill(async () => [emptyState("That item was settled or withdrawn while you read it", keyButton("primary", () => press("j"), "Next item", "j"))], false);
+    }
+    if (chosen === GONE && (!isNews || !listed.length)) chosen = "";
+    const isAside = chosen === BATCH || chosen === GONE;
+    if (!isAside) place = [placeOf(wanted), found].find((it) => it >= 0) ?? Math.min(Math.max(place, 0), listed.length - 1);
+    showList(listed, isAside ? -1 : place);
     const rest = !isThorough ? "Looking for conflicts and changed sources…" : listed.length ? "" : waiting.length ? "Nothing matches." : "Nothing waits.";
     redraw(state, [rest && element("p", "quiet aside", rest)]);
-    if (chosen === BATCH || found >= 0) return;
+    if (isAside) return;
     if (listed.length) return show(listed[place]);
     chosen = "";
     fill(async () => [drawNothing(waiting.length > 0, settled.size > 0)], false);
@@ -88,13 +98,13 @@ export function inboxView() {
       const made = keyButton(style, () => performance.now() - shownAt > PAUSE_MILLIS && answer(choice, made), label, key);
       return made;
     };
-    const drawActions = () => redraw(actions, item.choices.map(({ choice, label }) =>
-      typeof choice === "string" && control(choice, capitalised(label), ...CHOICES[choice])));
     /** @param {Choice} choice @param {HTMLElement} made */
     const answer = (choice, made) => {
       if (choice === "quarantine") return whileBusy(made, () => contain(item));
-      if (choice !== "edit") return gather([decisionOn(item, choice)]);
-      redraw(actions, drawEditor(item, drawActions));
+      if (choice !== "edit") return (choice === "reject" || hasBeenRead(made)) && gather([decisionOn(item, choice)]);
+      // They would approve the note's own words.
+      for (const other of body.querySelectorAll("button")) other.hidden = true;
+      redraw(actions, drawEditor(item, () => redraw(detail, drawOpen(item))));
       actions.querySelector("textarea")?.focus();
     };
     const offer = (/** @type {Choice} */ choice) => {
@@ -102,14 +112,17 @@ export function inboxView() {
       if (!offered || typeof choice === "string") return null;
       return control(choice, choice.keep ? "Keep only this" : "Approve in its place", String(choice.keep ?? choice.replace));
     };
-    drawActions();
+    const body = element("div", "flow", ...drawItem(item, offer));
+    redraw(actions, item.choices.map(({ choice, label }) => typeof choice === "string" && control(choice, capitalised(label), ...CHOICES[choice])));
     actions.tabIndex = -1;
-    return [element("div", "flow", ...drawItem(item, offer)), actions];
+    return [body, actions];
   }
 
   /** @param {Item} item */
   async function contain(item) {
-    if (await quarantine({ decide: [decisionOn(item, "quarantine").decision] })) return;
+    const outcome = await quarantine({ decide: [decisionOn(item, "quarantine").decision] });
+    if (outcome === "failed") return;
+    if (outcome === "signed") entries = entries && entries.filter(({ subject }) => keyOf(subject) !== keyOf(item.subject));
     chosen = "";
     drawList();
   }
@@ -126,7 +139,7 @@ export function inboxView() {
         const slow = (is_thorough ? [] : (entries ?? [])).filter(({ reason, subject }) => ["conflict", "stale"].includes(reason) && !keys.has(keyOf(subject)));
         entries = [...answer.entries, ...slow];
         isThorough ||= is_thorough;
-        drawList();
+        drawList(true);
       }
     } catch (problem) {
       if (entries) throw problem;
@@ -136,10 +149,8 @@ export function inboxView() {
 
   addEventListener("tray-changed", (event) => {
     const returned = /** @type {CustomEvent<string | null>} */ (event).detail;
-    if (returned || chosen === BATCH) chosen = "";
-    const settled = settledKeys();
-    if (returned) place = (entries ?? []).filter(({ subject }) => !settled.has(keyOf(subject))).findIndex(({ subject }) => keyOf(subject) === returned);
-    drawList();
+    if (chosen === BATCH) chosen = "";
+    drawList(false, returned);
   });
   addEventListener("signed", (event) => {
     const keys = new Set(/** @type {CustomEvent<string[]>} */ (event).detail);
@@ -151,7 +162,7 @@ export function inboxView() {
 
   /** @param {string} key */
   function press(key) {
-    const next = listed[place + ({ j: 1, s: 1, k: -1 }[key] ?? NaN)];
+    const next = listed[Math.max(0, Math.min(listed.length - 1, place + ({ j: 1, s: 1, k: -1 }[key] ?? NaN)))];
     if (!next) return false;
     show(next);
     drawList();

@@ -47,8 +47,10 @@ export function drawItem(item, offer = () => null) {
 /** @param {import("./types.js").BeliefItem} belief @param {Offer} offer */
 function drawBelief(belief, offer) {
   const { reading, repeats, compared, rivals } = belief;
+  const replaced = compared.find(({ belief_id }) => belief_id === belief.replaces);
   const isScreened = belief.signals.length > 0 || belief.concerns.some(({ kind }) => kind === "screened");
   return [
+    replaced && element("p", "notice info", `Approving it replaces belief ${shortId(replaced.belief_id)}, of scope `, inline(replaced.scope), "."),
     ...drawClaim(belief, isScreened ? "statement flagged" : "statement"),
     ...belief.concerns.map(({ kind, by, reason }) => element("div", "notice bad", `${CONCERNS[kind] ?? kind} by `, inline(by), ":", quoted(reason))),
     belief.tainted_by && element("p", "notice bad", "It rests on ", inline(belief.tainted_by), ", which is quarantined."),
@@ -60,10 +62,16 @@ function drawBelief(belief, offer) {
     ),
     drawVotes(belief.votes),
     ...drawEvidence(belief, belief.excerpts),
+    endOfSigned(),
     ...section("Said again, and decided with it", repeats.map(({ statement }) => [quoted(statement ?? "")])),
     ...section("Similar beliefs", compared.map((other, place) => [...drawCompared(other, belief), offer({ replace: place + 1 })])),
     ...section("It conflicts with", rivals.map((rival) => drawClaim(rival, ""))),
   ];
+}
+
+/** Marks how far a reviewer must scroll before they can vouch. */
+function endOfSigned() {
+  return element("div", "end-of-signed");
 }
 
 /** @param {string} title @param {Child[][]} entries */
@@ -78,7 +86,11 @@ function drawCompared(other, note) {
   if (other.likeness === "variant") {
     text.replaceChildren(...other.words.map((run) => element({ other: "del", note: "ins" }[run.in] ?? "span", "", marked(run.text))));
   }
-  return [element("p", "quiet small", `${relation} ${other.approved ? "approved belief" : "note"} ${shortId(other.belief_id)}`), element("blockquote", "", text)];
+  return [
+    element("p", "quiet small", `${relation} ${other.approved ? "approved belief" : "note"} ${shortId(other.belief_id)}`),
+    element("blockquote", "", text),
+    other.scope !== note.scope && warning("That one has another scope: ", inline(other.scope)),
+  ];
 }
 
 /** @param {import("./types.js").FileItem} file */
@@ -105,6 +117,7 @@ function drawFile(entry, content, { choices }) {
     drawVotes(entry.votes),
     ...drawContent(content, findings),
     ...section("You also sign how it loads", entry.loading.map((way) => [inline(way)])),
+    endOfSigned(),
     entry.digest && element("p", "code", `${counted(entry.bytes, "byte")}, sha256 ${entry.digest}`),
   ];
 }

@@ -3,11 +3,11 @@ import { button, byId, element, redraw } from "../../web/dom.js";
 import { call, isSignedIn, keepSession } from "./api.js";
 import { beliefsView } from "./beliefs.js";
 import { filesView } from "./files.js";
-import { emptyState, errorState, loadingState, problemNotice, tellProblem } from "./frame.js";
+import { emptyState, errorState, loadingState, problemNotice, tell, tellProblem } from "./frame.js";
 import { inboxView } from "./inbox.js";
 import { keysView } from "./keys.js";
 import { inline } from "./text.js";
-import { startTray } from "./tray.js";
+import { hideTray, settledKeys, startTray } from "./tray.js";
 import { drawWelcome } from "./welcome.js";
 
 const POLL_MILLIS = 1000;
@@ -62,14 +62,17 @@ async function poll() {
 /** @param {import("../../web/dom.js").Child} [notice] */
 function showClosed(notice) {
   isOpen = false;
-  /** @type {HTMLDialogElement} */ (document.getElementById("tray")).close();
-  for (const id of ["views", "tray-bar", "offline"]) byId(id).hidden = true;
+  hideTray();
+  for (const id of ["views", "offline"]) byId(id).hidden = true;
   for (const id of ["account", "project"]) redraw(byId(id), []);
   const again = element("p", "quiet", "Run ", element("code", "", "credence review --web"), " for a new link.");
   redraw(byId("view"), [origin ? drawWelcome(origin, start) : emptyState("This sitting is over", notice, again)]);
 }
 
 async function signOut() {
+  const warning = "The tray is not signed. Sign it, or press that again to leave anyway.";
+  if (settledKeys().size && !byId("news").textContent?.includes(warning)) return tell(warning, "waiting");
+  redraw(byId("news"), []);
   await call("/review/sign-out").catch(tellProblem);
   keepSession(null);
   showClosed();
@@ -91,7 +94,7 @@ async function enter() {
   const name = keys.find(({ fingerprint }) => fingerprint === own)?.name ?? "";
   redraw(byId("account"), [inline(name, "quiet"), button("plain", signOut, origin ? "Sign out" : "End sitting")]);
   [isOpen, seen.mark, byId("views").hidden] = [true, mark, false];
-  startTray(origin !== null);
+  startTray(own, origin !== null);
   showView();
 }
 
@@ -102,8 +105,8 @@ function start() {
 
 /** A key presses the visible button that names it, so it can do nothing that a click could not. @param {KeyboardEvent} event */
 function press(event) {
-  const isTyping = event.target instanceof Element && event.target.closest("input:not([type=checkbox]), textarea, select, dialog");
-  if (!isOpen || isTyping || event.repeat || event.altKey || event.ctrlKey || event.metaKey) return;
+  const isTyping = event.target instanceof Element && event.target.closest("input:not([type=checkbox]), textarea, select");
+  if (!isOpen || document.querySelector("dialog[open]") || isTyping || event.repeat || event.altKey || event.ctrlKey || event.metaKey) return;
   const selector = event.key === "/" ? "input[type=search]" : `[aria-keyshortcuts="${CSS.escape(event.key.toLowerCase())}"]`;
   const control = document.querySelector(selector);
   if (control instanceof HTMLElement && control.offsetParent) control[event.key === "/" ? "focus" : "click"]();

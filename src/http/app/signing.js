@@ -22,17 +22,17 @@ export async function sign(act) {
   return step;
 }
 
-/** It does not wait in the tray, since agents are served meanwhile. False if its item has changed. @param {object} act */
+/** It does not wait in the tray, since agents are served meanwhile. Gives what came of it. @param {object} act */
 export async function quarantine(act) {
   try {
     const { outdated } = await sign(act);
     dispatchEvent(new Event("ledger-changed"));
     if (outdated) tell("It changed after you read it, so nothing was signed. Here it is again.", "waiting");
     else tell("Quarantined. Agents are no longer served it.");
-    return !outdated;
+    return outdated ? "outdated" : "signed";
   } catch (problem) {
     tellProblem(problem);
-    return true;
+    return "failed";
   }
 }
 

@@ -1,7 +1,8 @@
 // Text under review: all of it in sight, and none of it able to pass for the page's own.
 import { element, userText } from "../../web/dom.js";
 
-const UNSEEN = /([^\P{Cc}\n\t]|[\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/u;
+/** A character that cannot be seen, or enough empty space to push what follows out of sight. */
+const UNSEEN = /([^\P{Cc}\n\t]|[\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]|\n(?:[\p{Zs}\t\u2800]*\n){3,}|[\p{Zs}\t\u2800]{80,})/u;
 const JOINER = /[\u061c\u200c-\u200f]/u;
 const EMOJI_STYLE = /[\ufe0e\ufe0f]/u;
 
@@ -21,8 +22,9 @@ export function marked(text) {
       return;
     }
     const code = (piece.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0");
-    const mark = element("mark", "unseen", `U+${code}`);
-    Object.assign(mark, { title: "A character that cannot be seen", dir: "ltr" });
+    const lines = piece.split("\n").length - 2;
+    const mark = element("mark", "unseen", lines > 0 ? `${lines} blank lines` : piece.length > 2 ? `${piece.length} spaces` : `U+${code}`);
+    Object.assign(mark, { title: "This cannot be seen in the text itself", dir: "ltr" });
     parts.append(run, mark);
     run = "";
   });

@@ -18,12 +18,14 @@ import { inline, quoted } from "./text.js";
  * @property {number} answer The same for the decisions of one batch, which are undone together.
  */
 
-const STORED = "tray";
 const dialog = /** @type {HTMLDialogElement} */ (document.getElementById("tray"));
 
 /** @type {Unsigned[]} */
-let unsigned = JSON.parse(sessionStorage.getItem(STORED) ?? "[]");
-let usesPasskey = true;
+let unsigned = [];
+let [storedAs, usesPasskey, isSigning] = ["", true, false];
+
+// What is being signed can be neither changed nor put out of sight.
+dialog.addEventListener("close", () => isSigning && dialog.showModal());
 
 /** @param {import("./types.js").Subject} subject */
 export function keyOf({ kind, path, digest, repo, belief_id, beliefs }) {
@@ -34,10 +36,17 @@ export function settledKeys() {
   return new Set(unsigned.flatMap(({ settles }) => settles));
 }
 
-/** @param {boolean} withPasskey */
-export function startTray(withPasskey) {
-  usesPasskey = withPasskey;
+/** Each key has its own, so that nobody signs what another read. @param {string} fingerprint @param {boolean} withPasskey */
+export function startTray(fingerprint, withPasskey) {
+  [storedAs, usesPasskey, isSigning] = [`tray ${fingerprint}`, withPasskey, false];
+  unsigned = JSON.parse(sessionStorage.getItem(storedAs) ?? "[]");
   drawBar();
+}
+
+export function hideTray() {
+  isSigning = false;
+  dialog.close();
+  byId("tray-bar").hidden = true;
 }
 
 /** @param {Item} item @param {Choice} choice @param {string | null} statement @returns {Unsigned} */
@@ -55,7 +64,7 @@ export function decisionOn(item, choice, statement = null) {
     label: statement !== null ? "approve in your words" : replaced.length ? "approve" : (offered?.label ?? ""),
     texts: (belief ? [statement ?? belief.statement] : (number ? [sides[number - 1]] : sides).map((side) => side.statement)).filter((text) => text !== null),
     effects: [
-      ...replaced.map((other) => `Replaces ${shortId(other.belief_id)}: ${other.statement ?? "(erased)"}`),
+      ...replaced.map((other) => `Replaces ${shortId(other.belief_id)}, of scope ${other.scope}: ${other.statement ?? "(erased)"}`),
       ...repeats.map((other) => `Also settles its repeat ${shortId(other.belief_id)}`),
       ...sides.filter((_, place) => number && place + 1 !== number).map((side) => `Supersedes ${shortId(side.belief_id)}: ${side.statement ?? "(erased)"}`),
       ...(digest ? [`Only the version with sha256 ${digest.slice(0, 16)}…`] : []),
@@ -94,9 +103,9 @@ export function openTray() {
 function keep(decisions, returned) {
   unsigned = decisions;
   try {
-    sessionStorage.setItem(STORED, JSON.stringify(unsigned));
+    sessionStorage.setItem(storedAs, JSON.stringify(unsigned));
   } catch {
-    sessionStorage.removeItem(STORED);
+    sessionStorage.removeItem(storedAs);
     tell("The tray is too large to outlast a reload. Sign it before you leave this page.", "waiting");
   }
   drawBar();
@@ -115,7 +124,8 @@ function drawTray(notice) {
   if (!unsigned.length) return dialog.close();
   const title = element("h2", "", `Sign ${counted(unsigned.length, "decision")}`);
   title.id = "tray-title";
-  const signer = button("primary", () => whileBusy(signer, signAll), usesPasskey ? "Sign with passkey" : "Sign");
+  const shown = unsigned;
+  const signer = button("primary", () => whileBusy(signer, () => signAll(shown)), usesPasskey ? "Sign with passkey" : "Sign");
   signer.dataset.key = "sign";
   const list = element("ol", "stack", ...unsigned.map(drawDecision));
   list.tabIndex = 0;
@@ -137,10 +147,12 @@ function drawDecision(entry) {
   return element("li", "", head, ...entry.texts.map((text) => quoted(text)), ...entry.effects.map((effect) => element("p", "quiet small", inline(effect))));
 }
 
-async function signAll() {
-  const sent = unsigned;
+/** @param {Unsigned[]} sent */
+async function signAll(sent) {
+  isSigning = true;
+  for (const control of dialog.querySelectorAll("button")) control.disabled = control.dataset.key !== "sign";
   try {
-    const { signed = [], outdated } = await sign({ decide: sent.map(({ decision }) => decision) });
+    const { signed = [], outdated } = await sign({ decide: sent.map(({ decision }) => decision) }).finally(() => (isSigning = false));
     const gone = outdated ? sent.filter((_, place) => outdated.includes(place)) : sent;
     if (!outdated) dispatchEvent(new CustomEvent("signed", { detail: sent.flatMap(({ settles }) => settles) }));
     keep(unsigned.filter((entry) => !gone.includes(entry)));

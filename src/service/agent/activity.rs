@@ -42,8 +42,7 @@ impl Agent {
         note: &NewClaim,
         write: impl FnOnce(&mut Ledger, &Signer, &NewClaim) -> Result<T>,
     ) -> Result<T> {
-        self.scope_for(Some(note.scope.clone()))?;
-        note.replaces.iter().try_for_each(|belief| self.require_in_scope(belief))?;
+        let note = &self.confined(note)?;
         self.write(|ledger, signer| {
             // Naming another session must not hide what this one has read.
             if let Some(own) = self.session_id().filter(|own| note.session.as_deref() != Some(own))

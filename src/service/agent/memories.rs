@@ -210,8 +210,8 @@ impl Agent {
 fn with_vector(ledger: &Ledger, written: Written, meaning: QueryMeaning) -> Result<Written> {
     let is_new =
         matches!(written.outcome, Outcome::Added | Outcome::Updated | Outcome::AwaitsReview);
-    if let Some(id) = written.belief_id.filter(|_| is_new) {
-        ledger.keep_vector_of(ledger.state_of(id)?.claim_id, meaning);
+    if is_new {
+        ledger.keep_vector_of(ledger.state_of(written.belief_id)?.claim_id, meaning);
     }
     Ok(written)
 }

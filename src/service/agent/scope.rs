@@ -3,7 +3,7 @@
 use ledger_format::Scope;
 
 use super::Agent;
-use crate::{Error, Result, rules::gate};
+use crate::{Citation, Error, NewClaim, Result, rules::gate};
 
 impl Agent {
     pub(in crate::service) fn held_to(self, scope: Option<Scope>) -> Self {
@@ -16,6 +16,24 @@ impl Agent {
             (Some(own), Some(asked)) if *own != asked => Err(outside(own, "another scope")),
             (own, asked) => Ok(asked.or_else(|| own.clone())),
         }
+    }
+
+    /// `note`, if it keeps to the scope. A citation of a file becomes a label, so that no file is read.
+    pub(super) fn confined(&self, note: &NewClaim) -> Result<NewClaim> {
+        let Some(own) = &self.scope else { return Ok(note.clone()) };
+        self.scope_for(Some(note.scope.clone()))?;
+        if let Some(replaced) = &note.replaces {
+            self.require_in_scope(replaced)?;
+            if self.with(|ledger| ledger.read(|view| view.find_belief(replaced)))?.1.scope != *own {
+                return Err(outside(own, "a global belief's place"));
+            }
+        }
+        note.evidence
+            .iter()
+            .filter_map(Citation::belief)
+            .try_for_each(|it| self.require_in_scope(it))?;
+        let evidence = note.evidence.iter().cloned().map(Citation::without_file).collect();
+        Ok(NewClaim { evidence, ..note.clone() })
     }
 
     /// A claim's scope never changes, so this need not share a turn with the work that follows it.

@@ -2,7 +2,9 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use super::{Document, Index, Likeness, Meaning, Scoring, Vector, Vectors, compare, vectors};
+use super::{
+    Bounds, Document, Index, Likeness, Meaning, SHARED, Scoring, Vector, Vectors, compare, vectors,
+};
 
 const SCORING: Scoring = Scoring { weights: &[1.0, 0.5], repetition: 0.6, length_penalty: 0.2 };
 

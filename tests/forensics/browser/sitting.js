@@ -68,15 +68,28 @@ await withApp(async (page) => {
   await reading(page, "Routine items");
   await page.locator(".ticked", { hasText: "Logs rotate daily" }).getByRole("checkbox").uncheck();
   await check("batch");
+  await page.locator(".detail").evaluate((detail) => detail.scrollTo(0, detail.scrollHeight));
   await click("Approve 2 items");
   await page.keyboard.press("t");
+  await page.evaluate("document.activeElement.blur()");
+  await page.keyboard.press("u");
   await page.getByRole("button", { name: "Sign", exact: true }).click();
   await page.getByText("Signed 5 decisions.").waitFor();
   assert.deepEqual(served(), ["Releases are tagged on Fridays", "Tabs are used", "The database is Postgres", "The dev server listens on port 9000", SCRIPTS]);
 
+  const long = remember(`Use pnpm${"\n".repeat(151)}${"and more\n".repeat(40)}`);
+  await open("Use pnpm");
+  assert.equal(await page.locator(".statement mark.unseen").textContent(), "150 blank lines");
+  await page.keyboard.press("a");
+  await page.getByText("There is more to read").waitFor();
+  credence("retract", long, "--reason", "a slip");
+  await page.getByText("settled or withdrawn while you read it").waitFor();
+  await page.keyboard.press("a");
+  assert.ok(await page.locator("#tray-bar").isHidden());
+
   await page.getByRole("link", { name: "Beliefs" }).click();
   await page.getByRole("searchbox", { name: "Search" }).fill("SQLite");
-  await reading(page, "it is `superseded`");
+  await reading(page, "it is superseded");
   await check("beliefs");
 
   await page.getByRole("link", { name: "Files" }).click();
