@@ -1,7 +1,10 @@
 //! Keeps the ledger open between calls, but only while nobody else wants it.
 
 use std::{
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak},
+    sync::{
+        Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
     thread::{self, Thread},
     time::{Duration, Instant},
 };
@@ -14,8 +17,13 @@ const POLL: Duration = Duration::from_millis(5);
 /// Others must copy sled to get past a holder that is suspended, so it is not kept for long.
 const IDLE_LIMIT: Duration = Duration::from_secs(2);
 
+/// So many waiting calls are a queue, and not a few that happened to meet.
+const CROWD: usize = 4;
+
 #[derive(Default)]
 pub(super) struct Lease {
+    /// How many of this process's calls wait for their turn.
+    waiting: AtomicUsize,
     kept: Arc<Slot>,
     /// Closes the ledger when it is wanted. None if no thread could be started.
     watcher: OnceLock<Option<Thread>>,
@@ -41,7 +49,9 @@ impl Lease {
         open: impl FnOnce() -> Result<Ledger>,
         work: impl FnOnce(&mut Open) -> Result<T>,
     ) -> Result<T> {
+        self.waiting.fetch_add(1, Relaxed);
         let mut slot = lock(&self.kept);
+        self.waiting.fetch_sub(1, Relaxed);
         // Out of its slot meanwhile, so that a panic closes it.
         let mut open = match resume(slot.take())? {
             Some(kept) => kept,
@@ -58,6 +68,10 @@ impl Lease {
             watcher.unpark();
         }
         result
+    }
+
+    pub fn is_crowded(&self) -> bool {
+        self.waiting.load(Relaxed) >= CROWD
     }
 
     pub fn is_open(&self) -> bool {

@@ -25,10 +25,11 @@ pub struct AddedEvidence {
 
 impl Agent {
     /// Proposes a belief. See [`crate::Ledger::remember`].
-    /// The answer names up to three served beliefs that say nearly the same.
+    /// The answer names up to three served beliefs that say nearly the same, unless other calls are
+    /// queueing: that search costs several writes, and the reviewer is shown such beliefs anyway.
     pub fn remember(&self, claim: &NewClaim) -> Result<Remembered> {
         let remembered = self.remember_with_vector(claim)?;
-        if remembered.existing || !remembered.review_pending {
+        if remembered.existing || !remembered.review_pending || self.service.0.lease.is_crowded() {
             return Ok(remembered);
         }
         // The note is written, so a failure here must not look like its loss.
