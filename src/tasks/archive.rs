@@ -24,6 +24,10 @@ use crate::{
     text::{compact_json, read_text},
 };
 
+const IGNORE_ALL: &str = "*\n";
+/// As the Cache Directory Tagging Specification has it.
+const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
+
 /// So that an endless pipe does not fill the disk.
 pub(super) const FILE_LIMIT_BYTES: u64 = 256 << 20;
 
@@ -68,8 +72,9 @@ impl Workspace {
         // Tool output may hold secrets, so git is kept away before any is written.
         let ignore = self.archived("tool-output/.gitignore")?.file;
         if !ignore.exists() {
-            write(&ignore, "*\n".as_bytes())?;
+            write(&ignore, IGNORE_ALL.as_bytes())?;
         }
+        mark_as_output(&ignore)?;
         write(&place.file, output)?;
         Ok(SavedOutput { path: place.name, tool: tool.into(), args_hash })
     }
@@ -91,9 +96,11 @@ impl Workspace {
         }
         let file = self.shelved(kind, task_id)?;
         // Quotes may hold secrets too. A folder that was there before may be the user's own.
+        let ignore = file.with_file_name(".gitignore");
         if file.parent().is_some_and(|folder| !folder.exists()) {
-            write(&file.with_file_name(".gitignore"), "*\n".as_bytes())?;
+            write(&ignore, IGNORE_ALL.as_bytes())?;
         }
+        mark_as_output(&ignore)?;
         write(&file, (compact_json(document) + "\n").as_bytes())
     }
 
@@ -156,6 +163,14 @@ fn file_stem(task_id: &str) -> String {
         return task_id.into();
     }
     hex::encode(&Sha256::digest(task_id)[..16])
+}
+
+/// By default the archive lies in an agent's folder, where a scan takes every file for context unless
+/// its folder has this tag. Only a folder of ours gets one, as its `.gitignore` shows.
+fn mark_as_output(ignore: &Path) -> Result<()> {
+    let tag = ignore.with_file_name("CACHEDIR.TAG");
+    let is_ours = || read_text(ignore, IGNORE_ALL.len() as u64).is_ok_and(|it| it == IGNORE_ALL);
+    if !tag.exists() && is_ours() { write(&tag, CACHE_TAG.as_bytes()) } else { Ok(()) }
 }
 
 fn write(path: &Path, content: impl Read) -> Result<()> {

@@ -195,7 +195,7 @@ fn settings_set_the_defaults_and_the_folder_and_can_turn_tasks_off() {
     assert_eq!(claims(&run(&sandbox, &spec)).len(), 2);
     let kept = sandbox.root().join("kept/results");
     assert!(kept.join(".gitignore").is_file());
-    assert_eq!(kept.read_dir().unwrap().count(), 2);
+    assert_eq!(kept.read_dir().unwrap().count(), 3);
     set("enabled: false");
     has_gap(&run(&sandbox, &spec), &["`enabled` is false"]);
     set("persist: {dir: ../elsewhere}");
