@@ -66,6 +66,13 @@ impl Settings {
         if markdown.front_matter.is_none() && markdown.body.starts_with("---") {
             return Err("the front matter has no closing `---` line".into());
         }
+        if markdown.front_matter.is_none_or(|it| it.trim().is_empty())
+            && let Some(name) = first_setting_in(markdown.body)
+        {
+            return Err(format!(
+                "`{name}` is outside the front matter, which starts the file between two `---` lines"
+            ));
+        }
         let settings: Self = markdown.parse()?;
         let SampleRate { low, medium, high } = settings.sample_rate;
         [low, medium, high]
@@ -75,6 +82,12 @@ impl Settings {
         settings.constraints.check()?;
         Ok(settings)
     }
+}
+
+fn first_setting_in(notes: &str) -> Option<&str> {
+    let known = serde_json::to_value(Settings::default()).ok()?;
+    let mut names = notes.lines().filter_map(|line| Some(line.split_once(':')?.0.trim()));
+    names.find(|name| known.get(name).is_some())
 }
 
 pub(super) fn invalid(cause: String) -> Error {
@@ -133,12 +146,25 @@ mod tests {
     }
 
     #[test]
+    fn notes_may_mention_a_setting_below_the_front_matter() {
+        assert!(
+            !Settings::parse("---\nenabled: false\n---\nenabled: true is the default")
+                .unwrap()
+                .enabled
+        );
+        assert_eq!(Settings::parse("Todo: tune this").unwrap(), Settings::default());
+    }
+
+    #[test]
     fn a_mistake_is_named() {
         for (text, named) in [
             ("---\nread_warn_byte: 1\n---", "read_warn_byte"),
             ("---\nsample_rate: {low: 5}\n---", "sample_rate"),
             ("---\nconstraints: {max_claims: 0}\n---", "max_claims"),
             ("---\nenabled: false\n", "closing"),
+            ("enabled: false\n", "`enabled` is outside"),
+            ("---\n---\npersist:\n  enabled: false\n---\n", "`persist` is outside"),
+            ("# Settings\n\n---\nread_warn_bytes: 1\n---\n", "`read_warn_bytes` is outside"),
         ] {
             assert!(Settings::parse(text).unwrap_err().contains(named), "{text}");
         }
