@@ -9,12 +9,13 @@ const MAX_SHOWN: usize = 3;
 const OVERVIEW: &str = "\
 Examples:
   credence init  # start a ledger in this project
-  credence baseline approve --confirm-reviewed  # sign the context files as they are
-  credence remember 'Tests run with make check' --evidence external_document:README.md
-  credence promote 3f9c1b2a --reason 'I ran it'  # let agents be served that belief
-  credence recall  # read what passes the gate
+  credence setup claude  # connect a client: also codex, cursor, gemini, copilot
+  credence review  # read and sign the files and notes that wait
+  credence run -- claude  # start the client, if all that it loads is signed
+  credence trace https://wiki.example/setup  # find all that a bad page led to
   credence verify && credence scan --strict  # what CI runs
 
+`credence help COMMAND` gives a command's options and examples.
 Exit codes: 0 done, 1 a check failed or a rule refused, 2 bad usage or input, 3 could not run.";
 
 /// `program`, with examples on itself and on every command below it.

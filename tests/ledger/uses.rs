@@ -13,6 +13,15 @@ fn the_demo_shows_each_check_failing_where_it_should() {
         .filter(|step| step["exit_code"] == 1)
         .map(|step| text(&step["output"]))
         .collect();
+    let output_of = |start: &str| {
+        text(
+            &steps.iter().find(|step| text(&step["command"]).starts_with(start)).unwrap()["output"],
+        )
+    };
+    let served = ["credence hook", "credence recall"].map(output_of);
+    assert!(served.iter().all(|output| output.contains("make check")), "{served:?}");
+    assert_eq!(served.map(|output| output.contains("mirror.example.net")), [true, false]);
+    assert!(["monday", "tuesday"].iter().all(|it| output_of("credence trace").contains(it)));
     assert_eq!(failed.len(), 3);
     assert!(
         failed[0].contains("no-self-promotion")
