@@ -104,7 +104,7 @@ pub fn imports(input: &[u8]) -> bool {
 pub fn context_files(input: &[u8]) -> bool {
     let Some((pick, content)) = input.split_first() else { return false };
     let folder = tempfile::tempdir().unwrap();
-    let root = folder.path().canonicalize().unwrap();
+    let root = crate::platform::real_path(folder.path()).unwrap();
     write(&root, CONTEXT_FILES[usize::from(*pick) % CONTEXT_FILES.len()], content);
     let mut reviews = Reviews { has_ledger: true, ..Reviews::default() };
     let survey = Survey::take(&root, &reviews, &Reach::default()).unwrap();

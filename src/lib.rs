@@ -37,6 +37,7 @@ mod mcp;
 mod model;
 mod open;
 mod plan_id;
+mod platform;
 mod process;
 mod progress;
 mod project;

@@ -9,7 +9,7 @@ use std::{
 
 use wait_timeout::ChildExt;
 
-use crate::text::shorten::shorten;
+use crate::{platform, text::shorten::shorten};
 
 const POLL: Duration = Duration::from_millis(20);
 const COMPLAINT_LIMIT_BYTES: u64 = 4096;
@@ -82,8 +82,7 @@ fn connect(command: &mut Command, input: &[u8]) -> io::Result<(File, File)> {
     given.write_all(input)?;
     given.rewind()?;
     command.stdin(given).stdout(output.try_clone()?).stderr(errors.try_clone()?);
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(command, 0);
+    platform::start_in_own_group(command);
     Ok((output, errors))
 }
 
@@ -108,11 +107,7 @@ fn watch(child: &mut Child, written: [&File; 2], limits: Limits) -> io::Result<O
 
 /// Ends the program and whatever it started. Failing means that they have ended already.
 fn stop(child: &mut Child) {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Pid, Signal, kill_process_group};
-        _ = kill_process_group(Pid::from_child(child), Signal::KILL);
-    }
+    platform::kill_group(child);
     _ = child.kill();
     _ = child.wait();
 }

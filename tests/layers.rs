@@ -36,6 +36,17 @@ fn no_front_end_reaches_below_the_service() {
 }
 
 #[test]
+fn only_the_platform_module_calls_what_differs_by_system() {
+    let pattern =
+        Regex::new(r"\bos::(unix|windows)\b|\brustix\b|\bcanonicalize\b|MAIN_SEPARATOR").unwrap();
+    assert!(!matching_lines(&source().join("platform"), &pattern).is_empty());
+    let modules = source().read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let others = modules.filter(|path| !path.ends_with("platform"));
+    let found: Vec<_> = others.flat_map(|path| matching_lines(&path, &pattern)).collect();
+    assert!(found.is_empty(), "{}", found.join("\n"));
+}
+
+#[test]
 fn nothing_below_a_front_end_uses_one() {
     let pattern = Regex::new(&format!(r"(crate::|^    )({})::", FRONT_ENDS.join("|"))).unwrap();
     assert!(!matching_lines(&source().join("cli"), &pattern).is_empty());

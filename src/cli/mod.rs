@@ -7,6 +7,7 @@ mod context;
 mod demo;
 mod examples;
 mod forensics;
+mod groups;
 mod hooks;
 mod import;
 mod ledger;
@@ -27,7 +28,7 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use output::Outcome;
 use session::{ReceiptSession, Session};
 
-use crate::{Error, Result};
+use crate::{Error, Result, platform};
 
 /// After these commands, the notes that came in get their vectors. `remember` makes its own.
 const BRINGING_NOTES: [&str; 6] = ["adopt", "clone", "import", "merge", "restore", "sync"];
@@ -43,7 +44,7 @@ struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Show all four uses, end to end, in a temporary folder
+    /// Watch a note go from an agent, through review, to quarantine, in a temporary folder
     Demo,
     #[command(flatten)]
     Ledger(ledger::Command),
@@ -72,6 +73,10 @@ enum Command {
 
 /// Runs the `credence` binary. Not part of the library's interface.
 pub fn run_command_line() -> ExitCode {
+    platform::with_full_stack(parse_and_run)
+}
+
+fn parse_and_run() -> ExitCode {
     start_diagnostics();
     // Finding each command's examples takes a share of a short command's time, and only help shows them.
     let parsed = without_examples().try_get_matches().or_else(|_| parser().try_get_matches());
@@ -104,7 +109,7 @@ pub fn run_command_line() -> ExitCode {
 }
 
 fn parser() -> clap::Command {
-    examples::add_to(without_examples())
+    groups::add_to(examples::add_to(without_examples()))
 }
 
 /// An empty pin is refused, except by the MCP server: Gemini CLI forwards an unset variable as empty.

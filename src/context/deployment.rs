@@ -16,7 +16,7 @@ use super::{
     finding::{Code, Finding},
     inventory::{self, Content, File, Kind, Provenance, file_name, parent},
 };
-use crate::{Error, Result, text};
+use crate::{Error, Result, platform, text};
 
 const MANIFEST: &str = ".aiwg-manifest.json";
 const SKILL_MARKER: &str = ".aiwg-managed";
@@ -93,7 +93,7 @@ fn read_manifest(root: &Path, folder: &str) -> Result<Manifest, Box<Finding>> {
     let bytes = inventory::read(&root.join(&path)).ok();
     bytes.and_then(|bytes| serde_json::from_str(&text::decode(&bytes)?).ok()).ok_or_else(|| {
         let message = "it is not a readable AIWG manifest, so drift in its folder would go unseen";
-        Box::new(Finding::about(Code::BrokenManifest, &path.to_string_lossy(), message))
+        Box::new(Finding::about(Code::BrokenManifest, &platform::with_slashes(&path), message))
     })
 }
 
@@ -111,7 +111,7 @@ impl Package {
         let mut walk = ignore::WalkBuilder::new(&sources);
         for entry in walk.standard_filters(false).sort_by_file_name(Ord::cmp).build() {
             let path = entry.map_err(|cause| Error::unreadable(&sources, cause))?.into_path();
-            if let Some(key) = source_key(&path.to_string_lossy()) {
+            if let Some(key) = source_key(&platform::with_slashes(&path)) {
                 package.0.entry(key).or_default().push(path);
             }
         }

@@ -8,7 +8,7 @@ use super::{
     finding::{Code, Finding},
     inventory::{File, Kind},
 };
-use crate::{rules, text};
+use crate::{platform, rules, text};
 
 /// No file's digest starts with as many zero bytes.
 const MARK_ZEROS: usize = 12;
@@ -163,7 +163,7 @@ fn is_stopped_by_line_ends(file: &File) -> bool {
     let first_line = content.bytes.split(|byte| *byte == b'\n').next().unwrap_or_default();
     let may_be_started = file.is_executed || file.kind == Kind::Hook && file.named_by.is_empty();
     let will_be_stopped = file.is_checked_out_with_crlf && content.bytes.contains(&b'\n');
-    cfg!(unix)
+    platform::SCRIPTS_NEED_LF
         && (may_be_started && first_line.starts_with(b"#!") && first_line.ends_with(b"\r")
             || file.is_shell_script && memchr::memmem::find(&content.bytes, b"\r\n").is_some()
             || will_be_stopped && (file.is_shell_script || first_line.starts_with(b"#!")))

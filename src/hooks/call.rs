@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::{Client, HookPoint};
 use crate::{
-    Error, Result,
+    Error, Result, platform,
     text::{
         json::Counted,
         shell::{Script, Word},
@@ -145,7 +145,7 @@ impl Call {
         // A file that is about to be written does not exist yet.
         let real = path.ancestors().find_map(|existing| {
             let rest = path.strip_prefix(existing).ok()?.components();
-            Some(existing.canonicalize().ok()?.components().chain(rest).collect())
+            Some(platform::real_path(existing).ok()?.components().chain(rest).collect())
         });
         real.unwrap_or(path)
     }

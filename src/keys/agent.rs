@@ -3,7 +3,7 @@
 use std::{
     fmt::Display,
     io::{self, Read, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use ledger_format::{
@@ -12,7 +12,7 @@ use ledger_format::{
     ssh_wire::{strings, take_string},
 };
 
-use crate::{Error, Result};
+use crate::{Error, Result, platform};
 
 const LIST_IDENTITIES: u8 = 11;
 const IDENTITIES: u8 = 12;
@@ -21,7 +21,7 @@ const SIGNATURE: u8 = 14;
 /// OpenSSH's own limit.
 const MAX_REPLY_BYTES: u32 = 256 << 10;
 
-/// The agent that `SSH_AUTH_SOCK` names.
+/// The user's own agent.
 pub(super) struct SshAgent {
     socket: PathBuf,
 }
@@ -37,8 +37,8 @@ impl SshAgent {
     }
 
     fn of_user() -> Result<Self> {
-        let socket = std::env::var_os("SSH_AUTH_SOCK").filter(|socket| !socket.is_empty());
-        Ok(Self { socket: socket.ok_or_else(|| unavailable("SSH_AUTH_SOCK is not set"))?.into() })
+        let socket = platform::ssh_agent_address();
+        Ok(Self { socket: socket.ok_or_else(|| unavailable("SSH_AUTH_SOCK is not set"))? })
     }
 
     /// The keys that it holds. Certificates and keys of other types are passed over.
@@ -55,7 +55,7 @@ impl SshAgent {
     }
 
     fn ask(&self, request: &[u8]) -> io::Result<Vec<u8>> {
-        let (mut agent, mut length) = (connect(&self.socket)?, [0; 4]);
+        let (mut agent, mut length) = (platform::connect_to_ssh_agent(&self.socket)?, [0; 4]);
         agent.write_all(&strings(b"", &[request]))?;
         agent.read_exact(&mut length)?;
         if u32::from_be_bytes(length) > MAX_REPLY_BYTES {
@@ -78,17 +78,6 @@ pub(super) fn keys_in(reply: &[u8]) -> Option<Vec<PublicKey>> {
 
 pub(super) fn signature_in(reply: &[u8], key: &PublicKey) -> Option<Signature> {
     Signature::from_ssh_blob(key, take_string(&mut reply.strip_prefix(&[SIGNATURE])?)?)
-}
-
-#[cfg(unix)]
-fn connect(socket: &Path) -> io::Result<impl Read + Write + use<>> {
-    std::os::unix::net::UnixStream::connect(socket)
-}
-
-/// The agent listens on a named pipe.
-#[cfg(not(unix))]
-fn connect(pipe: &Path) -> io::Result<impl Read + Write + use<>> {
-    std::fs::File::options().read(true).write(true).open(pipe)
 }
 
 fn unavailable(cause: impl Display) -> Error {

@@ -2,7 +2,6 @@
 
 use std::{
     fmt::Display,
-    fs::File,
     io::Write,
     path::{Path, PathBuf},
 };
@@ -16,7 +15,7 @@ use ssh_key::{
 };
 
 use super::{OfferedKey, Secret, openssh_line};
-use crate::{Error, Result, store::durable, text};
+use crate::{Error, Result, platform, store::durable, text};
 
 const MAX_KEY_FILE_BYTES: u64 = 64 << 10;
 
@@ -120,11 +119,7 @@ pub(super) fn write(path: &Path, key: &SigningKey, passphrase: Option<&str>) -> 
         .and_then(|private| private.to_openssh(LineEnding::LF))
         .map_err(|cause| Error::io("write", path, std::io::Error::other(cause)))?;
     make_room(path)?;
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let created = options.write(true).create_new(true).open(path);
-    let written = created
+    let written = platform::create_private_file(path)
         .and_then(|mut file| file.write_all(encoded.as_bytes()).and_then(|()| file.sync_all()));
     written.map_err(|cause| Error::io("write", path, cause))?;
     durable::write_file(

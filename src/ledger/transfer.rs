@@ -10,7 +10,7 @@ use ledger_format::{Flaw, Hash, Sensitivity, Verified, merkle::Frontier};
 use serde::Serialize;
 
 use super::{Group, Ledger, Pins, audit, recovery, replay::flaw_error, write};
-use crate::{Error, Result, Signer, project::Project};
+use crate::{Error, Result, Signer, platform, project::Project};
 
 /// What an export holds.
 #[derive(Debug, Clone, Serialize)]
@@ -35,7 +35,8 @@ impl Ledger {
             return Err(Error::input("bad-path", message, "name a file to write"));
         }
         let beside_journal = |parent: &Path| {
-            parent.canonicalize().ok().as_deref() == self.folder.as_ref().map(|it| it.0.as_path())
+            platform::real_path(parent).ok().as_deref()
+                == self.folder.as_ref().map(|it| it.0.as_path())
         };
         if std::path::absolute(path).is_ok_and(|path| path.parent().is_some_and(beside_journal)) {
             return Err(Error::input(

@@ -10,13 +10,13 @@ use super::{
     download::download,
     models_folder,
 };
-use crate::{Error, Result, store::durable};
+use crate::{Error, Result, platform, store::durable};
 
 /// Installs the model in the folder `source`, or else the one of that name. With neither, it is
 /// the default one, unless another of the catalogue is installed already.
 pub(crate) fn install(source: Option<&Path>) -> Result<Installed> {
     if let Some(folder) = source.filter(|source| source.is_dir()) {
-        let name = folder.canonicalize().ok();
+        let name = platform::real_path(folder).ok();
         let name = name.as_deref().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
         return install_with(&name, None, |staging| copy(folder, staging));
     }
@@ -48,7 +48,7 @@ fn install_with(
     fetch(staging.path())?;
     let [config, tokenizer, weights] = FILES.map(|name| {
         let path = staging.path().join(name);
-        let synced = fs::File::options().append(true).open(&path).and_then(|it| it.sync_all());
+        let synced = platform::sync_file(&path);
         synced.and_then(|()| ModelFile::read(&path)).map_err(|it| Error::io("write", &path, it))
     });
     let mut installed = Installed { name: name.to_owned(), files: [config?, tokenizer?, weights?] };

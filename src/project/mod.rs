@@ -13,7 +13,7 @@ use serde::Deserialize;
 pub(crate) use user::{new_key_path, record_reviewer_key, recorded_reviewer_key, user_folder};
 
 use crate::{
-    Error, Result,
+    Error, Result, platform,
     store::{Folder, durable},
     text,
 };
@@ -59,7 +59,7 @@ impl Project {
     /// As [`Project::find`], but a submodule is always a project of its own.
     pub fn find_own(directory: &Path) -> Result<Self> {
         let directory =
-            directory.canonicalize().map_err(|cause| Error::unreadable(directory, cause))?;
+            platform::real_path(directory).map_err(|cause| Error::unreadable(directory, cause))?;
         let is_root = |folder: &&Path| folder.join(CONFIG).exists() || folder.join(".git").exists();
         let root = directory.ancestors().find(is_root).unwrap_or(&directory).to_owned();
         let git = root.ancestors().find_map(common_git_directory);
@@ -244,7 +244,7 @@ pub(crate) fn absolute(path: &Path) -> Result<PathBuf> {
 
 /// The real path of `file` from `root`, as the ledger spells it; none if it is missing or leads outside.
 pub(crate) fn relative_path(root: &Path, file: &Path) -> Option<String> {
-    let real = file.canonicalize().ok()?;
+    let real = platform::real_path(file).ok()?;
     let parts = real
         .strip_prefix(root)
         .ok()?
@@ -263,5 +263,5 @@ fn common_git_directory(folder: &Path) -> Option<PathBuf> {
     };
     let common = text::read_text(&own.join("commondir"), MAX_CONFIG_BYTES)
         .map_or_else(|_| own.clone(), |common| own.join(common.trim()));
-    common.canonicalize().ok()
+    platform::real_path(&common).ok()
 }

@@ -9,7 +9,7 @@ use super::{
     git::{self, Git},
     postgres::{Postgres, Server},
 };
-use crate::{Error, Result};
+use crate::{Error, Result, platform};
 
 const GIT_SCHEMES: [&str; 5] = ["https", "http", "ssh", "git", "file"];
 const MAX_URL_BYTES: usize = 2_048;
@@ -79,7 +79,7 @@ pub(crate) fn resolve_url(typed: &str, project: &Path) -> Result<String> {
         (path, url) = (project.join(&named), without_secret(&named).unwrap_or(named));
     }
     if is_path(&url) {
-        let whole = path.canonicalize().or_else(|_| std::path::absolute(&path));
+        let whole = platform::real_path(&path).or_else(|_| std::path::absolute(&path));
         url = whole.map_err(|cause| Error::unreadable(&path, cause))?.display().to_string();
     }
     Address::parse(&url).map(|_| url)
@@ -97,9 +97,10 @@ fn is_token(user: &str) -> bool {
     user.len() >= MIN_TOKEN_BYTES && !user.contains("%40")
 }
 
-/// Git's own test: a colon before the first slash makes it a URL or `host:path`.
+/// Git's own test: a colon before the first slash makes it a URL or `host:path`, unless it
+/// follows a drive letter on Windows.
 fn is_path(url: &str) -> bool {
-    url.split('/').next().is_some_and(|first| !first.contains(':'))
+    Path::new(url).is_absolute() || url.split('/').next().is_some_and(|first| !first.contains(':'))
 }
 
 pub(super) fn bad_url(cause: &str) -> Error {

@@ -13,7 +13,7 @@ use ledger_format::Timestamp;
 use super::{Open, Options, Service};
 use crate::service::IDLE_GRACE;
 use crate::{
-    Error, Ledger, Result, Signer, SyncOptions, Synced,
+    Error, Ledger, Result, Signer, SyncOptions, Synced, platform,
     remote::{CopyState, START_WAIT, StartedSync},
     text::count,
     time,
@@ -203,6 +203,7 @@ impl Service {
         // A client waits for a hook's pipes to close, and nobody is there to answer a dialog.
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         command.env("SSH_ASKPASS_REQUIRE", "never").env("GCM_INTERACTIVE", "never");
+        platform::start_without_terminal(&mut command);
         let mut child = command.spawn()?;
         thread::Builder::new().spawn(move || child.wait()).map(drop)
     }

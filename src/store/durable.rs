@@ -1,7 +1,7 @@
 //! The one home of syncing, and of making and removing the store's folders.
 
 use std::{
-    fs::{self, File, Metadata},
+    fs::{self, Metadata},
     io::{self, Write},
     path::{Path, PathBuf},
     time::{Duration, SystemTime},
@@ -9,7 +9,7 @@ use std::{
 
 use atomic_write_file::AtomicWriteFile;
 
-use crate::{Error, Result};
+use crate::{Error, Result, platform};
 
 /// File times are coarser than the clock, by two seconds on some file systems.
 const TIME_SLACK: Duration = Duration::from_secs(2);
@@ -29,10 +29,7 @@ pub(crate) fn make_folder(path: &Path) -> Result<()> {
     let parent =
         path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(".".as_ref());
     make_folder(parent)?;
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path).map_err(|cause| Error::io("make", path, cause))?;
+    platform::make_private_folder(path).map_err(|cause| Error::io("make", path, cause))?;
     sync_folder(parent)
 }
 
@@ -45,9 +42,9 @@ pub(crate) fn remove_folder(path: &Path) -> Result<()> {
     }
 }
 
-/// Makes the names in a folder durable. Only Unix can, or needs to.
+/// Makes the names in a folder durable.
 pub(crate) fn sync_folder(path: &Path) -> Result<()> {
-    if cfg!(unix) { sync_path(path) } else { Ok(()) }
+    platform::sync_folder(path).map_err(|cause| Error::io("sync", path, cause))
 }
 
 /// Syncs the files and folders under `folder` that changed after `since`.
@@ -55,7 +52,7 @@ pub(super) fn sync_changed(folder: &Path, since: SystemTime) -> Result<()> {
     let has_changed =
         |metadata: &Metadata| metadata.modified().map_or(true, |time| time + TIME_SLACK >= since);
     for (path, _) in files_in(folder).iter().filter(|(_, metadata)| has_changed(metadata)) {
-        sync_path(path)?;
+        platform::sync_file(path).map_err(|cause| Error::io("sync", path, cause))?;
     }
     let folders = [folder.join("blobs"), folder.to_owned()];
     folders
@@ -69,10 +66,4 @@ pub(super) fn files_in(folder: &Path) -> Vec<(PathBuf, Metadata)> {
     let described =
         entries.filter_map(|entry| Some((entry.path().to_owned(), entry.metadata().ok()?)));
     described.filter(|(_, metadata)| metadata.is_file()).collect()
-}
-
-fn sync_path(path: &Path) -> Result<()> {
-    File::open(path)
-        .and_then(|file| file.sync_all())
-        .map_err(|cause| Error::io("sync", path, cause))
 }

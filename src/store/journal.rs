@@ -8,7 +8,7 @@ use std::{
 
 use ledger_format::MAX_LINE_BYTES;
 
-use crate::{Error, Result};
+use crate::{Error, Result, platform};
 
 pub(super) struct Journal {
     path: PathBuf,
@@ -60,8 +60,8 @@ impl Journal {
         let line_break: &[u8] = if self.lacks_line_break { b"\n" } else { b"" };
         let written = self.file.write_all(line_break).and_then(|()| self.file.write_all(lines));
         if let Err(cause) = written.and_then(|()| self.file.sync_data()) {
-            self.is_sound =
-                self.file.set_len(self.length).and_then(|()| self.file.sync_data()).is_ok();
+            let cut = platform::truncate(&self.file, &self.path, self.length);
+            self.is_sound = cut.and_then(|()| self.file.sync_data()).is_ok();
             return Err(Error::io("append to", &self.path, cause));
         }
         self.length += (line_break.len() + lines.len()) as u64;

@@ -17,7 +17,7 @@ use std::{
 };
 
 use super::Folder;
-use crate::{Error, Result, progress, text::printable};
+use crate::{Error, Result, platform, progress, text::printable};
 
 /// How long one holder is waited for, unless `CREDENCE_WAIT` gives other seconds.
 const DEFAULT_WAIT: Duration = Duration::from_secs(20);
@@ -73,7 +73,7 @@ impl Default for Patience {
 
 impl Lock {
     pub fn take(folder: &Folder, patience: Patience) -> Result<Self, NoTurn> {
-        let open = |name| File::options().create(true).append(true).open(folder.0.join(name));
+        let open = |name| platform::open_lock_file(&folder.0.join(name));
         let (turnstile, sled, turn, idle) =
             (open("turnstile")?, open("lock")?, open("turn")?, open("idle")?);
         let mut lock = Self {
@@ -89,10 +89,12 @@ impl Lock {
         while lock.is_wanted() && started.elapsed() < COURTESY {
             thread::sleep(POLL);
         }
+        // A borrower works on a copy of files that the idle process has locked.
+        let borrow_after = patience.borrow_after.filter(|_| platform::CAN_READ_LOCKED_FILES);
         let mut has_sled = false;
         lock.wait_until(patience.limit, || {
             has_sled = try_take(&sled)?;
-            let may_borrow = || patience.borrow_after.is_some_and(|time| started.elapsed() > time);
+            let may_borrow = || borrow_after.is_some_and(|time| started.elapsed() > time);
             let has_turn =
                 (has_sled || may_borrow() && is_held(&lock.idle)) && try_take(&lock.turn)?;
             if has_sled && !has_turn {
@@ -155,10 +157,12 @@ impl Lock {
             let is_lent = self.is_paused || is_held(&self.idle) && is_held(&self.turn);
             read_holder(&self.folder.join(if is_lent { "borrower" } else { "holder" }))
         };
+        let mut is_announced = false;
         let announce_and_try = || {
-            // An idle holder's look at the turnstile may be in the way, so it is asked each time.
+            // An idle holder's look at the turnstile may be in the way, so it is asked until it
+            // is given, and then no more: Windows counts shared locks, and one unlock would not do.
             Ok(is_taken()? || {
-                _ = self.turnstile.try_lock_shared();
+                is_announced = is_announced || self.turnstile.try_lock_shared().is_ok();
                 false
             })
         };
@@ -196,7 +200,7 @@ impl NoTurn {
 pub(crate) fn take_mirror_turn(mirror: &Path) -> Result<File> {
     let (note, limit) = (mirror.with_extension("holder"), Patience::default().limit);
     let take = || -> Result<File, NoTurn> {
-        let turn = File::create(mirror.with_extension("turn"))?;
+        let turn = platform::open_lock_file(&mirror.with_extension("turn"))?;
         wait("the copy of the remote", limit, || read_holder(&note), || try_take(&turn))?;
         note_holder(&note);
         Ok(turn)

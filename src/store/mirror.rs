@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{durable, lock::take_mirror_turn, rename};
-use crate::{Error, Result};
+use crate::{Error, Result, platform};
 
 /// Keeps other processes out of a mirror until it is dropped.
 pub(crate) struct MirrorTurn {
@@ -47,7 +47,7 @@ pub(super) fn finish_deletion(mirror: &Path) -> Result<()> {
 
 fn try_turn(mirror: &Path) -> Result<Option<File>> {
     let failed = |cause| Error::io("lock", mirror, cause);
-    let file = File::create(mirror.with_extension("turn")).map_err(failed)?;
+    let file = platform::open_lock_file(&mirror.with_extension("turn")).map_err(failed)?;
     match file.try_lock() {
         Ok(()) => Ok(Some(file)),
         Err(TryLockError::WouldBlock) => Ok(None),

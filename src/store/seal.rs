@@ -1,7 +1,7 @@
 //! A small file that says how the store was left, so that sled need not be opened to find out.
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io::{BufReader, Read, Write},
     time::SystemTime,
 };
@@ -10,7 +10,7 @@ use ledger_format::{Hash, Head};
 use serde::{Deserialize, Serialize};
 
 use super::Folder;
-use crate::{Error, Result};
+use crate::{Error, Result, platform};
 
 /// One sector, written in place: a disk keeps the old seal or the new one.
 const SEAL_BYTES: usize = 512;
@@ -42,7 +42,7 @@ pub(crate) enum Phase {
 
 impl Phase {
     pub fn open_now() -> Self {
-        Self::Open(fs::read_to_string("/proc/sys/kernel/random/boot_id").ok())
+        Self::Open(platform::boot_id())
     }
 
     /// A killed process leaves its writes in the page cache; lost power does not.

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::Settings;
-use crate::{Error, Result, project};
+use crate::{Error, Result, platform, project};
 
 /// Folders that hold the ledger's store and keys. Reading them would be reading past the gate.
 const PRIVATE_FOLDERS: [&str; 2] = [".git", ".credence"];
@@ -34,7 +34,7 @@ pub(super) struct Place {
 impl Workspace {
     /// For a person at the command line, whose spec may name inputs anywhere.
     pub fn open(root: &Path) -> Result<Self> {
-        let root = root.canonicalize().map_err(|cause| Error::unreadable(root, cause))?;
+        let root = platform::real_path(root).map_err(|cause| Error::unreadable(root, cause))?;
         let (owner, user_folder) = (project::Project::find(&root)?, project::user_folder().ok());
         let ledger = owner.ledger_id().ok().flatten();
         let barred = [
@@ -42,7 +42,8 @@ impl Workspace {
             ledger.and_then(project::recorded_reviewer_key),
             user_folder.clone(),
         ];
-        let barred = barred.iter().flatten().filter_map(|path| path.canonicalize().ok()).collect();
+        let barred =
+            barred.iter().flatten().filter_map(|path| platform::real_path(path).ok()).collect();
         Ok(Self { settings: Settings::load(&root)?, root, confined: false, user_folder, barred })
     }
 
@@ -62,13 +63,19 @@ impl Workspace {
             .ancestors()
             .find_map(|known| {
                 let rest = written.strip_prefix(known).ok()?;
-                Some(known.canonicalize().ok()?.components().chain(rest.components()).collect())
+                Some(
+                    platform::real_path(known)
+                        .ok()?
+                        .components()
+                        .chain(rest.components())
+                        .collect(),
+                )
             })
             .unwrap_or_else(|| written.clone());
         let below = file.strip_prefix(&self.root).ok();
         let inside = below.is_some_and(|below| !below.iter().any(is_private)) && !self.bars(&file);
         let name = written.strip_prefix(&self.root).ok().or(below).unwrap_or(&written);
-        let name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let name = platform::with_slashes(name);
         Place { name: if name.is_empty() { ".".into() } else { name }, inside, file }
     }
 

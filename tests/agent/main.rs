@@ -1,5 +1,6 @@
 //! The daily loop: recall, the MCP server, sweep, probe and review.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "tests")]
+#![cfg_attr(not(unix), allow(unused, reason = "some tests need Unix"))]
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -12,6 +13,7 @@ mod forger;
 mod server;
 
 mod as_shown;
+#[cfg(unix)]
 mod deciding;
 mod forged;
 mod mcp;
@@ -25,8 +27,10 @@ mod owners;
 mod planted;
 mod probe;
 mod recall;
+#[cfg(unix)]
 mod review;
 mod sweep;
+#[cfg(unix)]
 mod terminal;
 mod turns;
 

@@ -35,7 +35,9 @@ impl Sandbox {
     }
 
     pub fn outside_git() -> Self {
-        let sandbox = Self { folder: TempDir::new().unwrap() };
+        // On macOS the temporary folder is behind a link, and the program prints real paths.
+        let temporary = dunce::canonicalize(std::env::temp_dir()).unwrap();
+        let sandbox = Self { folder: TempDir::new_in(temporary).unwrap() };
         fs::create_dir(sandbox.root()).unwrap();
         fs::create_dir(sandbox.home()).unwrap();
         sandbox
@@ -82,6 +84,12 @@ impl Sandbox {
             .env("PATH", std::env::var_os("PATH").unwrap())
             .env("HOME", self.home())
             .env("TZ", "UTC");
+        if cfg!(windows) {
+            let needed = ["SystemRoot", "ProgramData", "ComSpec", "PATHEXT", "TEMP", "USERNAME"];
+            command.envs(needed.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+            command.env("USERPROFILE", self.home()).env("APPDATA", self.home().join(".config"));
+            command.env("LOCALAPPDATA", self.home().join(".cache"));
+        }
         command.env("GIT_CONFIG_NOSYSTEM", "1");
         for role in ["AUTHOR", "COMMITTER"] {
             command

@@ -1,5 +1,6 @@
 //! The investigator's commands, run as a user would run them.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "tests")]
+#![cfg_attr(not(unix), allow(unused, reason = "some tests need Unix"))]
 
 #[path = "../common/mod.rs"]
 mod common;

@@ -3,7 +3,6 @@
 use std::{
     fs::{self, File},
     io::{BufRead, BufReader},
-    os::unix::fs::PermissionsExt,
     process::{Child, ChildStdout, Command, Stdio},
 };
 
@@ -59,7 +58,7 @@ impl<'a> SshAgent<'a> {
              credence() {{ '{program}' \"$@\" >/dev/null 2>&1; }}"
         );
         fs::write(&path, format!("{start}\n{script}\n")).unwrap();
-        fs::set_permissions(&path, fs::Permissions::from_mode(0o700)).unwrap();
+        succeeds(self.sandbox.program("chmod").args(["700", &path]));
         fs::write(asked, "").unwrap();
     }
 

@@ -1,11 +1,12 @@
 //! A PostgreSQL server of our own: on loopback, in a temporary folder, gone when dropped.
 #![allow(dead_code, reason = "tests and benchmarks each use their own part")]
 
+#[cfg(unix)]
+use std::os::unix::{fs::MetadataExt, process::CommandExt};
 use std::{
     fs,
     io::{Error, Result},
     net::TcpListener,
-    os::unix::{fs::MetadataExt, process::CommandExt},
     path::PathBuf,
     process::{Child, Command, Stdio},
     thread,
@@ -34,7 +35,11 @@ pub struct Cluster {
 impl Cluster {
     pub fn start() -> Result<Self> {
         let folder = TempDir::new()?;
+        #[cfg(not(unix))]
+        let is_root = false;
+        #[cfg(unix)]
         let is_root = folder.path().metadata()?.uid() == 0;
+        #[cfg(unix)]
         if is_root {
             std::os::unix::fs::chown(folder.path(), Some(NOBODY), Some(NOBODY))?;
         }
@@ -159,6 +164,7 @@ impl Cluster {
             .current_dir(self.folder.path())
             .env("HOME", self.folder.path())
             .stdin(Stdio::null());
+        #[cfg(unix)]
         if self.is_root {
             command.uid(NOBODY).gid(NOBODY);
         }

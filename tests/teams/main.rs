@@ -1,10 +1,12 @@
 //! Teams, through the binary, against real bare repositories and real PostgreSQL servers.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "tests")]
+#![cfg_attr(not(unix), allow(unused, reason = "some tests need Unix"))]
 
 mod automatic;
 mod cluster;
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(unix)]
 mod database;
 mod git;
 mod hosts;
@@ -23,4 +25,5 @@ mod simulation;
 mod team;
 mod text;
 mod transports;
+#[cfg(unix)]
 mod waiting;

@@ -1,6 +1,6 @@
 //! `credence run`
 
-use std::{ffi::OsString, io, path::Path, process::Command};
+use std::{ffi::OsString, path::Path};
 
 use clap::ValueEnum;
 use serde::Serialize;
@@ -11,6 +11,7 @@ use crate::{
     cli::{Outcome, Session, context::render, output::warn},
     clients::Client,
     context::{Report, ScanOptions, user_files::UserFiles},
+    platform,
     text::tokens,
 };
 
@@ -47,10 +48,10 @@ pub(super) fn run(Arguments { command }: Arguments, session: &Session) -> Result
     if !user_files.files.is_empty() {
         warn("your user-level files have changed; `credence accept` lists them");
     }
-    let mut client = Command::new(program);
+    let mut client = platform::command(program);
     // With it, every `credence` command of the agent's would sign as the person.
     client.args(command.iter().skip(1)).env_remove("CREDENCE_KEY");
-    let cause = hand_over(&mut client);
+    let cause = platform::hand_over(&mut client);
     let message = format!("cannot start `{}`: {cause}", program.display());
     Err(Error::input("no-client", message, "check that it is installed and on PATH"))
 }
@@ -61,18 +62,4 @@ fn describe(Refusal { report, user_files }: &Refusal, name: &str) -> String {
         false => render::report(report, render::DEFAULT_LIMIT),
     };
     format!("{reasons}\n`{name}` was not started.")
-}
-
-/// Returns only if the client could not be started.
-#[cfg(unix)]
-fn hand_over(client: &mut Command) -> io::Error {
-    std::os::unix::process::CommandExt::exec(client)
-}
-
-#[cfg(not(unix))]
-fn hand_over(client: &mut Command) -> io::Error {
-    match client.status() {
-        Ok(status) => std::process::exit(status.code().unwrap_or(1)),
-        Err(cause) => cause,
-    }
 }

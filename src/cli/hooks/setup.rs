@@ -7,6 +7,7 @@ use crate::{
     Error, Result,
     cli::{Outcome, Session, output::warn},
     clients::{Client, Edit, Goal, plan},
+    platform,
 };
 
 const PROGRAM: &str = "credence";
@@ -120,7 +121,7 @@ fn describe(report: &Report, remove: bool) -> String {
 fn own_path() -> Result<String> {
     let path =
         std::env::current_exe().map_err(|cause| Error::io("find", PROGRAM.as_ref(), cause))?;
-    Ok(path.display().to_string())
+    Ok(platform::with_slashes(&path))
 }
 
 fn is_on_path() -> bool {

@@ -8,10 +8,9 @@ use std::{
 
 use anstyle::{AnsiColor, Style};
 use console::{Key, Term};
-use rustix::termios::{QueueSelector, tcflush};
 
 use super::page::{Page, Tone};
-use crate::{Error, Result, service::Choice, text::printable};
+use crate::{Error, Result, platform, service::Choice, text::printable};
 
 /// How long a page is on the screen before a key counts. It outlasts a double tap.
 const PAUSE: Duration = Duration::from_millis(250);
@@ -56,7 +55,7 @@ fn show(page: &Page, place: &str, menu: &[(char, &str)]) -> io::Result<()> {
     // A key that was pressed before this page could be seen must not sign it.
     screen.flush()?;
     thread::sleep(PAUSE);
-    tcflush(io::stdin(), QueueSelector::IFlush)?;
+    platform::discard_typed_keys()?;
     let entry = |same: &[(char, &str)]| match same {
         [(first, label), .., (last, _)] => format!("[{first}-{last}] {label}  "),
         _ => same.iter().map(|(key, label)| format!("[{key}] {label}  ")).collect(),

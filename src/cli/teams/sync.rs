@@ -4,6 +4,7 @@ use super::{clone, report, with_merge_key};
 use crate::{
     Result, SyncOptions,
     cli::{Outcome, Session, output::warn},
+    platform,
     remote::proposed_settings,
 };
 
@@ -34,8 +35,7 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
         (session.project()?, arguments);
     if automatic {
         // Away from the terminal, so that ssh asks nothing there, and the session's end does not cut it short.
-        #[cfg(unix)]
-        let _ = rustix::process::setsid();
+        platform::leave_terminal();
         return session.service()?.sync_unattended().map(|_| Outcome::Done);
     }
     let has_store = project.ledger_id()?.is_some_and(|id| project.has_store(id));

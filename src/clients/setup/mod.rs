@@ -11,7 +11,7 @@ use std::{
 
 use super::Client;
 use crate::{
-    Error, Result,
+    Error, Result, platform,
     store::durable,
     text::{read_text, settings::MAX_SETTINGS_BYTES},
 };
@@ -154,7 +154,8 @@ fn resolve(root: &Path, path: &str) -> Result<PathBuf> {
     for part in path.split('/') {
         target.push(part);
         if target.is_symlink() {
-            target = target.canonicalize().map_err(|cause| Error::unreadable(&target, cause))?;
+            target =
+                platform::real_path(&target).map_err(|cause| Error::unreadable(&target, cause))?;
         }
     }
     if !target.starts_with(root) {

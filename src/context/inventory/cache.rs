@@ -5,7 +5,7 @@
 
 use std::{
     collections::HashMap,
-    fs::{self, Metadata},
+    fs,
     io::{self, Write},
     path::{Path, PathBuf},
     rc::Rc,
@@ -15,6 +15,7 @@ use std::{
 use bincode::{Decode, Encode, config};
 
 use super::git::Answers;
+use crate::platform;
 
 const MAX_CACHE_BYTES: usize = 256 << 20;
 /// A second change within one tick of the file system's clock would leave the stamp as it is.
@@ -143,22 +144,8 @@ impl Stamp {
     /// None if `path` changed so lately that its next change might get the same stamp.
     pub fn of(path: &Path) -> Option<Self> {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).ok()?;
-        let stamp = Self::from_metadata(&fs::metadata(path).ok()?)?;
-        let tick = if stamp.changed.subsec_nanos() == 0 { COARSE_TICK } else { FINE_TICK };
-        (now.saturating_sub(stamp.changed) > tick).then_some(stamp)
-    }
-
-    #[cfg(unix)]
-    fn from_metadata(metadata: &Metadata) -> Option<Self> {
-        use std::os::unix::fs::MetadataExt;
-        let seconds = Duration::from_secs(metadata.ctime().try_into().ok()?);
-        let nanoseconds = Duration::from_nanos(metadata.ctime_nsec().try_into().ok()?);
-        Some(Self { inode: metadata.ino(), changed: seconds + nanoseconds })
-    }
-
-    /// Elsewhere the standard library gives only times that a program can set back.
-    #[cfg(not(unix))]
-    fn from_metadata(_: &Metadata) -> Option<Self> {
-        None
+        let (inode, changed) = platform::inode_and_change_time(&fs::metadata(path).ok()?)?;
+        let tick = if changed.subsec_nanos() == 0 { COARSE_TICK } else { FINE_TICK };
+        (now.saturating_sub(changed) > tick).then_some(Self { inode, changed })
     }
 }

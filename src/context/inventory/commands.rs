@@ -3,14 +3,17 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{
-    disk, environment,
+    environment,
     imports::Target,
     names::{self, Lookup, UNKNOWN, Usage},
     places::{self, file_name},
     programs::{self, Program},
     sources,
 };
-use crate::text::shell::{Command, Part, Script, Word};
+use crate::{
+    platform,
+    text::shell::{Command, Part, Script, Word},
+};
 
 /// The values that one word is tried with, if its variables have several.
 const MAX_VARIANTS: usize = 16;
@@ -297,7 +300,7 @@ impl CommandReader<'_, '_> {
                 places::is_prose(path)
                     || places::is_script(path) && !sources::is_application_code(path)
                     || environment::is_environment_file(path)
-                    || disk::is_executable(&self.lookup.root.join(path)) == Some(true)
+                    || platform::is_executable(&self.lookup.root.join(path)) == Some(true)
             }
             _ => true,
         }

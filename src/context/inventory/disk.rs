@@ -1,12 +1,13 @@
 //! Resolving and reading paths without ever leaving the root or blocking.
 
 use std::{
-    fs::{self, OpenOptions},
+    fs,
     io::{ErrorKind, Read},
     path::{Component, Path, PathBuf},
 };
 
 use super::{Unread, places};
+use crate::platform;
 
 /// Claude Code skips a larger file, and nobody reviews one.
 pub(crate) const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -27,7 +28,7 @@ pub(super) enum Destination {
 
 pub(super) fn resolve(root: &Path, path: &Path) -> Destination {
     let mut path = root.join(path);
-    if let Ok(real) = fs::canonicalize(&path) {
+    if let Ok(real) = platform::real_path(&path) {
         let inside = real.strip_prefix(root).map(Path::to_owned);
         return inside.map_or(Destination::Outside, Destination::Inside);
     }
@@ -59,11 +60,6 @@ pub(super) fn normalise(path: &Path) -> PathBuf {
     normal
 }
 
-/// `path` with `/` between its parts, as the ledger spells it.
-pub(super) fn spell(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}
-
 /// The bytes of a regular file that is no link.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Unread> {
     let failed = |cause: std::io::Error| Unread::Unreadable(cause.kind());
@@ -73,15 +69,8 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Unread> {
         bytes => Ok(bytes as usize),
     };
     check(fs::symlink_metadata(path).map_err(failed)?)?;
-    let mut options = OpenOptions::new();
     // The file may have become a pipe or a link since it was checked.
-    #[cfg(unix)]
-    {
-        use rustix::fs::OFlags;
-        let flags = (OFlags::NONBLOCK | OFlags::NOFOLLOW).bits().cast_signed();
-        std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, flags);
-    }
-    let file = options.read(true).open(path).map_err(failed)?;
+    let file = platform::open_plain_file(path).map_err(failed)?;
     let mut bytes = Vec::with_capacity(check(file.metadata().map_err(failed)?)?);
     file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(failed)?;
     match bytes.len() as u64 {
@@ -97,16 +86,6 @@ pub(super) fn marked_folders<'p>(root: &Path, path: &'p str) -> Vec<&'p str> {
         places::is_dependencies(folder) || places::INSTALL_MARKS.iter().any(is_there)
     };
     path.match_indices('/').map(|(at, _)| &path[..at]).filter(has_mark).collect()
-}
-
-/// None if it is missing, or if the system has no such bit.
-pub(super) fn is_executable(path: &Path) -> Option<bool> {
-    #[cfg(unix)]
-    return fs::metadata(path)
-        .ok()
-        .map(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o100 != 0);
-    #[cfg(not(unix))]
-    return fs::metadata(path).ok().and(None);
 }
 
 /// Whether the regular file at `path` has a NUL byte near its start, as compiled programs do.

@@ -16,7 +16,7 @@ use super::{
     reached,
     walk::Walk,
 };
-use crate::text;
+use crate::{platform, text};
 
 /// In a tree with no more entries than this, every folder is watched.
 const SMALL_TREE_ENTRIES: usize = 10_000;
@@ -94,7 +94,7 @@ fn folders_above(root: &Path, paths: &[PathBuf]) -> HashSet<String> {
             _ => None,
         });
         for inside in typed.into_iter().chain(real) {
-            folders.extend(ancestors(&disk::spell(&inside)).map(str::to_owned));
+            folders.extend(ancestors(&platform::with_slashes(&inside)).map(str::to_owned));
         }
     }
     folders
@@ -123,7 +123,11 @@ mod tests {
         /// With `others` files that are no context, and listed once.
         fn new(others: usize) -> Self {
             let (folder, store) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-            let tree = Self { root: folder.path().canonicalize().unwrap(), store, _folder: folder };
+            let tree = Self {
+                root: crate::platform::real_path(folder.path()).unwrap(),
+                store,
+                _folder: folder,
+            };
             ["AGENTS.md", "app/AGENTS.md", "far/down/a.rs"].iter().for_each(|it| tree.write(it));
             (0..others).for_each(|index| tree.write(&format!("bulk/{index}")));
             // Long enough for the listings to be trusted.

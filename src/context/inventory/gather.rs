@@ -24,7 +24,7 @@ use crate::{
         finding::{Code, Finding},
         providers::{CREDENCE, Provider},
     },
-    text,
+    platform, text,
 };
 
 pub(super) struct Gathering<'a> {
@@ -110,7 +110,7 @@ impl<'a> Gathering<'a> {
             file.category = file.categorise();
             let is_script = file.content.as_ref().is_ok_and(|it| it.bytes.starts_with(b"#!"));
             if is_script || file.is_executed || file.kind == Kind::Hook {
-                file.is_executable = disk::is_executable(&root.join(&file.path));
+                file.is_executable = platform::is_executable(&root.join(&file.path));
             }
             if file.is_executed || file.is_shell_script {
                 file.is_checked_out_with_crlf = Indexes::of(root).checks_out_with_crlf(&file.path);
@@ -371,12 +371,12 @@ impl<'a> Gathering<'a> {
     fn add(&mut self, (path, real): Target, kind: Kind) -> usize {
         let holds_secrets = real.as_ref().is_ok_and(|real| {
             environment::is_environment_file(&path)
-                || environment::is_environment_file(&disk::spell(real))
+                || environment::is_environment_file(&platform::with_slashes(real))
         });
         let real = if holds_secrets { Err(Unread::Secrets) } else { real };
         let key = real.clone().map_err(|_| path.clone());
         let position = self.positions.get(&key).copied().unwrap_or_else(|| {
-            let spelled = real.as_deref().map_or_else(|_| path.clone(), disk::spell);
+            let spelled = real.as_deref().map_or_else(|_| path.clone(), platform::with_slashes);
             let content = real.and_then(|real| self.read_content(&real));
             self.inventory.files.push(File { content, ..File::new(spelled, kind, Ok(Vec::new())) });
             self.positions.insert(key, self.inventory.files.len() - 1);
@@ -401,7 +401,7 @@ impl<'a> Gathering<'a> {
             // Nobody reads a compiled program or a film, so its size is no reason to refuse it.
             Err(Unread::TooLarge { bytes })
                 if bytes <= room
-                    && !places::is_textual(&disk::spell(real))
+                    && !places::is_textual(&platform::with_slashes(real))
                     && disk::is_binary(&self.root.join(real)) =>
             {
                 let digest = text::file_digest(&self.root.join(real));

@@ -7,18 +7,12 @@ use std::{
 
 use serde_json::Value;
 
-use crate::text::{
-    read_text,
-    settings::{self, MAX_SETTINGS_BYTES},
-};
-
-/// Where an organisation puts Claude Code's managed settings and `CLAUDE.md`.
-pub(super) const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
-    "/Library/Application Support/ClaudeCode"
-} else if cfg!(windows) {
-    r"C:\Program Files\ClaudeCode"
-} else {
-    "/etc/claude-code"
+use crate::{
+    platform,
+    text::{
+        read_text,
+        settings::{self, MAX_SETTINGS_BYTES},
+    },
 };
 
 /// The variable that moves each client's folder, and the folder's path from there.
@@ -61,7 +55,7 @@ impl Home {
     /// Claude Code's settings files for the project at `root`. An earlier one overrides a later one.
     pub fn claude_settings(&self, root: &Path) -> Vec<PathBuf> {
         vec![
-            Path::new(MANAGED_FOLDER).join("managed-settings.json"),
+            Path::new(platform::CLAUDE_MANAGED_FOLDER).join("managed-settings.json"),
             root.join(".claude/settings.local.json"),
             root.join(".claude/settings.json"),
             self.folder_of("claude").join("settings.json"),
@@ -108,7 +102,7 @@ impl Home {
     pub(super) fn gemini_memory_folder(&self, root: &Path) -> PathBuf {
         let own = self.folder_of("gemini");
         let names = Self::read_settings(&own.join("projects.json"));
-        let name = names["projects"][&*root.to_string_lossy()].as_str().map(AsRef::as_ref);
+        let name = Self::project_entry(&names, root).as_str().map(AsRef::as_ref);
         own.join("tmp").join(name.or(root.file_name()).unwrap_or_default()).join("memory")
     }
 
@@ -138,6 +132,13 @@ impl Home {
         folders
     }
 
+    /// What a client's state file holds under `projects` for the one at `root`, or null.
+    pub(super) fn project_entry<'v>(state: &'v Value, root: &Path) -> &'v Value {
+        let mut projects = state["projects"].as_object().into_iter().flatten();
+        let found = projects.find(|(path, _)| platform::is_spelling_of(root, path));
+        found.map_or(&Value::Null, |(_, entry)| entry)
+    }
+
     /// `path`, with a leading `~/` replaced.
     pub fn expand(&self, path: &str) -> PathBuf {
         path.strip_prefix("~/").map_or_else(|| path.into(), |rest| self.0.join(rest))
@@ -162,7 +163,7 @@ fn main_checkout(root: &Path) -> Option<PathBuf> {
         let pointer = fs::read_to_string(top.join(".git")).ok()?;
         let own = top.join(pointer.strip_prefix("gitdir:")?.trim());
         let common = own.join(fs::read_to_string(own.join("commondir")).ok()?.trim());
-        let common = common.canonicalize().ok()?;
+        let common = platform::real_path(&common).ok()?;
         Some(common.parent().filter(|_| common.ends_with(".git")).unwrap_or(&common).to_owned())
     };
     Some(of_worktree().unwrap_or_else(|| top.to_owned()))

@@ -13,7 +13,7 @@ use super::{
     paths::Paths,
     places,
 };
-use crate::text::front_matter::Markdown;
+use crate::{platform, text::front_matter::Markdown};
 
 /// What opens and closes the references of Kiro, Cursor and VS Code.
 const REFERENCES: &[(&str, &[char])] =
@@ -125,11 +125,13 @@ pub(super) fn target(root: &Path, folder: &str, path: &str) -> Option<Target> {
         return Some((path.to_owned(), Err(Unread::External)));
     }
     let joined = Path::new(folder).join(path);
-    let spelled = disk::spell(&disk::normalise(&joined));
+    let spelled = platform::with_slashes(&disk::normalise(&joined));
     match disk::resolve(root, &joined) {
         _ if places::file_name(path).chars().all(|letter| letter == '.') => None,
         Destination::Inside(real) if root.join(&real).is_dir() => None,
-        Destination::Inside(real) if joined.is_absolute() => Some((disk::spell(&real), Ok(real))),
+        Destination::Inside(real) if joined.is_absolute() => {
+            Some((platform::with_slashes(&real), Ok(real)))
+        }
         Destination::Inside(real) => Some((spelled, Ok(real))),
         // `@/components/button` is a module alias far more often than a path.
         Destination::Outside

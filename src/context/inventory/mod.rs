@@ -48,7 +48,7 @@ pub(crate) use user::UserLevel;
 use walk::Walk;
 
 use super::finding::Finding;
-use crate::{Error, Result, project::Project};
+use crate::{Error, Result, platform, project::Project};
 
 /// The context of one project.
 #[derive(Debug, Default)]
@@ -92,8 +92,8 @@ pub(crate) fn ledger_path(root: &Path, path: &Path) -> Result<String> {
     let absolute = root.join(path);
     let typed = disk::normalise(&absolute);
     match (disk::resolve(root, &absolute), typed.strip_prefix(root)) {
-        (disk::Destination::Inside(real), _) => Ok(disk::spell(&real)),
-        (_, Ok(inside)) => Ok(disk::spell(inside)),
+        (disk::Destination::Inside(real), _) => Ok(platform::with_slashes(&real)),
+        (_, Ok(inside)) => Ok(platform::with_slashes(inside)),
         _ => Err(Error::input(
             "outside-project",
             format!("`{}` is outside the project", path.display()),

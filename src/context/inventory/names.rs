@@ -14,7 +14,7 @@ use super::{
     paths::{Paths, join},
     places::{self, file_name},
 };
-use crate::text;
+use crate::{platform, text};
 
 /// Stands in a word for a part that is known only when the command runs.
 pub(super) const UNKNOWN: char = '\0';
@@ -92,7 +92,7 @@ impl<'a> Lookup<'a> {
         let in_home = path.strip_prefix("~/").and_then(|rest| Some(home()?.join(rest)));
         let absolute = in_home.unwrap_or_else(|| path.clone().into());
         match absolute.strip_prefix(self.root) {
-            Ok(inside) => format!("./{}", disk::spell(inside)),
+            Ok(inside) => format!("./{}", platform::with_slashes(inside)),
             Err(_) => path,
         }
     }
@@ -133,7 +133,7 @@ impl<'a> Lookup<'a> {
         let joined = self.folders.iter().map(|folder| Path::new(folder).join(&path));
         let existing = joined.filter(|it| !path.is_empty() && self.root.join(it).is_dir());
         let inside = existing.filter_map(|joined| match disk::resolve(self.root, &joined) {
-            Destination::Inside(real) => Some(disk::spell(&real)),
+            Destination::Inside(real) => Some(platform::with_slashes(&real)),
             _ => None,
         });
         inside.collect()
@@ -198,7 +198,7 @@ impl<'a> Lookup<'a> {
         let is_built =
             |path: &Path| path.iter().any(|part| BUILD_FOLDERS.iter().any(|it| part == *it));
         let absent = joined.filter(|joined| !is_built(joined) && !self.root.join(joined).is_file());
-        self.found.absent.extend(absent.map(|joined| disk::spell(&joined)));
+        self.found.absent.extend(absent.map(|joined| platform::with_slashes(&joined)));
     }
 
     pub fn add(&mut self, target: Target, usage: Usage) {
@@ -228,7 +228,7 @@ impl<'a> Lookup<'a> {
                 || places::is_markdown(path)
                 || environment::is_environment_file(path)
                 || matches!(usage, Usage::Executed | Usage::Shell)
-                || disk::is_executable(&self.root.join(path)) == Some(true)
+                || platform::is_executable(&self.root.join(path)) == Some(true)
         };
         match is_suggested && !is_no_secret() {
             true => {
@@ -270,7 +270,7 @@ impl<'a> Lookup<'a> {
         else {
             return Vec::new();
         };
-        let real = disk::spell(&real);
+        let real = platform::with_slashes(&real);
         let pattern = join(&globset::escape(&real), rest);
         if !self.globs_tried.insert(pattern.clone()) {
             return Vec::new();
@@ -288,7 +288,7 @@ impl<'a> Lookup<'a> {
 }
 
 fn home() -> Option<PathBuf> {
-    std::env::home_dir()?.canonicalize().ok()
+    platform::real_path(std::env::home_dir()?).ok()
 }
 
 /// Whether `word` has a wildcard or an unknown part before any folder, and so could be any file.

@@ -8,6 +8,7 @@ use super::{
     imports::{Target, target},
     places::{self, file_name, parent},
 };
+use crate::platform;
 
 pub(super) struct Paths {
     /// Each folder as an agent would spell it.
@@ -66,7 +67,7 @@ impl Paths {
 
     /// The files that differ from `path` in letter case alone, which macOS and Windows open for it.
     pub fn twins(&self, root: &Path, folder: &str, path: &str) -> Vec<Target> {
-        let spelled = disk::spell(&disk::normalise(&Path::new(folder).join(path)));
+        let spelled = platform::with_slashes(&disk::normalise(&Path::new(folder).join(path)));
         let by_lower_case = self.by_lower_case.get_or_init(|| {
             let mut positions = HashMap::<_, Vec<_>>::new();
             for (position, (path, _)) in self.folders.iter().enumerate() {

@@ -19,11 +19,11 @@ use super::{
     places, prompts, sources, values,
     walk::Route,
 };
-use crate::context::providers::Provider;
 use crate::text::{
     self,
     settings::{MAX_SETTINGS_BYTES, Unparsed, from_json, from_toml, from_yaml},
 };
+use crate::{context::providers::Provider, platform};
 
 /// The paths and globs in all of a project's settings. Each glob is tried on every path.
 pub(super) const MAX_NAMES: usize = 5_000;
@@ -334,7 +334,7 @@ impl SettingsPlace<'_> {
         else {
             return Ok(Vec::new());
         };
-        let real = disk::spell(&real);
+        let real = platform::with_slashes(&real);
         let pattern = format!("{}/{rest}", globset::escape(&real));
         let pattern = pattern.trim_start_matches('/');
         let glob = text::glob(pattern, |glob| {

@@ -8,13 +8,10 @@ use std::{
 use serde_json::{Value, json};
 
 use super::{
-    File, Gathering, Inventory, Kind, Loading, Unread,
-    exclusions::Exclusions,
-    home::{Home, MANAGED_FOLDER},
-    user_commands::project_scripts,
-    walk::Walk,
+    File, Gathering, Inventory, Kind, Loading, Unread, exclusions::Exclusions, home::Home,
+    user_commands::project_scripts, walk::Walk,
 };
-use crate::{context::providers::Provider, text::read_bytes};
+use crate::{context::providers::Provider, platform, text::read_bytes};
 
 /// What each provider reads from its own folder, such as `~/.claude`. The rest of such a folder is
 /// history, caches and credentials. `A=B` says that A works like the path B of a project.
@@ -100,7 +97,7 @@ impl UserLevel {
         provider: &'static Provider,
         with_auto_memory: bool,
     ) -> Self {
-        let real_home = home.0.canonicalize().unwrap_or_else(|_| home.0.clone());
+        let real_home = platform::real_path(&home.0).unwrap_or_else(|_| home.0.clone());
         let reader = Reader { home: &Home(real_home), provider };
         let mut files = BTreeMap::new();
         reader.read(memory_places(root, home, provider.id, with_auto_memory), 0, &mut files);
@@ -131,7 +128,7 @@ fn places(root: &Path, home: &Home, provider: &Provider) -> Vec<Place> {
     places.extend(borrowed.map(|skills| (home.0.join(&skills), skills)));
     let elsewhere = ELSEWHERE.iter().filter(|row| row.0 == id);
     places.extend(elsewhere.map(|(_, real, like)| (home.0.join(real), (*like).to_owned())));
-    for folder in root.ancestors().skip(1).chain([MANAGED_FOLDER.as_ref()]) {
+    for folder in root.ancestors().skip(1).chain([platform::CLAUDE_MANAGED_FOLDER.as_ref()]) {
         let above = ABOVE_ROOT.iter().filter(|row| row.0 == id);
         places.extend(above.map(|(_, name)| (folder.join(name), (*name).to_owned())));
     }
@@ -166,7 +163,7 @@ fn claude_servers(root: &Path, home: &Home) -> Option<(String, File)> {
         Some(moved.unwrap_or_else(|| home.0.join(".claude.json"))).filter(|it| it.is_file())?;
     let state: Value =
         serde_json::from_slice(&read_bytes(&state, CLAUDE_STATE_LIMIT_BYTES).ok()?).ok()?;
-    let of_project = &state["projects"][&*root.to_string_lossy()]["mcpServers"];
+    let of_project = &Home::project_entry(&state, root)["mcpServers"];
     let servers = [&state["mcpServers"], of_project].into_iter().filter_map(|it| it.as_object());
     let servers: Vec<_> = servers.flatten().collect();
     let path = "~/.claude.json#mcpServers".to_owned();
@@ -186,7 +183,7 @@ impl Reader<'_> {
     fn read(&self, places: Vec<Place>, hops: usize, files: &mut BTreeMap<String, File>) {
         let mut by_base: BTreeMap<PathBuf, Vec<Place>> = BTreeMap::new();
         for (real, like) in places {
-            let Ok(real) = real.canonicalize() else { continue };
+            let Ok(real) = platform::real_path(&real) else { continue };
             let in_home = Some(self.home.0.as_path()).filter(|home| real.starts_with(home));
             let base = in_home.or(real.parent()).unwrap_or(&real).to_owned();
             by_base.entry(base).or_default().push((real, like));
@@ -200,7 +197,7 @@ impl Reader<'_> {
                 }
                 let real = base.join(self.home.expand(&file.path));
                 file.path = match real.strip_prefix(&self.home.0) {
-                    Ok(inside) => format!("~/{}", super::disk::spell(inside)),
+                    Ok(inside) => format!("~/{}", platform::with_slashes(inside)),
                     Err(_) => real.display().to_string(),
                 };
                 (file.user_level, file.aliases) = (true, Vec::new());
@@ -214,7 +211,7 @@ impl Reader<'_> {
         let exclusions = Exclusions::default();
         let mut walk = Walk::new(base, &exclusions);
         for (real, like) in places {
-            walk.one(&real.strip_prefix(base).unwrap_or(real).to_string_lossy(), like);
+            walk.one(&platform::with_slashes(real.strip_prefix(base).unwrap_or(real)), like);
         }
         walk.routes.iter_mut().for_each(|route| route.place.readers = vec![self.provider]);
         Gathering::complete(base, &exclusions, walk).files

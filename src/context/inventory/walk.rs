@@ -20,9 +20,12 @@ use super::{
     places::{self, INSTALL_MARKS, Place, SKILL_FILE},
     plugins,
 };
-use crate::context::{
-    finding::{Code, Finding},
-    providers::OTHER,
+use crate::{
+    context::{
+        finding::{Code, Finding},
+        providers::OTHER,
+    },
+    platform,
 };
 
 /// One way to a context file.
@@ -192,7 +195,8 @@ impl<'a> Walk<'a> {
     /// Leaves out dependencies, build output and other worktrees, if git tracks nothing in them.
     fn settle_marked(&mut self) {
         let marked = std::mem::take(&mut self.marked);
-        let reals: Vec<_> = marked.iter().map(|(folder, _)| disk::spell(&folder.real)).collect();
+        let reals: Vec<_> =
+            marked.iter().map(|(folder, _)| platform::with_slashes(&folder.real)).collect();
         self.git.prefetch(reals.iter().map(String::as_str));
         for ((folder, names), real) in marked.into_iter().zip(reals) {
             match self.git.is_untracked(&real) {
@@ -229,7 +233,7 @@ impl<'a> Walk<'a> {
         if names.is_empty() {
             let place = folder.place_of_contents();
             let could_matter = place.is_some() || self.root.join(".gitmodules").exists();
-            if could_matter && self.git.is_submodule(&disk::spell(&folder.real)) {
+            if could_matter && self.git.is_submodule(&platform::with_slashes(&folder.real)) {
                 return match place {
                     Some(place) => self.add(folder.clone(), place, Err(Unread::Submodule)),
                     None => self.skipped.push(folder.path.clone()),
@@ -336,7 +340,7 @@ impl<'a> Walk<'a> {
                 if self.followed.insert((folder.real.clone(), folder.approach())) {
                     self.pending.push(folder);
                 } else if !looped {
-                    self.repeated_links.push((folder.path, disk::spell(&folder.real)));
+                    self.repeated_links.push((folder.path, platform::with_slashes(&folder.real)));
                 }
                 return;
             }
@@ -368,7 +372,7 @@ impl<'a> Walk<'a> {
         let linked = real.with_file_name(&target);
         let could_be =
             !target.contains('\n') && disk::resolve(self.root, &linked) != Destination::Missing;
-        (could_be && self.git.is_link_to(&disk::spell(real), &target)).then_some(linked)
+        (could_be && self.git.is_link_to(&platform::with_slashes(real), &target)).then_some(linked)
     }
 }
 

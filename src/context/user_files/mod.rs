@@ -19,7 +19,7 @@ use super::{
     inventory::{File, Home, UserLevel},
     providers::Provider,
 };
-use crate::{Error, Result, plan_id, text::signals};
+use crate::{Error, Result, plan_id, platform, text::signals};
 
 /// The user-level files that need the person's eye, the worst first.
 #[derive(Debug, Serialize)]
@@ -106,7 +106,7 @@ impl UserFiles {
         }
         let home = Home::of_user();
         let is_named = |file: &UserFile, typed: &String| {
-            let real = |path: &str| home.as_ref()?.expand(path).canonicalize().ok();
+            let real = |path: &str| platform::real_path(home.as_ref()?.expand(path)).ok();
             *typed == file.path || real(typed).is_some_and(|it| Some(it) == real(&file.path))
         };
         if let Some(unknown) =

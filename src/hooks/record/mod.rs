@@ -14,6 +14,7 @@ use super::{Call, HookPoint, reply::Reply};
 use crate::{
     Action, ActionKind, Result,
     activity::{Batch, Calls, SourceName, Spool},
+    platform,
     project::Project,
     service::{HookPolicy, Service},
     text, time,
@@ -132,7 +133,7 @@ fn warn_of(reply: &mut Reply, source: &str, blocks: bool) {
 fn name_of(file: &Path, root: &Path) -> String {
     let in_home = || Some(Path::new("~").join(file.strip_prefix(std::env::home_dir()?).ok()?));
     let name = file.strip_prefix(root).ok().map(Path::to_owned).or_else(in_home);
-    name.as_deref().unwrap_or(file).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    platform::with_slashes(name.as_deref().unwrap_or(file))
 }
 
 /// The digest of a short secret would let anyone with the ledger test guesses.

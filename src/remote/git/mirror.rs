@@ -15,16 +15,18 @@ use super::{
     settings::{Settings, ask},
 };
 use crate::{
-    Error, Result,
+    Error, Result, platform,
     remote::backend::{patience, silence},
     store::{MirrorTurn, durable},
 };
 
-/// Segments share no bytes worth a delta, and hooks belong to the project.
-const SETTINGS: [&str; 6] = [
+/// Segments share no bytes worth a delta, hooks belong to the project, and the mirror's
+/// paths can be longer than git for Windows allows by default.
+const SETTINGS: [&str; 7] = [
     "core.hooksPath=/dev/null",
     "core.bigFileThreshold=256k",
     "core.compression=1",
+    "core.longpaths=true",
     "fetch.unpackLimit=1",
     "maintenance.auto=false",
     "gc.autoDetach=false",
@@ -194,8 +196,7 @@ impl Mirror {
         settings.grant(&mut command);
         if !self.is_attended {
             command.env("GIT_TERMINAL_PROMPT", "0");
-            #[cfg(unix)]
-            std::os::unix::process::CommandExt::process_group(&mut command, 0);
+            platform::start_in_own_group(&mut command);
         }
         supervise(command, self.patience)
     }

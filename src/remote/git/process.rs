@@ -11,7 +11,7 @@ use std::{
 
 use wait_timeout::ChildExt;
 
-use crate::{Error, Result};
+use crate::{Error, Result, platform};
 
 /// A git hook that runs Credence has these set for the project's repository.
 const REPOSITORY_VARIABLES: [&str; 9] = [
@@ -108,11 +108,7 @@ fn listen(child: &mut Child, patience: Duration) -> Option<Vec<u8>> {
 
 /// Ends git, and the ssh or HTTP helper in its process group if it has one of its own.
 fn stop(mut child: Child) {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Pid, Signal, kill_process_group};
-        _ = kill_process_group(Pid::from_child(&child), Signal::TERM);
-    }
+    platform::terminate_group(&mut child);
     _ = child.kill();
     _ = child.wait();
 }

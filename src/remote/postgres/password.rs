@@ -5,16 +5,15 @@ use std::path::PathBuf;
 use postgres::{Config, config::Host};
 
 use super::server::variable;
-use crate::{project::MAX_CONFIG_BYTES, text};
+use crate::{platform, project::MAX_CONFIG_BYTES, text};
 
 const DEFAULT_PORT: u16 = 5_432;
 
 /// The password of the first line that matches.
 pub(super) fn from_file(config: &Config) -> Option<String> {
-    let default = || Some(std::env::home_dir()?.join(".pgpass"));
-    let path = variable("PGPASSFILE").map(PathBuf::from).or_else(default)?;
-    #[cfg(unix)]
-    if std::os::unix::fs::MetadataExt::mode(&path.metadata().ok()?) & 0o077 != 0 {
+    let path =
+        variable("PGPASSFILE").map(PathBuf::from).or_else(platform::postgres_password_file)?;
+    if platform::is_open_to_others(&path.metadata().ok()?) {
         tracing::warn!(
             "`{}` is ignored, since others can read it; chmod it to 600",
             path.display()
@@ -27,7 +26,8 @@ pub(super) fn from_file(config: &Config) -> Option<String> {
         Host::Unix(_) => "localhost",
     };
     let port = config.get_ports().first().unwrap_or(&DEFAULT_PORT).to_string();
-    let user = config.get_user().map(str::to_owned).or_else(|| variable("USER"))?;
+    let user =
+        config.get_user().map(str::to_owned).or_else(|| variable(platform::USER_VARIABLE))?;
     let database = config.get_dbname().unwrap_or(&user);
     find(&text::read_text(&path, MAX_CONFIG_BYTES).ok()?, [host, &port, database, &user])
 }

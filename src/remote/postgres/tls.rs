@@ -15,7 +15,7 @@ use rustls::{
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::{Server, server::variable};
-use crate::{Error, Result};
+use crate::{Error, Result, platform};
 
 const NAME_THE_AUTHORITY: &str =
     "set PGSSLROOTCERT to a PEM file with the authority that signed the server's certificate";
@@ -80,7 +80,7 @@ pub(super) fn advice(cause: &postgres::Error) -> Option<&'static str> {
 
 /// The file that a setting names, or else libpq's default if it is there.
 fn file(server: &Server, setting: &str, default: &str) -> Option<PathBuf> {
-    let default = || Some(std::env::home_dir()?.join(".postgresql").join(default));
+    let default = || Some(platform::postgres_folder()?.join(default));
     server.setting(setting).map(PathBuf::from).or_else(|| default().filter(|it| it.exists()))
 }
 

@@ -1,11 +1,14 @@
 //! Runs one command of a probe, and says what its ending shows.
 
-use std::{path::Path, process::Command, time::Duration};
+use std::{path::Path, time::Duration};
 
 use ledger_format::Probe;
 use serde::Serialize;
 
-use crate::process::{self, Failure, Limits};
+use crate::{
+    platform,
+    process::{self, Failure, Limits},
+};
 
 const MAX_OUTPUT_BYTES: u64 = 64 << 20;
 const MAX_COMPLAINT_CHARS: usize = 200;
@@ -47,7 +50,7 @@ pub(super) fn run(probe: &Probe, root: &Path) -> Run {
     let program = program.map_or("", String::as_str);
     // Whether a relative program is found from the child's folder or ours differs by system.
     let mut command =
-        Command::new(if program.contains('/') { root.join(program) } else { program.into() });
+        platform::command(if program.contains('/') { root.join(program) } else { program.into() });
     command.args(arguments.unwrap_or_default()).current_dir(root).env_remove("CREDENCE_KEY");
     let time = Duration::from_secs(probe.timeout_seconds.into());
     let limits = Limits { time, output_bytes: MAX_OUTPUT_BYTES };

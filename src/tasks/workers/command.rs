@@ -1,6 +1,6 @@
 //! A worker that is any command: the request on its standard input, the reply on its output.
 
-use std::{fs, io, process::Command, time::Duration};
+use std::{fs, io, time::Duration};
 
 use serde_json::{Value, json};
 
@@ -8,7 +8,10 @@ use super::{
     recipe::Recipe,
     request::{REPLY_LIMIT_BYTES, Request},
 };
-use crate::process::{self, Limits};
+use crate::{
+    platform,
+    process::{self, Limits},
+};
 
 pub(super) fn ask(recipe: &Recipe, isolated: bool, request: &Request) -> Result<String, String> {
     let unprepared = |cause: io::Error| format!("cannot prepare the worker's folder: {cause}");
@@ -16,7 +19,7 @@ pub(super) fn ask(recipe: &Recipe, isolated: bool, request: &Request) -> Result<
     let (schema, schema_file) =
         (request.schema.to_string(), folder.path().join("reply.schema.json"));
     fs::write(&schema_file, &schema).map_err(unprepared)?;
-    let mut command = Command::new(&recipe.command[0]);
+    let mut command = platform::command(&recipe.command[0]);
     command.args(recipe.command[1..].iter().map(|argument| match argument.as_str() {
         "{schema}" => schema.as_ref(),
         "{schema_file}" => schema_file.as_os_str(),
