@@ -2,7 +2,8 @@
   name: Credence context gate
   description: Fail unless a reviewer signed all the context that agents load.
   entry: credence scan --strict
-  language: rust
+  # `language: rust` would build without Cargo.lock. This runs pip, and pyproject.toml locks that build.
+  language: python
   pass_filenames: false
   always_run: true
 

@@ -26,11 +26,15 @@ check_inputs() {
 }
 
 find_or_build() {
-  local root=${INPUT_BUILD_CACHE:-$work}
+  local features=cli
+  [[ ! $INPUT_REMOTE =~ ^postgres(ql)?:// ]] || features=cli,postgres
+  # A folder for each set, so that a cached build never lacks a feature.
+  local root=${INPUT_BUILD_CACHE:-$work}/${features/,/-}
   credence=${INPUT_BINARY:-$root/bin/credence}
   if [[ -z $INPUT_BINARY && ! -x $credence ]]; then
     # Built away from the checkout, whose Cargo and toolchain settings a pull request controls.
-    (cd "$source_folder" && cargo install --locked --path . --root "$root")
+    (cd "$source_folder" && cargo install --locked --path . --root "$root" \
+      --profile action --no-default-features --features "$features")
   fi
 }
 

@@ -1,16 +1,28 @@
 #!/usr/bin/env bash
-# Installs both binaries as a user would, from `git` or from `package` output, and tries them outside the checkout.
-# It takes the last commit, and a release build. Further arguments go to `cargo install`.
+# Installs Credence as a user would, and tries it outside the checkout.
+#   git, package   Build the last commit in release mode. Further arguments go to `cargo install`.
+#   wheel FILE     Installs a wheel, which holds `credence` alone.
+#   archive FILE   Unpacks what tools/archive.sh made.
 set -euo pipefail
-source=${1:?usage: tools/try-install.sh git|package}
+source=${1:?usage: tools/try-install.sh git|package|wheel FILE|archive FILE}
 shift
+[[ $source == git || $source == package ]] || file=$(cd "$(dirname "$1")" && pwd)/$(basename "$1")
 checkout=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$work/target}
 cd "$work"
 
-if [ "$source" = git ]; then
+bin=$work/bin
+if [ "$source" = wheel ]; then
+  "${PYTHON:-python3}" -m venv .
+  [ -d bin ] || bin=$work/Scripts
+  "$bin/python" -m pip install --quiet "$file"
+  "$bin/python" -c 'from credence import Memory'
+elif [ "$source" = archive ]; then
+  if [[ $file == *.zip ]]; then unzip -q "$file"; else tar -xzf "$file"; fi
+  mv credence-* bin
+elif [ "$source" = git ]; then
   cargo install --git "file://$checkout" --rev "$(git -C "$checkout" rev-parse HEAD)" --locked --root . "$@" \
     credence-ledger credence-ledger-audit
 else
@@ -34,7 +46,8 @@ else
   done
 fi
 
-export PATH=$work/bin:$PATH HOME=$work/home XDG_CONFIG_HOME=$work/home/.config
+export PATH=$bin:$PATH HOME=$work/home XDG_CONFIG_HOME=$work/home/.config
+export USERPROFILE=$HOME APPDATA=$XDG_CONFIG_HOME
 mkdir "$HOME" project
 cd project
 git init --quiet
@@ -47,6 +60,8 @@ credence remember 'Tests run before each commit' --evidence external_document:AG
 credence scan --strict
 credence export ledger.jsonl
 credence completions bash | bash -n
-ledger-audit --version
-ledger-audit ledger.jsonl
-echo "Installed from $source, both binaries work."
+if [ "$source" != wheel ]; then
+  ledger-audit --version
+  ledger-audit ledger.jsonl
+fi
+echo "The install from $source works."

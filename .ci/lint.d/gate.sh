@@ -1,2 +1,2 @@
 #!/usr/bin/env bash
-shellcheck tools/*.sh fuzz/run
+shellcheck tools/*.sh fuzz/run .ci/zig-cc .ci/*/platforms.sh

@@ -6,7 +6,7 @@ command -v openssl >/dev/null || apt-get install --yes --quiet --no-install-reco
 # They also start an sshd, which wants this folder when it runs as root.
 [[ -x /usr/sbin/sshd ]] || apt-get install --yes --quiet --no-install-recommends openssh-server
 mkdir -p /run/sshd
-# actionlint checks the workflow in docs/ci.md. Debian does not package it.
+# actionlint checks our workflows, and the one in docs/ci.md. Debian does not package it.
 if [[ ! -x target/actionlint/bin/actionlint ]] && command -v micromamba >/dev/null; then
   micromamba create --yes --quiet --prefix "$PWD/target/actionlint" --channel conda-forge actionlint=1.7.12
 fi

@@ -192,12 +192,44 @@ fn the_manuals_jobs_need_no_variable_and_remember_the_head() {
 fn the_pre_commit_hooks_run_a_strict_scan() {
     let (sandbox, ..) = published();
     for hook in yaml(".pre-commit-hooks.yaml").as_array().unwrap() {
+        // For `rust`, pre-commit runs `cargo install` without `--locked`.
+        assert!(["python", "system"].contains(&&*text(&hook["language"])));
         let entry = text(&hook["entry"]);
         for (fixture, code) in [("memory-changed.md", 1), ("memory-reviewed.md", 0)] {
             sandbox.place("CLAUDE.md", fixture);
             assert_eq!(sandbox.run(&entry.split(' ').skip(1).collect::<Vec<_>>()).code, code);
         }
     }
+}
+
+/// Runs the script with a `cargo` that notes its arguments, and installs the program under test.
+#[test]
+fn the_action_builds_once_from_the_lock_file_with_only_the_features_that_it_needs() {
+    let (sandbox, id, checkpoint) = published();
+    let cargo = sandbox.outside("cargo");
+    let install =
+        format!("mkdir -p \"$6/bin\" && ln -s '{}' \"$6/bin\"", env!("CARGO_BIN_EXE_credence"));
+    fs::write(&cargo, format!("#!/bin/sh\necho \"$@\" >>\"$HOME/builds\"\n{install}\n")).unwrap();
+    common::succeeds(sandbox.program("chmod").args(["+x", &cargo]));
+    let run = |source: (&str, &str)| {
+        let mut script = sandbox.program(repository("tools/action.sh"));
+        script.env("PATH", format!("{}:{}", sandbox.outside(""), std::env::var("PATH").unwrap()));
+        script.env("INPUT_BUILD_CACHE", sandbox.outside("cache")).env("TMPDIR", sandbox.home());
+        script.envs([("INPUT_LEDGER_ID", &id[..]), ("INPUT_CHECKPOINT", &checkpoint), source]);
+        Run::from(script.output().unwrap()).code
+    };
+    assert_eq!(
+        [run(("INPUT_EXPORT", "ledger.jsonl")), run(("INPUT_EXPORT", "ledger.jsonl"))],
+        [0, 0]
+    );
+    // A URL with a password is refused before any connection is made.
+    assert_eq!(run(("INPUT_REMOTE", "postgres://ana:secret@localhost/ledger")), 2);
+    let builds = fs::read_to_string(sandbox.outside("builds")).unwrap();
+    let features = builds.lines().map(|line| line.rsplit(' ').next().unwrap());
+    assert_eq!(features.collect::<Vec<_>>(), ["cli", "cli,postgres"]);
+    assert!(
+        builds.lines().all(|it| it.contains("--locked") && it.contains("--no-default-features"))
+    );
 }
 
 #[test]
