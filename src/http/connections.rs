@@ -21,7 +21,7 @@ use tokio::{
 };
 
 use super::routes::Routes;
-use crate::{Error, Result};
+use crate::{Error, Result, platform};
 
 /// Under the 1,024 open files that a process is usually allowed. Others wait to be accepted.
 const MAX_CONNECTIONS: usize = 512;
@@ -80,7 +80,8 @@ impl Listeners {
             builder.enable_all().max_blocking_threads(MAX_THREADS).build().map_err(failed)?;
         let served = runtime.block_on(async {
             let mut arrivals = self.accept().map_err(failed)?;
-            let (signalled, graceful) = (stop_signal().map_err(failed)?, GracefulShutdown::new());
+            let (signalled, graceful) =
+                (platform::stop_signal().map_err(failed)?, GracefulShutdown::new());
             announce()?;
             let answering = async {
                 let room = Arc::new(Semaphore::new(MAX_CONNECTIONS));
@@ -134,22 +135,6 @@ impl Listeners {
         }
         Ok(arrivals)
     }
-}
-
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(
-        async move { _ = tokio::select! { it = interrupt.recv() => it, it = terminate.recv() => it } },
-    )
-}
-
-#[cfg(windows)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { _ = interrupt.recv().await })
 }
 
 /// The system closes the pipe however the parent ends.

@@ -153,3 +153,14 @@ pub(crate) fn hand_over(command: &mut Command) -> io::Error {
 pub(crate) fn with_full_stack<T: Send + 'static>(main: fn() -> T) -> T {
     main()
 }
+
+/// Ends when the user or the system asks the process to stop.
+#[cfg(feature = "serve")]
+pub(crate) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(
+        async move { _ = tokio::select! { it = interrupt.recv() => it, it = terminate.recv() => it } },
+    )
+}

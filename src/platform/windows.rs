@@ -144,3 +144,9 @@ pub(crate) fn with_full_stack<T: Send + 'static>(main: fn() -> T) -> T {
         Err(_) => main(),
     }
 }
+
+#[cfg(feature = "serve")]
+pub(crate) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { _ = interrupt.recv().await })
+}

@@ -71,7 +71,8 @@ impl Project {
 
     /// The project that is just this folder, such as an application's data.
     pub fn standalone(directory: &Path) -> Result<Self> {
-        let root = directory.canonicalize().map_err(|cause| Error::unreadable(directory, cause))?;
+        let root =
+            platform::real_path(directory).map_err(|cause| Error::unreadable(directory, cause))?;
         let git = root.ancestors().find_map(common_git_directory);
         Ok(Self { root, git, named_elsewhere: None, is_standalone: true })
     }

@@ -1,5 +1,6 @@
 //! `credence serve`: the agents' API, the review app, and the Python package on top of them.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "tests")]
+#![cfg_attr(not(unix), allow(unused, reason = "some tests need Unix"))]
 
 #[path = "../common/mod.rs"]
 mod common;
