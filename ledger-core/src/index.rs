@@ -9,9 +9,13 @@ use ledger_format::{
 };
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{State, rules, stored_in};
+use crate::{State, file_replay, rules, stored_in};
 
 const MARK_INTERVAL: u64 = 256;
+
+/// The ends of ids are random, so one index of them all would be written all over. Each stretch of
+/// this many events has its own, and only the newest is written.
+const ENDINGS_STRETCH_EVENTS: u64 = 1 << 16;
 
 /// What events can be looked up by.
 #[derive(Clone, Copy)]
@@ -48,6 +52,9 @@ pub struct LogEntry(pub Vec<u8>);
 pub struct Position(pub u64);
 #[derive(Encode, Decode)]
 pub struct Mention;
+/// Its key is a stretch of the log, the last bits of an id from the last backwards, and a position.
+#[derive(Encode, Decode)]
+struct Ending;
 #[derive(Encode, Decode)]
 struct Mark(Frontier);
 /// Present while the store still holds text that an erase event covers.
@@ -56,6 +63,7 @@ pub struct Unpurged;
 
 stored_in! {
     Outcome => Outcomes, LogEntry => Log, Position => Positions, Mention => Mentions, Mark => Marks, Unpurged => Unpurged,
+    Ending => Endings,
 }
 
 /// Indexes `record`, the newest event under `frontier`. Gives the events whose text is here though it
@@ -64,6 +72,8 @@ pub(crate) fn add(state: &mut State, record: &Record, frontier: &Frontier) -> Ve
     let (id, position) = (record.envelope().id, frontier.size() - 1);
     state.put(&position.to_be_bytes(), &LogEntry(record.to_cached()));
     state.put(&id.0, &Position(position));
+    state.put(&ending_key(u128::from_be_bytes(id.0), position).to_be_bytes(), &Ending);
+    file_replay::add_to_index(state, position, record);
     if frontier.size().is_multiple_of(MARK_INTERVAL) {
         state.put(&frontier.size().to_be_bytes(), &Mark(frontier.clone()));
     }
@@ -93,6 +103,49 @@ pub fn records(state: &State, positions: Range<u64>) -> impl Iterator<Item = (u6
     positions
         .zip(entries)
         .map_while(move |(position, (_, entry))| Some((position, decode(state, &entry)?)))
+}
+
+/// The cover that signs for the first event of `positions`. None if that has a signature of its own.
+pub fn cover_of(state: &State, positions: Range<u64>) -> Option<(u64, Record)> {
+    let first = positions.start;
+    let signed = records(state, positions).find(|(_, record)| !record.signature().is_covered());
+    signed.filter(|(at, _)| *at > first)
+}
+
+/// The events among the first `size` whose ids start or end with the last `bits` bits of `part`, and
+/// their positions. `bits` is 1 to 128.
+pub fn events_like(
+    state: &State,
+    size: u64,
+    part: u128,
+    bits: u32,
+) -> impl Iterator<Item = (EventId, u64)> {
+    let number = |key: Vec<u8>| key.try_into().ok().map(u128::from_be_bytes);
+    let spare = 128 - bits;
+    let (starts_so, ends_so) =
+        (move |id: u128| id >> spare == part, move |id: u128| id << spare >> spare == part);
+    let starting = state.scan_from(&(part << spare).to_be_bytes());
+    let starting = starting.map_while(move |(key, Position(position))| {
+        Some((number(key).filter(|id| starts_so(*id))?, position))
+    });
+    let unasked_bits = 96 - bits.min(32);
+    let in_stretch = move |start| {
+        let first = ending_key(part, start) >> unasked_bits;
+        let keys = state.scan_from(&(first << unasked_bits).to_be_bytes());
+        keys.map_while(move |(key, Ending)| number(key).filter(|key| key >> unasked_bits == first))
+    };
+    let keys = (0..size).step_by(ENDINGS_STRETCH_EVENTS as usize).flat_map(in_stretch);
+    let ending = keys.filter_map(move |key| {
+        let id = u128::from_be_bytes(record_at(state, key as u64)?.envelope().id.0);
+        (ends_so(id) && !starts_so(id)).then_some((id, key as u64))
+    });
+    let found = starting.chain(ending).filter(move |(_, position)| *position < size);
+    found.map(|(id, position)| (EventId(id.to_be_bytes()), position))
+}
+
+fn ending_key(id: u128, position: u64) -> u128 {
+    let (stretch, ending) = (position / ENDINGS_STRETCH_EVENTS, (id as u32).reverse_bits());
+    (u128::from(stretch) << 96) + (u128::from(ending) << 64) + u128::from(position)
 }
 
 fn decode(state: &State, LogEntry(bytes): &LogEntry) -> Option<Record> {

@@ -6,6 +6,8 @@
 #![allow(missing_docs, reason = "the items are public only for the `credence` crate")]
 
 pub mod audit;
+pub mod classes;
+pub mod file_replay;
 pub mod gate;
 pub mod index;
 mod layer;

@@ -6,7 +6,7 @@ use ledger_format::{
 };
 
 use crate::{
-    Rejection, State,
+    Rejection, State, classes,
     gate::sources,
     index::{self, Outcome, Unpurged},
     rules::{self, LostAdoption, PlacedEvent, Refusal, Rule, Versions, Violation},
@@ -218,6 +218,9 @@ impl Replay {
         }
         if unpurged.iter().any(|event| self.state.is_erased(*event)) {
             self.state.put(&[], &Unpurged);
+        }
+        if self.keeps_index {
+            classes::update(&mut self.state);
         }
         self.state.keep();
     }

@@ -3,9 +3,12 @@
 //! The same code serves the live ledger, an audit and a look at the past. Rows are derived from the
 //! log, so their layout is free to change with [`Table::LAYOUT`].
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use bincode::{Decode, Encode, config};
@@ -33,12 +36,12 @@ macro_rules! tables {
 tables! {
     Policy, Keys, Invited, Ballots, Vouched, Claims, Evidence, Beliefs, Reports, Files, Violations, Erased,
     Sources, LostAdoptions, CitedNames,
-    Log, Tip, Positions, Marks, Outcomes, Mentions, Unpurged, Undo,
+    Log, Tip, Positions, Marks, Outcomes, Mentions, Unpurged, Undo, Endings, Bearings, Classes, Members,
 }
 
 impl Table {
     /// Raise this when a row or a table changes; stores then rebuild themselves from the log.
-    pub const LAYOUT: u32 = 5;
+    pub const LAYOUT: u32 = 6;
 }
 
 /// A type that is stored in one table.
@@ -151,13 +154,23 @@ impl State {
 
     /// Each row written since [`State::settle`], with what it held then.
     pub fn rows_before_changes(&self) -> Vec<(Table, Vec<u8>, Option<Vec<u8>>)> {
-        let before = |table, key: &[u8]| match self.settled.get(table, key) {
-            Some(row) => row.map(<[u8]>::to_vec),
-            None => self.backing.as_ref()?.get(table, key),
-        };
         let of = |&table| self.changes.of(table).map(move |(key, _)| (table, key));
         let changed = Table::ALL.iter().flat_map(of);
-        changed.map(|(table, key)| (table, key.to_vec(), before(table, key))).collect()
+        changed.map(|(table, key)| (table, key.to_vec(), self.settled_row(table, key))).collect()
+    }
+
+    /// Each row with an id for its key that the rules have written since [`State::keep`], with what it held then.
+    pub(crate) fn rows_before_group<R: Row>(&self) -> BTreeMap<[u8; 16], Option<R>> {
+        let mut before = BTreeMap::new();
+        for Undo { table, key, change } in &self.undo {
+            if let (true, RowKey::Id(id)) = (*table == R::TABLE, key) {
+                before.entry(*id).or_insert_with(|| match change {
+                    Some(row) => self.decode(row.as_ref()?),
+                    None => self.decode(&self.settled_row(R::TABLE, id)?),
+                });
+            }
+        }
+        before
     }
 
     /// Edits a row, if it is there.
@@ -219,6 +232,13 @@ impl State {
     /// Forgets the changes to one table.
     pub fn discard(&mut self, table: Table) {
         self.changes.clear(table);
+    }
+
+    fn settled_row(&self, table: Table, key: &[u8]) -> Option<Vec<u8>> {
+        match self.settled.get(table, key) {
+            Some(row) => row.map(<[u8]>::to_vec),
+            None => self.backing.as_ref()?.get(table, key),
+        }
     }
 
     fn change(&mut self, table: Table, key: &[u8], value: Change) {

@@ -4,6 +4,7 @@
 mod audit;
 mod extras;
 mod histories;
+mod indexes;
 mod node;
 mod persons_word;
 mod refusals;
