@@ -8,7 +8,10 @@ use serde::Serialize;
 use super::Tally;
 use crate::{
     Ledger, Result,
-    rules::{Belief, File, Key, OpenReport, Violation},
+    rules::{
+        File, Key, OpenReport, Violation,
+        classes::{Class, Counted},
+    },
     store::Folder,
 };
 
@@ -67,13 +70,10 @@ impl Ledger {
     pub fn status(&self) -> Result<LedgerStatus> {
         let folder = self.folder().cloned().unwrap_or(Folder(PathBuf::new()));
         self.read(|view| {
-            let (mut beliefs, mut supported, mut review_pending, mut quarantined) = (0, 0, 0, 0);
-            for belief in view.rows::<Belief>() {
-                beliefs += 1;
-                supported += usize::from(belief.truth == Truth::Supported);
-                review_pending += usize::from(belief.is_pending());
-                quarantined += usize::from(belief.is_quarantined());
-            }
+            let classes: Vec<Counted> = view.rows().collect();
+            let count = |is_wanted: fn(&Class) -> bool| {
+                classes.iter().filter(|it| is_wanted(&it.class)).map(|it| it.beliefs as usize).sum()
+            };
             Ok(LedgerStatus {
                 ledger_id: view.ledger_id,
                 format: view.format(),
@@ -82,10 +82,10 @@ impl Ledger {
                 events: view.head.size,
                 root: view.head.root,
                 keys: view.rows::<Key>().filter(|key| key.revoked_at.is_none()).count(),
-                beliefs,
-                supported,
-                review_pending,
-                quarantined,
+                beliefs: count(|_| true),
+                supported: count(|class| class.truth == Truth::Supported),
+                review_pending: count(|class| class.is_pending),
+                quarantined: count(|class| class.is_quarantined),
                 reports: view.rows::<OpenReport>().count(),
                 approved_files: view
                     .rows::<File>()

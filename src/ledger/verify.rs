@@ -1,14 +1,15 @@
 //! Auditing an export, or a store together with its projections.
 
-use std::{fs::File, path::Path, time::Duration};
+use std::{collections::BTreeSet, fs::File, path::Path, time::Duration};
 
-use ledger_format::{EventId, Flaw, Reader, Verified};
+use ledger_core::file_replay;
+use ledger_format::{EventId, FileRef, Flaw, Reader, Verified};
 
 use super::{Audit, Ledger, Pins, audit::run, index::LogEntry, replay::Replay};
 use crate::{
     Error, Result, progress,
     project::Project,
-    rules::{State, Table},
+    rules::{State, Table, Violation},
     store::{Lock, Patience, Seal},
 };
 
@@ -33,6 +34,16 @@ impl Ledger {
         let audit = run(&mut replay, records, pins.pinned(), |_, _| {}).ok()?;
         (audit.ok && replay.ledger_id() == id && seal.records(replay.head()))
             .then(|| read(&replay.state))
+    }
+
+    /// The keys, the policy and the history of `versions`, from the events that bear on them, each
+    /// with its signature checked. None if anything is amiss: a full audit then says what.
+    pub(crate) fn replay_versions(&self, versions: &BTreeSet<FileRef>) -> Result<Option<State>> {
+        self.require_undamaged()?;
+        self.read(|view| {
+            let is_clean = view.rows::<Violation>().all(|violation| violation.acknowledged);
+            Ok(file_replay::replay(view, view.ledger_id, versions).ok().filter(|_| is_clean))
+        })
     }
 
     /// Audits the journal, and compares every projection with a fresh replay of it.

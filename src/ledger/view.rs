@@ -6,12 +6,12 @@ use ledger_format::{Body, Earlier, EventId, Hash, Head, PublicKey, Record};
 
 use super::{
     Outcome, Repository, Topic,
-    index::{self, Mention, Position},
+    index::{self, Mention},
     replay::Replay,
 };
 use crate::{
     Error, Result, progress,
-    rules::{Belief, Claim, Key, State},
+    rules::{Belief, Claim, Key, State, classes::Counted},
 };
 
 /// Fewer digits than this would match by accident.
@@ -83,10 +83,7 @@ impl<'a> View<'a> {
 
     /// The cover that signs for the event at `position`. None if that has a signature of its own.
     pub fn cover_of(&self, position: u64) -> Option<(u64, Record)> {
-        let mut records = index::records(self.log, position..self.head.size);
-        records
-            .find(|(_, record)| !record.signature().is_covered())
-            .filter(|(at, _)| *at > position)
+        index::cover_of(self.log, position..self.head.size)
     }
 
     pub fn position_of(&self, event: EventId) -> Option<u64> {
@@ -117,6 +114,13 @@ impl<'a> View<'a> {
         let claims =
             self.effective(topic).filter_map(|(_, record)| self.claim(record.envelope().id));
         claims.filter_map(|claim| Some((self.belief(claim.belief?)?, claim))).collect()
+    }
+
+    /// The classes of this repository's beliefs, and of those for all. A view of the past has none.
+    pub fn classes_here(&self) -> impl Iterator<Item = Counted> {
+        let is_here =
+            |repo: &Option<String>| repo.is_none() || repo.as_deref() == self.repository.name();
+        self.rows().filter(move |it: &Counted| is_here(&it.class.repo))
     }
 
     /// A claim's statement, unless it is erased or withheld. It has not been through the gate.
@@ -201,22 +205,14 @@ impl<'a> View<'a> {
 
     /// The events whose ids start or end with what was `typed`, and their positions. None if that
     /// is no part of an id.
-    ///
-    /// Ends are found by a scan. An index of them would be written at random, and slow every import.
     pub fn events_like(&self, typed: &str) -> Option<impl Iterator<Item = (EventId, u64)>> {
         let digits = typed.trim().trim_start_matches("belief/").trim_start_matches("id/");
         let digits = Some(digits.replace('-', "")).filter(|digits| {
             (MIN_ID_DIGITS..=32).contains(&digits.len())
                 && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
         })?;
-        let (typed, spare) = (u128::from_str_radix(&digits, 16).ok()?, 128 - 4 * digits.len());
-        let whole = typed.to_be_bytes();
-        let rows = self.log.scan::<Position>(if spare == 0 { &whole } else { &[] });
-        Some(rows.filter_map(move |(key, Position(position))| {
-            let id = u128::from_be_bytes(key.try_into().ok()?);
-            let is_like = id >> spare == typed || id << spare >> spare == typed;
-            (is_like && position < self.head.size).then_some((EventId(id.to_be_bytes()), position))
-        }))
+        let part = u128::from_str_radix(&digits, 16).ok()?;
+        Some(index::events_like(self.log, self.head.size, part, 4 * digits.len() as u32))
     }
 }
 

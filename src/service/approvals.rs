@@ -11,7 +11,7 @@ use ledger_format::{Body, Hash};
 use super::Service;
 use crate::{
     Ledger, Result,
-    context::Reviews,
+    context::{Reviews, tiers::Library},
     ledger::{Repository, View},
     remote,
 };
@@ -30,6 +30,30 @@ struct Cached {
 }
 
 impl Service {
+    /// Gives `read` the context files, judged by approvals that rest on checked signatures. Only the
+    /// events that those approvals need are checked, unless they do not bear the projections out, or
+    /// the pins ask about the whole log.
+    pub(super) fn with_library<T>(&self, read: impl FnOnce(&Library) -> Result<T>) -> Result<T> {
+        let pins = self.pins();
+        if self.0.options.export.is_none() && pins.checkpoint.is_none() && pins.up_to.is_none() {
+            let projected = self.reviews()?;
+            let library = Library::open(self.root(), &projected)?;
+            let versions = library.approved_versions();
+            let signed = self.with(|ledger| {
+                let repository = ledger.read(|view| Ok(view.repository.clone()))?;
+                ledger
+                    .replay_versions(&versions)?
+                    .map(|it| Reviews::of(&it, &repository))
+                    .transpose()
+            })?;
+            if signed.is_some_and(|signed| projected.are_borne_out(&signed, &versions)) {
+                return read(&library);
+            }
+            tracing::debug!("the approvals were not borne out, so the whole log is audited");
+        }
+        read(&Library::open(self.root(), &*self.approvals()?)?)
+    }
+
     /// Fails where `verify` would.
     pub(crate) fn approvals(&self) -> Result<Approvals> {
         if let Some(export) = &self.0.options.export {

@@ -6,6 +6,7 @@ mod check;
 #[path = "../common/mod.rs"]
 mod common;
 mod demote;
+mod forged;
 mod projects;
 mod serve;
 

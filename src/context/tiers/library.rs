@@ -23,7 +23,7 @@ pub(crate) struct Library<'a> {
 
 impl<'a> Library<'a> {
     /// For `find` and `load`, which screen only what they show: screening is most of a scan's work.
-    /// `reviews` should come from verified events, and `root` have its links resolved.
+    /// Signatures must bear out `reviews` before anything is shown, and `root` have its links resolved.
     pub fn open(root: &Path, reviews: &'a Reviews) -> Result<Self> {
         let survey = Survey::unscreened(root, reviews)?;
         Ok(Self { root: root.to_owned(), reviews, survey, is_screened: false })

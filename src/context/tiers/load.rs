@@ -60,7 +60,12 @@ impl Library<'_> {
             && !(self.is_current(copy) && self.lists_only_screened(&catalogue, copy))
         {
             // Only screening every asset tells whether it leaves out just those that it should.
-            return Library::open_screened(&self.root, self.reviews)?.load(typed, section);
+            let loaded = Library::open_screened(&self.root, self.reviews)?.load(typed, section)?;
+            // The files were read again, and only the approval of the first bytes has been checked.
+            return (loaded.file() == copy.version()).then_some(loaded).ok_or_else(|| {
+                let message = format!("`{}` changed while it was being read", copy.file.path);
+                Error::refused("changed", message, "load it again")
+            });
         }
         asset.require_screened(self.reviews)?;
         if copy.file.path != asset.main.file.path {

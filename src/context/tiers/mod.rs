@@ -10,6 +10,7 @@ mod demote;
 mod edit;
 mod entry;
 mod find;
+mod grounds;
 mod identity;
 mod library;
 mod load;

@@ -55,7 +55,7 @@ impl Agent {
     /// Reads and hashes the files afresh, with the store free for others.
     fn with_library<T>(&self, read: impl FnOnce(&Library) -> Result<T>) -> Result<T> {
         self.service.check_copy_age(false)?;
-        read(&Library::open(self.service.root(), &*self.service.approvals()?)?)
+        self.service.with_library(read)
     }
 
     /// Logs a receipt for files that its session has been given.

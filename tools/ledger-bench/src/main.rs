@@ -18,7 +18,7 @@ struct Arguments {
     /// The suites to run [default: all]
     #[arg(value_parser = suites::ALL.iter().map(|(name, _)| *name).collect::<Vec<_>>())]
     suites: Vec<String>,
-    /// The ledger sizes for the suite `ledger`
+    /// The ledger sizes for the suite `ledger`; `history` takes the largest
     #[arg(long, value_delimiter = ',', default_value = "10000,100000,1000000")]
     events: Vec<u64>,
     /// The folder of outside cases

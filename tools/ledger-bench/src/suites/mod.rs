@@ -1,6 +1,7 @@
 //! One suite for each part of the product.
 
 mod forensics;
+mod history;
 mod hook;
 mod large_tree;
 mod ledger;
@@ -24,6 +25,7 @@ pub const ALL: &[(&str, Suite)] = &[
     ("recall", recall::run),
     ("serve", serve::run),
     ("hook", hook::run),
+    ("history", history::run),
     ("forensics", forensics::run),
     ("recording", recording::run),
     ("tasks", tasks::run),
