@@ -7,6 +7,7 @@ mod budget;
 mod citation;
 mod cited_file;
 mod description;
+mod foremost;
 mod indexes;
 pub(crate) mod memories;
 mod moves;

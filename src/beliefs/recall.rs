@@ -53,6 +53,8 @@ pub struct Query {
     pub(crate) meaning: QueryMeaning,
     /// Beliefs to serve as stale, since the files that they cite have changed.
     pub(crate) overtaken: HashSet<ledger_format::EventId>,
+    /// With no words, judges no more beliefs than it takes to fill the answer. Not for the past.
+    pub(crate) stops_when_full: bool,
     /// Set for an application's read of its memories.
     pub(crate) lookup: Option<Lookup>,
 }
@@ -210,6 +212,9 @@ fn answer(
                 selection.consider(&belief);
             }
             (0, Ranked::default())
+        }
+        (None, None) if query.stops_when_full => {
+            (super::foremost::consider(&mut selection, view, &gate.policy), Ranked::default())
         }
         (None, None) => {
             let mut beliefs: Vec<Belief> = view.rows().collect();

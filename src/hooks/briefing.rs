@@ -32,7 +32,7 @@ pub(super) fn add(
     startup_files: Vec<FileRef>,
 ) -> Result<()> {
     let session = call.session().map(str::to_owned);
-    let query = Query { limit: Some(MOST_BELIEFS), ..Query::default() };
+    let query = Query { limit: Some(MOST_BELIEFS), stops_when_full: true, ..Query::default() };
     let earlier = reply.context.as_deref().unwrap_or_default();
     let mut text = format!("{earlier}\n{}", opening(call.client)).trim_start().to_owned();
     let limit_bytes = call.client.context_limit_bytes();
@@ -100,7 +100,10 @@ fn list(answer: &mut Answer, text: &mut String, limit_bytes: usize) {
         fits
     });
     let left_out = served - answer.accepted.len() + answer.left_out.limit;
-    if left_out > 0 {
-        *text += &format!("\n{left_out} more did not fit; `recall` finds them.");
-    }
+    let more = match answer.left_out.unexamined {
+        0 if left_out == 0 => return,
+        0 => left_out.to_string(),
+        unexamined => format!("Up to {}", left_out + unexamined),
+    };
+    *text += &format!("\n{more} more did not fit; `recall` finds them.");
 }
