@@ -1,6 +1,6 @@
 //! A belief in the inbox: pending, reported, stale, or quarantined or contradicted by a program.
 
-use std::{collections::HashSet, path::Path};
+use std::path::Path;
 
 use ledger_format::{
     EventId, Evidence, Freshness, Record, Retrieval, Role, Security, Status, Truth,
@@ -15,13 +15,14 @@ use super::{
     conflict,
     excerpt::excerpts,
     similar::compare,
+    unsettled::Unsettled,
 };
 use crate::{
     Description, Likeness, Result, ServedWhen, SourceChange,
     activity::Reading,
     beliefs::{evidence_of, missing_pieces, promotion_votes},
     ledger::View,
-    rules::{Belief, Dependency, OpenReport, gate},
+    rules::{Belief, Dependency, gate},
 };
 
 /// The most urgent first.
@@ -58,22 +59,23 @@ pub struct BeliefItem {
 }
 
 pub(super) fn waiting(inbox: &Inbox) -> Vec<Waiting> {
-    let view = inbox.view;
-    let reported = view.rows().map(|report: OpenReport| report.belief);
-    let named: HashSet<_> = reported.chain(inbox.changes.iter().map(|it| it.belief_id)).collect();
-    let entry = |belief: Belief| {
-        let is_settled = belief.truth == Truth::Supported
-            && belief.freshness == Freshness::Fresh
-            && !belief.is_quarantined()
-            && !named.contains(&belief.id)
-            && view.overruling(&belief).is_none();
-        let reason = (!is_settled).then(|| reason(inbox, &belief))??;
-        view.claim(belief.claim).filter(|claim| view.is_here(claim))?;
-        Some(Waiting { subject: Subject::belief(belief.id), reason })
-    };
-    let mut waiting: Vec<_> = view.rows().filter_map(entry).collect();
+    let mut beliefs = Unsettled::of(inbox.view).all(inbox.view);
+    beliefs.extend(inbox.changes.iter().map(|change| change.belief_id));
+    let mut waiting: Vec<_> = beliefs.into_iter().filter_map(|id| entry(inbox, id)).collect();
     waiting.sort_by_key(|entry| REASONS.iter().position(|reason| *reason == entry.reason));
     waiting
+}
+
+/// For an inbox with no reviewer and no changes to files.
+pub(super) fn count_waiting(inbox: &Inbox) -> usize {
+    let unsettled = Unsettled::of(inbox.view);
+    unsettled.certain() + unsettled.possible.iter().filter_map(|id| entry(inbox, *id)).count()
+}
+
+fn entry(inbox: &Inbox, id: EventId) -> Option<Waiting> {
+    let belief = inbox.view.belief(id)?;
+    inbox.view.claim(belief.claim).filter(|claim| inbox.view.is_here(claim))?;
+    Some(Waiting { subject: Subject::belief(id), reason: reason(inbox, &belief)? })
 }
 
 fn reason(Inbox { view, reviewer, changes, .. }: &Inbox, belief: &Belief) -> Option<&'static str> {

@@ -49,7 +49,7 @@ impl<'a> Inbox<'a> {
     }
 
     pub fn beliefs_waiting(&self) -> usize {
-        belief::waiting(self).len()
+        belief::count_waiting(self)
     }
 
     /// Files first, since they gate CI.

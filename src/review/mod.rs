@@ -14,6 +14,7 @@ mod item;
 pub(crate) mod probe;
 mod rename;
 mod similar;
+mod unsettled;
 mod waiting_vote;
 
 pub use self::similar::{Compared, SimilarBelief, Words};

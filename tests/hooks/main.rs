@@ -7,6 +7,7 @@ mod client;
 mod common;
 mod context;
 mod input;
+mod long_history;
 mod run;
 mod setup;
 mod switches;
