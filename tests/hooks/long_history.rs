@@ -7,6 +7,11 @@ use crate::{
     common::{Sandbox, column, text},
 };
 
+fn mark_stale(sandbox: &Sandbox, id: &str) {
+    let key = sandbox.enrol("sweeper", "system");
+    sandbox.ok(&["transition", id, "freshness", "stale", "--reason", "old", "--key", &key]);
+}
+
 #[test]
 fn a_briefing_gives_the_first_beliefs_of_a_full_recall_and_bounds_the_rest() {
     let sandbox = Sandbox::with_ledger();
@@ -18,7 +23,7 @@ fn a_briefing_gives_the_first_beliefs_of_a_full_recall_and_bounds_the_rest() {
     let ids = column(&sandbox.ok(&["recall"])["rejected"], "belief_id");
     let promoted = ids[10..190].iter().map(String::as_str);
     sandbox.ok(&["promote", "--reason", "checked"].into_iter().chain(promoted).collect::<Vec<_>>());
-    sandbox.ok(&["transition", &ids[12], "freshness", "stale", "--reason", "old"]);
+    mark_stale(&sandbox, &ids[12]);
     sandbox.ok(&["quarantine", &ids[14], "--reason", "planted"]);
 
     let started = Client::claude(&sandbox).start();
@@ -68,7 +73,7 @@ fn every_belief_that_waits_is_counted_once_and_listed() {
     for source in ["notes.txt", "https://wiki.example/a"] {
         citing(source);
     }
-    as_person(&["transition", &stale, "freshness", "stale"]);
+    mark_stale(&sandbox, &stale);
     as_person(&["transition", &refuted, "truth", "contradicted"]);
     as_person(&["erase", &erased]);
     check(&["pending", "pending", "stale"]);
