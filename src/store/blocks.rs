@@ -5,8 +5,9 @@ use std::{collections::BTreeMap, io};
 
 use bincode::config;
 
-/// Larger blocks are quicker to fill, and slower to read one row from.
-const BLOCK_BYTES: usize = 2_048;
+/// Larger blocks are quicker to fill, and make fewer pages for sled to list each time that it opens.
+/// They are slower to read one row from.
+const BLOCK_BYTES: usize = 8_192;
 
 /// A key and its value.
 pub(super) type Row<'a> = (&'a [u8], &'a [u8]);
