@@ -166,12 +166,16 @@ impl LabelHistory {
         let Some(body) = record.body().filter(|_| present.outcome(position).is_none()) else {
             return;
         };
-        self.named.extend(self.versions.note(body));
+        if is_for_this_repository(present, record) {
+            self.named.extend(self.versions.note(body));
+        }
         if record.envelope().following > 0 {
             return;
         }
         for path in self.named.drain(..) {
-            let Some(now) = self.versions.judge(state, &path) else { continue };
+            let Some(now) = self.versions.judge(&present.with_state(state), &path) else {
+                continue;
+            };
             if self.latest.insert(path, now.clone()).as_ref() != Some(&now) {
                 let (file, objection, signals) = now;
                 self.steps.push(LabelStep { position, file, objection, signals });
@@ -185,7 +189,10 @@ impl Versions {
         let mut versions = Self::default();
         for (position, record) in view.records(0..whole_groups(view)) {
             let named = record.body().map(named_versions).unwrap_or_default();
-            if !named.is_empty() && view.outcome(position).is_none() {
+            if !named.is_empty()
+                && is_for_this_repository(view, &record)
+                && view.outcome(position).is_none()
+            {
                 named.into_iter().for_each(|(path, version)| versions.note_version(path, version));
             }
         }
@@ -206,17 +213,17 @@ impl Versions {
         paths
     }
 
-    pub fn labels(&self, state: &State) -> Vec<FileLabel> {
-        self.0.keys().filter_map(|path| Some(self.judge(state, path)?.0)).collect()
+    pub fn labels(&self, view: &View) -> Vec<FileLabel> {
+        self.0.keys().filter_map(|path| Some(self.judge(view, path)?.0)).collect()
     }
 
     /// Quarantines, approvals and retirements come from the rules, not from what a signer says it saw.
     fn judge(
         &self,
-        state: &State,
+        view: &View,
         path: &str,
     ) -> Option<(FileLabel, Option<Objection>, Vec<String>)> {
-        let (Version { digest, seen_as, signals }, file) = (self.0.get(path)?, state.file(path));
+        let (Version { digest, seen_as, signals }, file) = (self.0.get(path)?, view.file(path));
         let approved = digest.is_some_and(|digest| file.is_approved(digest));
         let objection = digest.and_then(|digest| {
             if file.quarantines_of(digest).next().is_some() {
@@ -248,6 +255,10 @@ impl Versions {
             *known = version;
         }
     }
+}
+
+fn is_for_this_repository(view: &View, record: &Record) -> bool {
+    record.extras().repo.as_deref().is_none_or(|repo| view.repository.name() == Some(repo))
 }
 
 fn named_versions(body: &Body) -> Vec<(&String, Version)> {
