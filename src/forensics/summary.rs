@@ -31,8 +31,9 @@ pub(super) fn of(lens: &Lens, record: &Record) -> String {
             format!("the key of {}{since}: {}", view.principal_of(&it.key), text(&it.reason))
         }
         Body::Policy(it) => format!(
-            "quorum {}, context policies {}",
+            "quorum {}{}, context policies {}",
             it.terms.quorum,
+            settings(record),
             listed(it.terms.context_policies.iter().map(|it| &it.name), usize::MAX)
         ),
         Body::Claim(it) => format!("{}: {}", id.short(), text(&it.statement)),
@@ -158,4 +159,15 @@ fn listed(items: impl IntoIterator<Item = impl ToString>, most: usize) -> String
         0 => named,
         more => format!("{named} and {more} more"),
     }
+}
+
+/// The settings of a policy that decide whose word counts, where they are not the defaults.
+fn settings(record: &Record) -> String {
+    let extras = record.extras();
+    let named = [
+        extras.belief_quorum.map(|quorum| format!(", belief_quorum {quorum}")),
+        extras.require_touch.filter(|is_set| *is_set).map(|_| ", require_touch".to_owned()),
+        extras.may_lower.as_ref().map(|it| format!(", may_lower [{}]", listed(it, usize::MAX))),
+    ];
+    named.into_iter().flatten().collect()
 }
