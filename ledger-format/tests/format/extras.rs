@@ -40,7 +40,7 @@ fn with(body: impl Into<Body>, edit: impl FnOnce(&mut Extras)) -> Extended {
 }
 
 /// Between them they have every extra, kind and target of format 2.
-fn samples() -> Vec<Extended> {
+pub fn samples() -> Vec<Extended> {
     let settings = Settings {
         require_touch: true,
         belief_quorum: 2,

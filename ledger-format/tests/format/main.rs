@@ -1,10 +1,11 @@
-//! The bytes of format 1.
+//! The bytes of formats 1 and 2.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "tests")]
 
 mod chain;
 mod checkpoint;
 mod extras;
 mod golden;
+mod golden_2;
 mod lines;
 mod merkle;
 mod runs;

@@ -7,7 +7,7 @@ use p256::ecdsa;
 
 use super::*;
 
-const MESSAGE: &[u8] = b"what is signed";
+pub const MESSAGE: &[u8] = b"what is signed";
 const ORIGIN: &str = "http://localhost:7391";
 /// How a P-256 key in DER begins.
 const DER_START: &str = "3059301306072a8648ce3d020106082a8648ce3d030107034200";
@@ -60,6 +60,20 @@ fn assertion(party: &str, flags: u8, client_data: &str) -> Signature {
 fn with_high_s(signature: &ecdsa::Signature) -> ecdsa::Signature {
     let (r, s) = signature.normalize_s().split_scalars();
     ecdsa::Signature::from_scalars(r, -s).unwrap()
+}
+
+/// A key of each type, with its signature of [`MESSAGE`].
+pub fn one_of_each_type() -> [(PublicKey, Signature); 5] {
+    let device = key_of(&[b"sk-ecdsa-sha2-nistp256@openssh.com", b"nistp256", &point(), b"ssh:"]);
+    let signed = [&Hash::of(&[b"ssh:"]).0[..], &[5, 0, 0, 1, 2], &Hash::of(&[MESSAGE]).0].concat();
+    let signature = Signature::ecdsa(&secret().sign(&signed)).as_bytes().to_vec();
+    [
+        (public_key(), Signature::SshEd25519(signing_key().sign(MESSAGE).to_vec())),
+        (plain_key(), Signature::ecdsa(&secret().sign(MESSAGE))),
+        (device_key("ssh:").unwrap(), device_signature("ssh:", 1)),
+        (device.unwrap(), Signature::SecurityKey { signature, flags: 5, counter: 258 }),
+        (passkey(ORIGIN).unwrap(), assertion("localhost", 1, &client_data(ORIGIN, ""))),
+    ]
 }
 
 #[test]

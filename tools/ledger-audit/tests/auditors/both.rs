@@ -29,17 +29,22 @@ pub fn audit(bytes: &[u8], pins: &Pins) -> Result<Value, String> {
     agreed(ours, theirs)
 }
 
-/// For each time, or for now, what both give an agent: `served` or a reason, by belief.
+/// For each time, or for now, what both give an agent in `repo`: `served` or a reason, by belief.
 /// The audit must pass, since `credence` reads from a store that is restored from `bytes`.
-pub fn serve(bytes: &[u8], times: &[Option<Timestamp>]) -> Result<Vec<Value>, String> {
+pub fn serve(
+    bytes: &[u8],
+    repo: Option<&str>,
+    times: &[Option<Timestamp>],
+) -> Result<Vec<Value>, String> {
     let folder = tempfile::tempdir().unwrap();
     let (export, project) = (folder.path().join("ledger.jsonl"), folder.path().join("project"));
     fs::write(&export, bytes).unwrap();
     fs::create_dir_all(project.join(".git")).unwrap();
-    let store = credence::Ledger::restore(project, &export, &credence::Pins::default())
+    let mut store = credence::Ledger::restore(project, &export, &credence::Pins::default())
         .map_err(|error| format!("cannot restore: {error}"))?;
+    repo.into_iter().for_each(|repo| store.name_repository(repo).unwrap());
     let answers = times.iter().map(|&time| {
-        agreed(we_serve(&export, time), they_serve(&store, time))
+        agreed(we_serve(&export, repo, time), they_serve(&store, time))
             .map_err(|difference| format!("at {time:?}: {difference}"))
     });
     answers.collect()
@@ -102,9 +107,10 @@ fn theirs(ledger: &Path, note: Option<&Path>, pins: &Pins) -> Value {
     report.map_or_else(|error| json!({ "error": { "code": error.code() } }), |report| json!(report))
 }
 
-fn we_serve(export: &Path, time: Option<Timestamp>) -> Value {
+fn we_serve(export: &Path, repo: Option<&str>, time: Option<Timestamp>) -> Value {
     let time = time.unwrap_or(Timestamp(UNIX_EPOCH.elapsed().unwrap().as_millis() as i64));
-    let (pins, reading) = (ledger_audit::Pins::default(), Reading { time, repo: None });
+    let (pins, reading) =
+        (ledger_audit::Pins::default(), Reading { time, repo: repo.map(str::to_owned) });
     let report = ledger_audit::audit_and_read_file(export, &pins, Some(reading)).unwrap();
     let Some(served) = report.served.filter(|it| it.policy.is_some()) else { return Value::Null };
     let accepted = served.accepted.iter().map(|id| (id.to_string(), "served"));

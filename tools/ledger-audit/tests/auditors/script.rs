@@ -49,7 +49,7 @@ impl Script {
         let mut node = self.node.clone();
         node.acknowledge_violations();
         let times = [Some(Timestamp(START.0 + DAY_MS))];
-        let answers = both::serve(&node.lines().concat(), &times);
+        let answers = both::serve(&node.lines().concat(), None, &times);
         answers.unwrap_or_else(|difference| panic!("{difference}"))[0][belief.to_string()].clone()
     }
 

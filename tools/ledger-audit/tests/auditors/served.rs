@@ -4,6 +4,7 @@ use std::fs;
 
 use ledger_format::*;
 use rand::{RngExt, SeedableRng};
+use serde_json::Value;
 
 use crate::{
     both::{self, Pins},
@@ -42,14 +43,32 @@ fn both_serve_alike_on_enough_histories_to_reach_the_common_reasons() {
     seeds::run("30..330", compare, REASONS.iter().map(|&reason| reason.to_owned()));
 }
 
+fn fixture(path: &str) -> Vec<u8> {
+    fs::read(format!("{}/../../fixtures/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
 #[test]
-fn both_serve_alike_from_the_released_format() {
-    let export =
-        fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/format-1/export.jsonl"));
-    let export = export.unwrap();
+fn both_serve_alike_from_the_fixture_of_format_1() {
+    let export = fixture("format-1/export.jsonl");
     assert_eq!(both::audit(&export, &Pins::default()).unwrap()["events"], 71);
-    let answers = both::serve(&export, &[None, Some(START)]).unwrap();
+    let answers = both::serve(&export, None, &[None, Some(START)]).unwrap();
     assert_eq!(answers[0].as_object().unwrap().len(), 12);
+}
+
+#[test]
+fn both_give_what_the_fixture_of_format_2_expects() {
+    let export = fixture("format-2/export.jsonl");
+    let expected: Value = serde_json::from_slice(&fixture("format-2/expected.json")).unwrap();
+    let checkpoint = String::from_utf8(fixture("format-2/checkpoint")).ok();
+    let pins = Pins { checkpoint, up_to: Some(Sensitivity::Secret), ledger_id: None };
+    let report = both::audit(&export, &pins).unwrap();
+    assert_eq!(report["ok"], true);
+    for field in ["events", "void", "touched", "untouched"] {
+        assert_eq!(report[field], expected[field], "{field}");
+    }
+    let served = |repo| both::serve(&export, Some(repo), &[None]).unwrap().remove(0);
+    assert_eq!(served("shop"), expected["served_in_shop"]);
+    assert_ne!(served("blog"), expected["served_in_shop"]);
 }
 
 #[test]
@@ -84,7 +103,7 @@ fn a_quarantined_source_covers_what_the_specification_says() {
         let (truth, retrieval) = (Truth::Supported, Retrieval::Normal);
         script.allows(REVIEWER, Adopt { truth, retrieval, evidence, ..adopt(claim) })
     });
-    let answers = both::serve(&script.node.lines().concat(), &[None]);
+    let answers = both::serve(&script.node.lines().concat(), None, &[None]);
     let answers = answers.unwrap_or_else(|difference| panic!("{difference}\n{beliefs:#?}"));
     for ((cited, result), belief) in cases.into_iter().zip(beliefs) {
         assert_eq!(answers[0][belief.to_string()], result, "{cited}");
@@ -101,11 +120,13 @@ fn compare(seed: u64) -> Result<Vec<String>, String> {
         return Ok(vec!["no store takes it, since its audit fails".to_owned()]);
     }
     let mut records = node.events.iter().map(|event| &event.record);
-    if records.any(|it| it.envelope().role.is_persons() && it.extras().repo.is_some()) {
-        return Ok(vec!["the store may need a repository's name, and has none".to_owned()]);
-    }
+    let needs_name =
+        records.any(|it| it.envelope().role.is_persons() && it.extras().repo.is_some());
+    let is_named = node.judge.format() > 1 && (needs_name || dice.random());
+    let repo = is_named.then(|| if dice.random() { "shop" } else { "blog" });
     let times = [1, dice.random_range(2..150)].map(|days| Some(Timestamp(START.0 + days * DAY_MS)));
-    let answers = both::serve(&export, &[times[0], times[1], None]).map_err(explain)?;
+    let answers = both::serve(&export, repo, &[times[0], times[1], None]).map_err(explain)?;
     let reasons = answers.iter().filter_map(|it| it.as_object()).flat_map(|it| it.values());
-    Ok(reasons.map(|reason| reason.as_str().unwrap().to_owned()).collect())
+    let reasons = reasons.map(|reason| reason.as_str().unwrap());
+    Ok(reasons.chain(["histories compared"]).map(str::to_owned).collect())
 }
