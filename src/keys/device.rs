@@ -24,7 +24,7 @@ pub(super) fn sign(
     command.args(["-Y", "sign", "-O", "hashalg=sha256", "-n", namespace, "-f"]).arg(path);
     progress::prompt(TOUCH_TO_SIGN);
     // A pipe, since another program could swap a file for something else to be signed.
-    let armoured = run(&mut command, data).map_err(|cause| failed("sign", &cause))?;
+    let armoured = run(&mut command, data).map_err(|cause| not_signed(path, &cause))?;
     armour::read(key, &armoured).ok_or_else(|| failed("sign", "ssh-keygen gave no signature"))
 }
 
@@ -69,6 +69,25 @@ fn run(command: &mut Command, input: &[u8]) -> Result<String, String> {
         said.lines().rev().map(str::trim).filter(|it| !it.is_empty()).take(2).collect();
     last.reverse();
     Err(format!("ssh-keygen failed ({}): {}", output.status, printable(&last.join("; "))))
+}
+
+fn not_signed(path: &Path, cause: &str) -> Error {
+    let path = path.display();
+    if cause.contains("incorrect passphrase") {
+        Error::input(
+            "wrong-passphrase",
+            format!("ssh-keygen was not given the passphrase of `{path}`"),
+            "try again in a terminal, or `ssh-add` the key and pass its `.pub` file",
+        )
+    } else if cause.contains("private key will be ignored") {
+        Error::input(
+            "bad-key",
+            format!("ssh-keygen will not use `{path}`, since other users can read it"),
+            format!("run `chmod 600 {path}`"),
+        )
+    } else {
+        failed("sign", cause)
+    }
 }
 
 fn failed(action: &str, cause: &str) -> Error {

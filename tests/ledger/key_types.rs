@@ -1,6 +1,6 @@
 //! P-256 keys and security keys. OpenSSH's `sk-dummy.so` stands in for a device.
 
-use std::fs;
+use std::{fs, os::unix::fs::PermissionsExt};
 
 use credence::{Citation, Ledger, NewClaim, Quality, Signer};
 use serde_json::Value;
@@ -225,7 +225,9 @@ fn with_require_touch_an_untouched_signature_lowers_trust_but_raises_none() {
     with_device(&sandbox, DEVICE, 0, &["init", "--key", &owner]);
     let lazy = device_key(&sandbox, "lazy", "ecdsa-sk", &["-O", "no-touch-required"]);
     with_device(&sandbox, DEVICE, 0, &["key", "add", &lazy, "--name", "bea", "--role", "reviewer"]);
+    assert!(text(&check(&sandbox, "touch")["fix"]).contains("require_touch = true"));
     with_device(&sandbox, DEVICE, 0, &["policy", "set", policy.to_str().unwrap()]);
+    assert_eq!(check(&sandbox, "touch")["status"], "pass");
     let (beliefs, start) = (notes(&sandbox, 2), sandbox.events());
 
     let refused =
@@ -246,4 +248,21 @@ fn key_new_points_to_a_security_key_that_the_user_has() {
     let key = device_key(&sandbox, ".ssh/work", "ed25519-sk", &[]);
     assert!(sandbox.run(&["key", "new"]).stderr.contains(&key));
     assert_eq!(sandbox.run(&["key", "new", "--no-passphrase"]).stderr, "");
+}
+
+#[test]
+#[ignore = "needs openssh-tests"]
+fn a_fault_in_a_security_keys_file_is_not_blamed_on_the_device() {
+    let sandbox = Sandbox::new();
+    let locked = device_key(&sandbox, "locked", "ed25519-sk", &["-N", "a passphrase"]);
+    let shared = device_key(&sandbox, "shared", "ed25519-sk", &[]);
+    fs::set_permissions(&shared, fs::Permissions::from_mode(0o644)).unwrap();
+    // With no terminal of its own, ssh-keygen cannot ask whoever runs the tests.
+    for (key, advice) in [(locked, "in a terminal"), (shared, "chmod 600")] {
+        let mut init = sandbox.program("setsid");
+        init.args(["--wait", env!("CARGO_BIN_EXE_credence"), "init", "--key", &key]);
+        let run = Run::from(init.env("SSH_SK_PROVIDER", DEVICE).output().unwrap());
+        assert!(run.code == 2 && run.stderr.contains(advice), "{run:?}");
+        assert!(!sandbox.root().join(".credence").exists());
+    }
 }

@@ -32,14 +32,28 @@ pub(super) fn check_own(path: Option<&Path>) -> Check {
 }
 
 pub(super) fn check_touch(ledger: &Ledger, audit: &Audit) -> Result<Check> {
-    let is_required = ledger.read(|view| Ok(view.settings().require_touch))?;
+    let (is_required, has_device) = ledger.read(|view| {
+        let is_device = |key: Key| key.key.can_show_touch();
+        let people = view.electors(Role::Owner).chain(view.electors(Role::Reviewer));
+        Ok((view.settings().require_touch, { people }.any(is_device)))
+    })?;
     let message = format!(
         "{} of {} with which people raised trust had a touch; `require_touch` is {}",
         audit.touched,
         count(audit.touched + audit.untouched, "event"),
         if is_required { "on" } else { "off" }
     );
-    Ok(Check::pass("touch", message))
+    if is_required || !has_device {
+        return Ok(Check::pass("touch", message));
+    }
+    // The key's file only asks for a touch, and a program can ask the device to sign without one.
+    Ok(Check::warn(
+        "touch",
+        format!(
+            "{message}, so a signature that a program gets from a security key with no touch counts too"
+        ),
+        "have an owner with a security key add `require_touch = true` to the policy",
+    ))
 }
 
 pub(super) fn check_owners(ledger: &Ledger) -> Result<Check> {
