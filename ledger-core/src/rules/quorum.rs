@@ -84,10 +84,14 @@ pub(super) fn decide(state: &State, event: &AuthoredEvent, proposal: &Proposal) 
     if votes.iter().any(|vote| vote.principal == *principal)
         && votes.len() < state.votes_needed(proposal)
     {
-        return Err(Refusal::raced(
-            Rule::Quorum,
-            format!("{principal} has already voted for this"),
-        ));
+        // One command can cast many votes, so the message says which is the repeat.
+        let subject = match proposal {
+            Proposal::Approve { file, .. } => format!("`{}`", file.path),
+            Proposal::Promote { belief, .. } => format!("belief {}", belief.short()),
+            _ => "this".to_owned(),
+        };
+        let message = format!("{principal} has already voted for {subject}");
+        return Err(Refusal::raced(Rule::Quorum, message));
     }
     Ok(())
 }

@@ -132,6 +132,7 @@ const SCENES: &[(&str, Scene)] = &[
         it.accept(OWNER, revocation(REVIEWER, Some(0)));
         it.attempt(STRANGER, claim())
     }),
+    ("authority", |it| { it.accept(OWNER, revocation(REVIEWER, None)); it.attempt(REVIEWER, quarantine(Target::File(version(1)))) }),
     ("void", |it| race(it, |it| _ = it.accept(OWNER, revocation(REVIEWER, None)), |it| _ = it.accept(REVIEWER, approval(1)))),
     ("accepted", |it| race(it, |it| _ = it.accept(OWNER, revocation(REVIEWER, None)), |it| _ = it.accept(REVIEWER, withdrawal(None)))),
     ("void", |it| race(it, |it| _ = it.accept(OWNER, revocation(REVIEWER, Some(0))), |it| _ = it.accept(REVIEWER, withdrawal(None)))),
@@ -158,5 +159,21 @@ fn each_scene_ends_as_the_rules_say() {
         for (number, (expected, scene)) in SCENES.iter().enumerate() {
             assert_eq!(scene(&mut start.fork()), *expected, "scene {number} under rules {version}");
         }
+    }
+}
+
+#[test]
+fn a_repeated_vote_is_named() {
+    let mut node = Node::new(2);
+    node.set(|terms, settings| (terms.quorum, settings.belief_quorum) = (2, 2));
+    let note = node.note();
+    let votes: [(Body, String); 2] = [
+        (approval(1).into(), PATH.to_owned()),
+        (node.step(note, NORMAL, &[note.cited]).into(), note.id.short().to_string()),
+    ];
+    for (vote, name) in votes {
+        node.accept(REVIEWER, vote.clone());
+        let again = node.write(REVIEWER, vote);
+        assert!(node.outcome(again).unwrap().refusal.message.contains(&name));
     }
 }
