@@ -146,6 +146,10 @@ mod tests {
             ("wiki.example/a?id=3", "https://wiki.example/a?id=31", false),
             ("chat", "vendor chat", false),
             ("", "/a", false),
+            ("wiki.example", "git+ssh://wiki.example/a", true),
+            ("wiki.example", "see also://wiki.example", false),
+            ("example", "https://wiki.example", false),
+            ("build 1.2/a", "build 1.2/b/../a", false),
         ];
         for (source, cited, expected) in cases {
             assert_eq!(covers(source, cited), expected, "{source} and {cited}");

@@ -176,3 +176,13 @@ fn a_scope_sees_itself_and_what_is_global() {
     assert_eq!(sees(Case::with(|_| ()).claim), [true, true, false]);
     assert_eq!(sees(Case::with(|it| it.claim.scope.level = Level::Global).claim), [true; 3]);
 }
+
+#[test]
+fn the_witness_says_whether_only_its_author_is_shown_the_belief() {
+    let is_own_note = |edit: Edit| {
+        let case = Case::with(edit);
+        case.gate().admit(&case.belief, &case.claim).map(Admitted::is_own_note)
+    };
+    assert_eq!(is_own_note(|it| _ = it.own_notes()), Ok(false));
+    assert_eq!(is_own_note(|it| _ = it.pending().own_notes()), Ok(true));
+}

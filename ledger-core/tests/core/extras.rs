@@ -169,3 +169,19 @@ fn a_source_is_quarantined_and_cleared_like_a_file() {
     node.accept(OWNER, revocation(REVIEWER, Some(0)));
     assert_eq!(node.state().open_quarantines(&site).len(), 2);
 }
+
+#[test]
+fn a_quarantined_source_taints_what_cites_it_and_what_may() {
+    let mut node = Node::new(2);
+    let note = node.promoted();
+    let mut stripped = node.log.clone();
+    stripped.iter_mut().for_each(|event| event.detach(|_| true));
+    let mut stripped = Node::of(&stripped);
+    // Every piece of text here is the word `text`.
+    for (source, expected) in [("other", "served"), ("text", "tainted")] {
+        let event = quarantine(Target::Source(source.to_owned()));
+        node.accept(REVIEWER, event.clone());
+        stripped.accept(REVIEWER, event);
+        assert_eq!([node.gate(note), stripped.gate(note)], [expected, "tainted"]);
+    }
+}

@@ -8,6 +8,7 @@ mod indexes;
 mod node;
 mod persons_word;
 mod refusals;
+mod replay;
 mod rows;
 mod touch;
 mod versions;

@@ -80,9 +80,47 @@ fn the_layers_behave_as_one_map() {
         let from_key = now.range(key.clone()..).map(|(key, value)| (key.clone(), value.clone()));
         assert!(state.pairs(Table::Files, key).eq(from_key));
         assert_eq!(state.get(key), now.get(key).map(|value| Digit(value[0])));
-        let mut before = state.rows_before_changes().into_iter();
-        assert!(before.all(|(_, key, row)| row.as_ref() == settled.get(&key)));
+        let mut undone = now.clone();
+        for (_, key, row) in state.rows_before_changes() {
+            undone.remove(&key);
+            undone.extend(row.map(|row| (key, row)));
+        }
+        assert!(undone == settled && !state.has_failed());
     }
+}
+
+struct Unreadable;
+
+impl Backing for Unreadable {
+    fn get(&self, _: Table, _: &[u8]) -> Option<Vec<u8>> {
+        None
+    }
+
+    fn scan(&self, _: Table, _: &[u8]) -> Pairs<'_> {
+        Box::new(std::iter::empty())
+    }
+
+    fn has_failed(&self) -> bool {
+        true
+    }
+}
+
+#[test]
+fn a_store_that_fails_while_rows_are_handed_to_it_fails_the_state() {
+    let mut state = State::default();
+    state.hand_over(Arc::new(Unreadable));
+    assert!(state.has_failed());
+}
+
+#[test]
+fn the_log_outlasts_a_roll_back_until_it_is_discarded() {
+    let mut state = State::default();
+    let tables = [Table::CitedNames, Table::Log, Table::Positions];
+    tables.into_iter().for_each(|table| state.put_encoded(table, b"a", Some(&[1])));
+    state.roll_back();
+    assert_eq!(tables.map(|table| state.has_changed(table)), [false, true, true]);
+    state.discard(Table::Log);
+    assert_eq!(tables.map(|table| state.has_changed(table)), [false, false, true]);
 }
 
 #[test]
@@ -103,8 +141,19 @@ fn events_are_found_by_what_they_name() {
     let refusal = Refusal { rule: "authority".into(), attempted: Kind::Clear, target: None };
     let cites = |source| Evidence { source, ..evidence(note.claim, Quality::ToolResult) };
     let seen = Sighting { path: PATH.to_owned(), digest: None, label: None, signals: Vec::new() };
+    let activity = Activity { session: Some("one".to_owned()), actions: TEXT };
+    let task = Task {
+        task_id: TEXT,
+        claims: vec![note.claim],
+        coverage: Vec::new(),
+        gaps: Vec::new(),
+        verdict: TaskVerdict::Ok,
+        checked: 1,
+        failed: 0,
+        report: None,
+    };
     let (belief, path) = (Topic::Id(note.id), Topic::Path(PATH));
-    let cases: [(Extended, &[Topic]); 13] = [
+    let cases: [(Extended, &[Topic]); 18] = [
         (
             Extended::new(Claim { predicate, ..claim() }, extras),
             &[
@@ -121,6 +170,11 @@ fn events_are_found_by_what_they_name() {
         (Dismiss { belief: note.id, reports: Vec::new(), reason: TEXT }.into(), &[belief]),
         (quarantine(site).into(), &[Topic::Source("example.invalid")]),
         (clearance(node.state(), Target::Belief(note.id)).into(), &[belief]),
+        (quarantine(Target::File(version(2))).into(), &[path]),
+        (Erase { events: vec![note.id], reason: TEXT }.into(), &[belief]),
+        (Acknowledge { event: note.id, reason: TEXT }.into(), &[belief]),
+        (activity.into(), &[Topic::Session("one"), Topic::Actor(REVIEWER.key())]),
+        (task.into(), &[Topic::Id(note.claim)]),
         (approval(1).into(), &[path]),
         (Retire { file: version(1), reason: None }.into(), &[path]),
         (Withdraw { path: PATH.to_owned(), digest: None, reason: None }.into(), &[path]),
@@ -149,5 +203,31 @@ fn the_logged_events_answer_for_a_resumed_chain_and_show_unpurged_text() {
     for (signer, is_unpurged) in [(AGENT, false), (OWNER, true)] {
         node.write(signer, Erase { events: vec![claims[0]], reason: TEXT });
         assert_eq!(node.state().get::<Unpurged>(&[]).is_some(), is_unpurged);
+    }
+}
+
+#[test]
+fn an_erasure_of_text_that_is_gone_leaves_nothing_to_purge() {
+    let mut node = Node::new(2);
+    let mut stripped = node.signed(AGENT, Body::from(claim()).to_bytes(), 0);
+    stripped.detach(|_| true);
+    let events = vec![node.push(stripped)];
+    node.accept(OWNER, Erase { events, reason: TEXT });
+    assert!(node.state().get::<Unpurged>(&[]).is_none());
+}
+
+#[test]
+fn a_decision_on_a_lost_adoption_is_found_under_the_belief_that_it_reached() {
+    let mut node = Node::new(2);
+    let note = node.note();
+    let lost = node.write(AGENT, adoption(note.claim, &[]));
+    let decisions: [Body; 2] = [
+        Transition { belief: lost, ..node.step(note, HIDDEN, &[]) }.into(),
+        quarantine(Target::Belief(lost)).into(),
+    ];
+    for decision in decisions {
+        let id = node.accept(REVIEWER, decision);
+        let key = [&Topic::Id(note.id).key()[..], &node.position(id).to_be_bytes()].concat();
+        assert!(node.state().get::<Mention>(&key).is_some());
     }
 }
