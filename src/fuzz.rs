@@ -13,13 +13,11 @@ use crate::{
     import::{Format, Import},
     ledger::Replay,
     rules,
-    tasks::{self, SubResult, TaskSpec, VerifyOptions},
 };
 
 pub use crate::keys::fuzz::{keys, signatures};
 
 const SEPARATOR: &[u8] = b"\n--\n";
-const SIGNATURE_BYTES: usize = 64;
 
 /// One of each kind of context file that has a parser of its own.
 const CONTEXT_FILES: &[&str] = &[
@@ -32,28 +30,31 @@ const CONTEXT_FILES: &[&str] = &[
     "opencode.json",
     ".gemini/commands/release.toml",
 ];
+#[cfg(feature = "tasks")]
 const SOURCES: &[(&str, &str)] = &[
     ("app.log", "2026-01-05 ERROR timed out\n  at connect (db.js:7)\n  at main (app.js:2)\né\n"),
     ("main.py", "class Pool:\n    def connect(self):\n        return None\n"),
     ("run.json", r#"{"jobs": [{"name": "build", "ok": false}, {"name": "lint"}]}"#),
 ];
 
-/// Envelopes, each followed by its signature and a separator. Signatures go unchecked and roots are
-/// mended, since no fuzzer would otherwise reach the rules.
+/// Envelopes and their signatures in turn, each followed by a separator. Signatures go unchecked and
+/// roots are mended, since no fuzzer would otherwise reach the rules.
 pub fn events(input: &[u8]) -> bool {
     let (mut rest, mut tree, mut ledger) = (input, Frontier::default(), Hash::default());
+    let mut take = || {
+        let (part, after) = rest.split_at(memchr::memmem::find(rest, SEPARATOR)?);
+        rest = &after[SEPARATOR.len()..];
+        Some(part)
+    };
     let records = std::iter::from_fn(|| {
-        let end = memchr::memmem::find(rest, SEPARATOR)?;
-        let (signed, signature) = rest[..end].split_last_chunk::<SIGNATURE_BYTES>()?;
-        rest = &rest[end + SEPARATOR.len()..];
+        let (signed, signature) = (take()?, Signature::from_bytes(take()?)?);
         let mut envelope = Envelope::from_bytes(signed).ok()?;
         assert_eq!(envelope.to_bytes().unwrap(), signed, "an envelope has two spellings");
         envelope.ledger = ledger;
         if envelope.prior.size == tree.size() {
             envelope.prior = tree.head();
         }
-        let (signature, content) =
-            (Signature::SshEd25519(signature.to_vec()), vec![None; envelope.content.len()]);
+        let content = vec![None; envelope.content.len()];
         let record = Record::new(envelope.to_bytes().unwrap(), signature, content).unwrap();
         if let Some(body) = record.body() {
             let extended = ledger_format::Extended::new(body.clone(), record.extras().clone());
@@ -124,7 +125,9 @@ pub fn context_files(input: &[u8]) -> bool {
 }
 
 /// A task's result, whose citations are then checked; or its spec.
+#[cfg(feature = "tasks")]
 pub fn task_results(input: &[u8]) -> bool {
+    use crate::tasks::{self, SubResult, TaskSpec, VerifyOptions};
     let text = String::from_utf8_lossy(input);
     let Ok(result) = SubResult::parse(&text) else { return TaskSpec::parse(&text).is_ok() };
     let folder = tempfile::tempdir().unwrap();
@@ -144,13 +147,13 @@ mod tests {
 
     type Target = fn(&[u8]) -> bool;
 
-    const EXPORT: &[u8] = include_bytes!("../fixtures/format-1/export.jsonl");
+    const EXPORT: &[u8] = include_bytes!("../fixtures/format-2/export.jsonl");
 
     /// A target that turned every input away at the door would find nothing.
     #[test]
     fn each_target_accepts_a_sound_input_and_refuses_a_broken_one() {
         let framed = Reader::new(EXPORT).map(Result::unwrap).flat_map(|record| {
-            [record.signed_bytes(), record.signature().as_bytes(), SEPARATOR].concat()
+            [record.signed_bytes(), SEPARATOR, &record.signature().to_bytes(), SEPARATOR].concat()
         });
         let sound: [(Target, &[u8]); 5] = [
             (events, &framed.collect::<Vec<_>>()),
