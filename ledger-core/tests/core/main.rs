@@ -4,6 +4,7 @@
 mod audit;
 mod extras;
 mod histories;
+mod inbox;
 mod indexes;
 mod node;
 mod persons_word;
@@ -12,3 +13,4 @@ mod replay;
 mod rows;
 mod touch;
 mod versions;
+mod votes;

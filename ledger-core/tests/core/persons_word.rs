@@ -61,6 +61,20 @@ fn a_signer_replaces_its_own_check_and_a_shared_group_counts_once() {
 }
 
 #[test]
+fn one_program_does_not_replace_anothers_check() {
+    let checks = under_both(|node| {
+        let note = node.note();
+        let group = Some("ci".to_owned());
+        for actor in [PROBE, OBSERVER] {
+            let check = evidence(note.claim, Quality::ToolResult);
+            node.accept(actor, Evidence { group: group.clone(), ..check });
+        }
+        node.state().claim(note.claim).unwrap().checks.len()
+    });
+    assert_eq!(checks, [1, 2]);
+}
+
+#[test]
 fn only_a_reviewer_reverses_a_reviewers_demotion() {
     for (down, up, raiser) in [
         (CONTRADICTED, SUPPORTED, PROBE),
@@ -460,4 +474,14 @@ fn a_programs_promotion_adds_no_agents_evidence_to_what_is_served() {
         node.belief(note).basis.len()
     });
     assert_eq!(sizes, [3, 2]);
+}
+
+#[test]
+fn a_later_move_leaves_a_beliefs_successor() {
+    let mut node = Node::new(2);
+    let [old, new] = [node.note(), node.note()];
+    let superseding = node.step(old, Status::Truth(Truth::Superseded), &[]);
+    node.accept(REVIEWER, Transition { successor: Some(new.id), ..superseding });
+    node.accept(REVIEWER, node.step(old, HIDDEN, &[]));
+    assert_eq!([old, new].map(|note| node.belief(note).successor), [Some(new.id), None]);
 }
