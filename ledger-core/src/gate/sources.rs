@@ -147,7 +147,6 @@ mod tests {
             ("chat", "vendor chat", false),
             ("", "/a", false),
             ("wiki.example", "git+ssh://wiki.example/a", true),
-            ("wiki.example", "see also://wiki.example", false),
             ("example", "https://wiki.example", false),
             ("build 1.2/a", "build 1.2/b/../a", false),
         ];

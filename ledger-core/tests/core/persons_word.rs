@@ -385,6 +385,19 @@ fn revoking_a_program_that_supported_a_reviewed_belief_leaves_it_served() {
 }
 
 #[test]
+fn a_belief_that_a_reviewer_only_half_promoted_falls_with_its_probe() {
+    let mut node = Node::new(2);
+    let note = node.note();
+    node.bind_probe(note);
+    node.shift(REVIEWER, note, SUPPORTED);
+    let checked = check(&mut node, PROBE, note);
+    node.accept(PROBE, node.step(note, NORMAL, &[checked]));
+    assert_eq!(node.gate(note), "served");
+    node.accept(OWNER, revocation(PROBE, Some(0)));
+    assert_eq!(node.gate(note), "unverified");
+}
+
+#[test]
 fn acting_in_the_role_of_an_enrolment_that_lost_a_race_is_no_violation() {
     let fates = under_both(|node| {
         let (note, watcher) = (node.note(), Actor { role: Role::Sentinel, ..STRANGER });
