@@ -114,3 +114,10 @@ fn text_that_is_missing_and_not_erased_fails_only_when_it_is_required() {
         );
     }
 }
+
+#[test]
+fn a_log_with_no_sound_first_event_has_no_id() {
+    let node = Node::new(2);
+    assert_eq!(audit_of(&node.log[..1], Pinned::default()).ledger_id, Some(node.log[0].leaf()));
+    assert_eq!(audit_of(&node.log[1..], Pinned::default()).ledger_id, None);
+}

@@ -74,3 +74,12 @@ fn only_an_expiry_by_an_ungranted_clock_is_taken_on_trust() {
         assert_eq!(gate(node.state(), note, 0), expected, "{version}, {may_lower}");
     }
 }
+
+#[test]
+fn a_demotion_that_the_reviewer_saw_before_promoting_does_not_wait() {
+    let mut node = Node::new(2);
+    let note = node.note();
+    node.accept(SYSTEM, node.step(note, STALE, &[]));
+    assert_eq!(node.promote(REVIEWER, note, &[note.cited]), "accepted");
+    assert!(!node.is_in_inbox(note));
+}

@@ -45,6 +45,16 @@ fn a_probe_neither_replaces_nor_outvotes_a_reviewers_objection() {
 }
 
 #[test]
+fn a_reviewers_support_does_not_stop_a_bound_probe() {
+    let mut node = Node::new(2);
+    let note = node.note();
+    node.bind_probe(note);
+    node.accept(REVIEWER, evidence(note.claim, Quality::HumanAssertion));
+    let checked = check(&mut node, PROBE, note);
+    assert_eq!(node.promote(PROBE, note, &[checked]), "accepted");
+}
+
+#[test]
 fn a_signer_replaces_its_own_check_and_a_shared_group_counts_once() {
     let mut node = Node::new(2);
     let note = node.note();
