@@ -120,3 +120,15 @@ fn a_quarantine_that_two_revoked_voters_lifted_is_reopened_once() {
     }
     assert_eq!(targets.map(|target| node.state().open_quarantines(&target).len()), [2; 3]);
 }
+
+#[test]
+fn a_belief_is_clean_once_its_last_quarantine_is_cleared() {
+    let mut node = Node::new(2);
+    let note = node.promoted();
+    let target = Target::Belief(note.id);
+    let open = [(); 2].map(|()| node.accept(SENTINEL, quarantine(target.clone())));
+    for (id, expected) in open.into_iter().zip(["quarantined", "served"]) {
+        node.accept(REVIEWER, Clear { lifts: vec![id], ..clearance(node.state(), target.clone()) });
+        assert_eq!(node.gate(note), expected);
+    }
+}
