@@ -4,9 +4,9 @@
 mod audit;
 mod extras;
 mod histories;
-mod inbox;
 mod indexes;
 mod node;
+mod overruling;
 mod persons_word;
 mod refusals;
 mod replay;

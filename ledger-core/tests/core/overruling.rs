@@ -64,13 +64,12 @@ fn only_an_expiry_by_an_ungranted_clock_is_taken_on_trust() {
         let expiring = Claim { expires: Some(Timestamp(DAY)), ..claim() };
         let note = node.note_of(AGENT, expiring, Source::Label(TEXT));
         node.promote(REVIEWER, note, &[note.cited]);
+        node.accept(SYSTEM, node.step(note, STALE, &[]));
         if may_lower {
             node.set(|_, settings| settings.may_lower = vec![Role::System]);
         }
         node.time = DAY;
-        for to in [STALE, EXPIRED] {
-            node.accept(SYSTEM, node.step(note, to, &[]));
-        }
+        node.accept(SYSTEM, node.step(note, EXPIRED, &[]));
         assert_eq!(gate(node.state(), note, 0), expected, "{version}, {may_lower}");
     }
 }
@@ -82,4 +81,18 @@ fn a_demotion_that_the_reviewer_saw_before_promoting_does_not_wait() {
     node.accept(SYSTEM, node.step(note, STALE, &[]));
     assert_eq!(node.promote(REVIEWER, note, &[note.cited]), "accepted");
     assert!(!node.is_in_inbox(note));
+}
+
+#[test]
+fn only_a_promotion_is_spared_a_quarantine_that_its_reviewer_had_not_seen() {
+    let mut node = Node::new(2);
+    let cited = node.note();
+    let note = node.note_of(AGENT, claim(), Source::Belief(cited.id));
+    node.accept(SYSTEM, node.step(note, STALE, &[]));
+    let mut unaware = node.fork();
+    unaware.accept(REVIEWER, node.step(note, Status::Freshness(Freshness::Fresh), &[]));
+    node.accept(AGENT, quarantine(Target::Belief(cited.id)));
+    node.merge(AGENT, &unaware);
+    assert_eq!(node.promote(REVIEWER, note, &[note.cited]), "accepted");
+    assert_eq!(node.gate(note), "tainted");
 }
