@@ -201,11 +201,16 @@ impl Session {
             ));
         }
         let signer = passphrase::open_key(path)?;
-        match self.service()?.is_agents_key(&signer.public_key())? {
+        let (service, key) = (self.service()?, signer.public_key());
+        // A newcomer's enrolment may be among the news.
+        if service.is_agents_key(&key)?.is_none() {
+            service.pull_at_start();
+        }
+        match service.is_agents_key(&key)? {
             Some(true) => {}
             Some(false) => passphrase::warn_if_unprotected(&signer, path),
             None => warn(&format!(
-                "`{}` is not enrolled here; an owner enrols it with `credence key add`, and `credence sync` brings that in",
+                "`{}` is not enrolled here; run `credence sync` if an owner has admitted it, or else have one run `credence key add`",
                 path.display()
             )),
         }

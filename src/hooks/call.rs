@@ -15,7 +15,7 @@ use super::{Client, HookPoint};
 use crate::{
     Error, Result, platform,
     text::{
-        json::Counted,
+        json::Bounded,
         shell::{Script, Word},
     },
 };
@@ -94,7 +94,7 @@ impl Call {
             input.consume("\u{feff}".len());
         }
         let mut input =
-            Input::deserialize(&mut serde_json::Deserializer::from_reader(Counted::new(input)))
+            Input::deserialize(&mut serde_json::Deserializer::from_reader(Bounded::new(input)))
                 .map_err(|cause| unreadable(&cause.to_string()))?;
         if input.hook_event_name.is_empty() {
             input

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 pub(crate) const MAX_VALUES: usize = 1_000_000;
 
 /// A stream of JSON that fails once it has passed the limit.
-pub(crate) struct Counted<R> {
+pub(crate) struct Bounded<R> {
     stream: R,
     quotes: Quotes,
     values: usize,
@@ -29,10 +29,10 @@ pub(crate) fn parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
 
 /// Fails if `json` has too many values. Whether it is JSON at all is left to the parser.
 pub(crate) fn check_count(json: &[u8]) -> io::Result<()> {
-    if json.len() < MAX_VALUES { Ok(()) } else { Counted::new(()).count(json) }
+    if json.len() < MAX_VALUES { Ok(()) } else { Bounded::new(()).count(json) }
 }
 
-impl<R> Counted<R> {
+impl<R> Bounded<R> {
     pub fn new(stream: R) -> Self {
         Self { stream, quotes: Quotes::default(), values: 0 }
     }
@@ -47,7 +47,7 @@ impl<R> Counted<R> {
     }
 }
 
-impl<R: Read> Read for Counted<R> {
+impl<R: Read> Read for Bounded<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.stream.read(buffer)?;
         self.count(&buffer[..length]).map(|()| length)

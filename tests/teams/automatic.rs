@@ -170,3 +170,14 @@ fn nothing_is_automatic_unless_it_was_asked_for() {
     let said = team.reviewer.run(&["recall", "deploys"]).stdout;
     assert!(said.contains("stayed on") && said.contains("--up-to internal"), "{said}");
 }
+
+#[test]
+fn a_newcomers_first_note_fetches_their_enrolment() {
+    let (team, newcomer) = (Team::on(None, AUTOMATIC), Sandbox::new());
+    team.owner.as_told(
+        &newcomer.ok(&[&["clone", &team.url, "--name", "cy"], AUTOMATIC].concat())["enrol"],
+    );
+    eventually(|| {
+        newcomer.run(&["remember", "A first note", "--evidence", "tool_result:x"]).code == 0
+    });
+}

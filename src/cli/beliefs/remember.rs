@@ -45,7 +45,7 @@ pub(super) fn describe(remembered: &Remembered) -> String {
     );
     if remembered.review_pending {
         let id = remembered.state.belief_id.short();
-        lines.push(format!("Review is pending: it is not served as fact until a reviewer runs `credence promote {id} --reason ...`."));
+        lines.push(format!("Review is pending: it is not served as fact until a person approves {id} in `credence review`."));
     }
     lines.join("\n")
 }

@@ -79,7 +79,8 @@ pub(super) fn run(arguments: Arguments, session: &Session) -> Result<Outcome> {
     session.print(&made, |_| {
         format!(
             "Started ledger {id}\nfor the project in {}\n{name} is its owner and reviewer, with the key {}\n\n\
-             Commit .credence/config.toml, then see what agents load here: credence scan",
+             Commit .credence/config.toml, connect your agent with `credence setup CLIENT`,\n\
+             and sign what it loads here with `credence review`.",
             project.root().display(),
             key.display()
         )

@@ -127,7 +127,9 @@ fn describe(cloned: &Cloned, is_newcomer: bool) -> String {
     let place = cloned.repo.as_ref().map(|name| format!(", as {name}")).unwrap_or_default();
     let next = match &cloned.enrol {
         Some(command) if is_newcomer => {
-            format!("To join, send this to an owner, who runs it:\n  {command}")
+            format!(
+                "To join, have an owner run this, and then run `credence sync` yourself:\n  {command}"
+            )
         }
         Some(command) => format!(
             "Agents here can write once a reviewer enrols their key and syncs:\n  {command}\nAdding --for PERSON makes the key theirs, so that it is revoked when they leave.\nTo join as a reviewer, run this again with --name NAME."
