@@ -210,7 +210,7 @@ impl Server {
         let mut response = request
             .header("Authorization", format!("Bearer {}", self.secret))
             .send(body.to_string())?;
-        Ok(serde_json::from_slice(&response.body_mut().read_to_vec()?)?)
+        Ok(serde_json::from_reader(BufReader::new(response.body_mut().as_reader()))?)
     }
 
     fn kill(&self) {
