@@ -1,6 +1,6 @@
 //! P-256 keys and security keys. OpenSSH's `sk-dummy.so` stands in for a device.
 
-use std::{fs, os::unix::fs::PermissionsExt};
+use std::fs;
 
 use credence::{Citation, Ledger, NewClaim, Quality, Signer};
 use serde_json::Value;
@@ -251,8 +251,11 @@ fn key_new_points_to_a_security_key_that_the_user_has() {
 }
 
 #[test]
+#[cfg(unix)]
 #[ignore = "needs openssh-tests"]
 fn a_fault_in_a_security_keys_file_is_not_blamed_on_the_device() {
+    use std::os::unix::fs::PermissionsExt;
+
     let sandbox = Sandbox::new();
     let locked = device_key(&sandbox, "locked", "ed25519-sk", &["-N", "a passphrase"]);
     let shared = device_key(&sandbox, "shared", "ed25519-sk", &[]);
