@@ -32,6 +32,7 @@ mod http;
 mod import;
 mod keys;
 mod ledger;
+mod local_git;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod model;

@@ -1,14 +1,11 @@
 //! Finds the ledger of a checkout that has no configuration: an old branch, or a submodule.
 
-use std::{
-    path::Path,
-    process::{Command, Stdio},
-};
+use std::path::Path;
 
 use ledger_format::Hash;
 
 use super::{CONFIG, MAX_CONFIG_BYTES};
-use crate::text;
+use crate::{local_git, text};
 
 /// The one of the `stored` ledgers that some commit's configuration at `root` names. A store alone
 /// is not enough: it may belong to a project in a subfolder.
@@ -16,11 +13,10 @@ pub(super) fn named_in_history(root: &Path, stored: &[Hash]) -> Option<Hash> {
     if stored.is_empty() {
         return None;
     }
-    let mut git = Command::new("git");
+    let mut git = local_git::command(root);
     git.args(["log", "--all", "--patch", "--format=", "--no-ext-diff", "--no-textconv"]);
     git.arg(if stored.len() == 1 { "--max-count=2" } else { "--max-count=20" });
-    git.args(["--", CONFIG]).env("GIT_NO_LAZY_FETCH", "1").current_dir(root).stdin(Stdio::null());
-    let history = String::from_utf8(git.output().ok()?.stdout).ok()?;
+    let history = String::from_utf8(local_git::output(git.args(["--", CONFIG]))?).ok()?;
     let mut named = stored.iter().filter(|id| history.contains(&id.to_string()));
     named.next().copied().filter(|_| named.next().is_none())
 }

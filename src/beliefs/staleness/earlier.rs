@@ -3,7 +3,6 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
     time::Duration,
 };
 
@@ -12,6 +11,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{
     beliefs::CitedFile,
+    local_git,
     project::Project,
     store::{Folder, durable},
     text,
@@ -105,11 +105,7 @@ fn start_of(text: &str, digest: Hash) -> Option<Vec<u8>> {
 /// The newest first. There are none without git.
 fn committed_versions(root: &Path, path: &str) -> impl Iterator<Item = Vec<u8>> {
     let git = move |arguments: &[&str]| {
-        let mut git = Command::new("git");
-        // A partial clone would otherwise go to the network for an old version.
-        git.env("GIT_NO_LAZY_FETCH", "1").arg("--literal-pathspecs").args(arguments);
-        let output = git.current_dir(root).stdin(Stdio::null()).output().ok()?;
-        output.status.success().then_some(output.stdout)
+        local_git::output(local_git::command(root).arg("--literal-pathspecs").args(arguments))
     };
     let commits = git(&["rev-list", MAX_COMMITS, "HEAD", "--", path]).unwrap_or_default();
     let commits: Vec<_> = String::from_utf8_lossy(&commits).lines().map(str::to_owned).collect();

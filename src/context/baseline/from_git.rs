@@ -1,11 +1,12 @@
 //! Versions of a file that git still holds, for a reviewer whose machine never approved them.
 
-use std::{io, path::Path, process::Command, time::Duration};
+use std::{io, path::Path, time::Duration};
 
 use ledger_format::Hash;
 
 use crate::{
     context::inventory::Content,
+    local_git,
     process::{self, Limits},
 };
 
@@ -15,15 +16,10 @@ const LIMITS: Limits = Limits { time: Duration::from_secs(10), output_bytes: 32 
 
 /// The bytes with this digest, if some commit of the project has them at `path`.
 pub(crate) fn version_in_git(root: &Path, path: &str, digest: Hash) -> Option<Vec<u8>> {
-    // From a folder below its top, git would take any files that look like a repository for one.
     let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
     let git = |arguments: &[&str], input: &[u8]| {
-        let mut git = Command::new("git");
-        // A partial clone would otherwise fetch what it lacks.
-        git.current_dir(top)
-            .env("GIT_NO_LAZY_FETCH", "1")
-            .arg("--literal-pathspecs")
-            .args(arguments);
+        let mut git = local_git::command(top);
+        git.arg("--literal-pathspecs").args(arguments);
         let mut output = Vec::new();
         io::copy(&mut process::run(&mut git, input, LIMITS).ok()?, &mut output).ok().map(|_| output)
     };

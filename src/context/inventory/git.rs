@@ -4,12 +4,12 @@ use std::{
     collections::{BTreeMap, HashMap},
     fs,
     path::Path,
-    process::{Command, Stdio},
 };
 
 use bincode::{Decode, Encode};
 
 use super::{cache::Stamp, disk};
+use crate::local_git;
 
 const LINK_MODE: &str = "120000";
 const SUBMODULE_MODE: &str = "160000";
@@ -140,16 +140,12 @@ impl<'a> Indexes<'a> {
     }
 
     fn run(&self, repository: &str, arguments: &[&str]) -> Option<String> {
-        let mut git = Command::new("git");
-        // A file monitor is a program that the repository names, and a lazy fetch is a network call.
-        git.args(["-c", "core.fsmonitor=false"]).args(arguments).env("GIT_NO_LAZY_FETCH", "1");
+        let mut git = local_git::command(&self.root.join(repository));
         // In a pre-commit hook these point to the outer repository.
         if !repository.is_empty() {
             git.env("GIT_DIR", ".git").env_remove("GIT_INDEX_FILE").env_remove("GIT_WORK_TREE");
         }
-        let output =
-            git.current_dir(self.root.join(repository)).stdin(Stdio::null()).output().ok()?;
-        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+        Some(String::from_utf8_lossy(&local_git::output(git.args(arguments))?).into_owned())
     }
 }
 

@@ -3,13 +3,13 @@
 use std::{
     fs::File,
     io::{self, Read},
-    process::Command,
     sync::Arc,
 };
 
 use serde_json::json;
 
 use super::source::{CONVERTER_LIMITS, Form, Source, Unread};
+use crate::local_git;
 use crate::process::{self, Limits};
 use crate::tasks::{
     Workspace,
@@ -78,8 +78,7 @@ fn commit(project: &Workspace, revision: &str) -> Result<String, Unread> {
 }
 
 fn git(project: &Workspace, arguments: &[&str]) -> Result<File, Unread> {
-    let mut command = Command::new("git");
-    command.current_dir(&project.root);
-    command.args(["-c", "core.quotePath=false", "-c", "core.fsmonitor=false"]).args(arguments);
+    let mut command = local_git::command(&project.root);
+    command.args(["-c", "core.quotePath=false"]).args(arguments);
     Ok(process::run(&mut command, b"", GIT_LIMITS)?)
 }
