@@ -111,9 +111,11 @@ pub fn context_files(input: &[u8]) -> bool {
     let survey = Survey::take(&root, &reviews, &Reach::default()).unwrap();
     for (file, verdict) in survey.files() {
         assert!(!verdict.passes(), "`{}` passes with no approval", file.path);
-        let approval = |digest| rules::Approval { digest, position: 1, ..Default::default() };
+        let approval =
+            |digest| rules::ApprovedVersion { digest, position: 1, ..Default::default() };
         let approvals = Vec::from_iter(file.digest().map(approval));
-        let history = rules::File { path: file.path.clone(), approvals, ..Default::default() };
+        let history =
+            rules::FileHistory { path: file.path.clone(), approvals, ..Default::default() };
         reviews.files.insert(file.path.clone(), history);
     }
     let library = Library::open_screened(&root, &reviews).unwrap();

@@ -9,7 +9,7 @@ use super::{Tally, keys::check_name};
 use crate::{
     Ledger, OfferedKey, Result, Signer,
     ledger::{Group, View},
-    rules::{Belief, File, Key, Proposal},
+    rules::{Belief, FileHistory, Key, Proposal},
     time,
 };
 
@@ -117,7 +117,7 @@ pub(super) fn agents_of(view: &View, person: &str) -> Vec<PublicKey> {
 
 /// Every approval in force, in any repository.
 pub(super) fn approvals(view: &View) -> BTreeSet<Withdrawn> {
-    let of_file = |file: File| {
+    let of_file = |file: FileHistory| {
         let all = file.repos.into_iter().flat_map(|own| own.approvals).chain(file.approvals);
         all.map(move |it| Withdrawn::Approval {
             path: file.path.clone(),

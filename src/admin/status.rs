@@ -9,7 +9,7 @@ use super::Tally;
 use crate::{
     Ledger, Result,
     rules::{
-        File, Key, OpenReport, Violation,
+        FileHistory, Key, OpenReport, Violation,
         classes::{Class, Counted},
     },
     store::Folder,
@@ -88,7 +88,7 @@ impl Ledger {
                 quarantined: count(|class| class.is_quarantined),
                 reports: view.rows::<OpenReport>().count(),
                 approved_files: view
-                    .rows::<File>()
+                    .rows::<FileHistory>()
                     .filter(|file| file.is_approved_anywhere())
                     .count(),
                 violations: view

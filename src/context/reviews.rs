@@ -16,7 +16,7 @@ use crate::{
 pub(crate) struct Reviews {
     pub has_ledger: bool,
     pub terms: FileTerms,
-    pub files: BTreeMap<String, rules::File>,
+    pub files: BTreeMap<String, rules::FileHistory>,
     /// The user-level files that this user has accepted, where a scan looks at those.
     pub accepted_by_user: super::user_files::Accepted,
 }
@@ -39,7 +39,7 @@ impl Reviews {
     pub fn of(state: &State, repository: &Repository) -> Result<Self> {
         repository.require_known(state)?;
         let files = state
-            .rows::<rules::File>()
+            .rows::<rules::FileHistory>()
             .map(|file| (file.path.clone(), file.in_repo(repository.name())))
             .collect();
         Ok(Self { has_ledger: true, terms: state.policy().terms.files, files, ..Self::default() })

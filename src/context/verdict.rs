@@ -55,7 +55,7 @@ pub enum Review {
 
 impl FileVerdict {
     pub fn of(file: &File, signals: Vec<Signal>, reviews: &Reviews) -> Self {
-        let unknown = rules::File::default();
+        let unknown = rules::FileHistory::default();
         let history =
             reviews.files.get(&file.path).filter(|_| !file.user_level).unwrap_or(&unknown);
         let mut verdict = Self {
@@ -124,7 +124,7 @@ impl FileVerdict {
         strong.map(|signal| signal.id.to_owned()).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
-    fn check_content(&mut self, file: &File, history: &rules::File) {
+    fn check_content(&mut self, file: &File, history: &rules::FileHistory) {
         let digest = match &file.content {
             Ok(content) => content.digest,
             Err(unread) => return self.violations.push(unread_finding(file, *unread)),
@@ -159,7 +159,7 @@ impl FileVerdict {
         }
     }
 
-    fn check_loading(&mut self, file: &File, digest: Hash, history: &rules::File) {
+    fn check_loading(&mut self, file: &File, digest: Hash, history: &rules::FileHistory) {
         if history.is_approved(digest) {
             let Some(departure) = Departure::of(file, digest, history) else { return };
             (self.review, self.is_disabled) = (Review::LoadingChanged, departure.is_disabling());
@@ -223,7 +223,7 @@ pub(crate) fn screen(file: &File) -> Vec<Signal> {
     }
 }
 
-fn review(file: &File, history: &rules::File) -> Review {
+fn review(file: &File, history: &rules::FileHistory) -> Review {
     match (file.digest(), history.approvals.iter().rfind(|it| !is_mark(it.digest))) {
         _ if file.user_level => Review::UserLevel,
         (_, None) => Review::Unapproved,

@@ -108,7 +108,7 @@ pub(super) struct Departure {
 
 impl Departure {
     /// None if the approvals of `digest` cover the way that `file` loads now.
-    pub fn of(file: &File, digest: Hash, history: &rules::File) -> Option<Self> {
+    pub fn of(file: &File, digest: Hash, history: &rules::FileHistory) -> Option<Self> {
         let approvals = history.approvals.iter().filter(|approval| approval.digest == digest);
         let recorded: Vec<_> = approvals.filter_map(|approval| approval.ways.as_ref()).collect();
         let was_recorded = !recorded.is_empty();

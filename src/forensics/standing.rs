@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Lens;
 use crate::{
     BeliefState, Query,
-    beliefs::gate_for,
+    beliefs::{gate_for, promotion_votes},
     ledger::View,
     rules::{
         Belief, Claim, Dependency,
@@ -125,9 +125,13 @@ impl<'a> Judge<'a> {
                 format!("its evidence leads to belief {}, which is under quarantine", id.short())
             }
             ("tainted", Some(Dependency::Named { position })) => self.explain_source(position),
-            ("unverified", _) => {
-                "no reviewer or probe vouches for it; `credence promote` would".into()
-            }
+            ("unverified", _) => match &promotion_votes(self.view, belief.id)[..] {
+                [] => "no reviewer or probe vouches for it; `credence promote` would".into(),
+                votes => format!(
+                    "{} voted for it, and `belief_quorum` asks for more reviewers",
+                    votes.join(" and ")
+                ),
+            },
             ("quarantined", _) => {
                 "it is under quarantine until a reviewer runs `credence clear`".into()
             }

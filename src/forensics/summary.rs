@@ -1,9 +1,9 @@
 //! An event in one line.
 
-use ledger_format::{Body, Evidence, Record, Slot, Source};
+use ledger_format::{Body, EventId, Evidence, Record, Slot, Source, Transition};
 
 use super::Lens;
-use crate::{activity::actions_in, beliefs::describe_source};
+use crate::{activity::actions_in, beliefs::describe_source, ledger::View, rules::Proposal};
 
 const NAMED_PATHS: usize = 3;
 
@@ -61,7 +61,8 @@ pub(super) fn of(lens: &Lens, record: &Record) -> String {
                 .map(|successor| format!(" by {}", successor.short()))
                 .unwrap_or_default();
             format!(
-                "belief {} from {} to {}{by}: {}",
+                "{}belief {} from {} to {}{by}: {}",
+                waiting_vote(view, id, it).unwrap_or_default(),
                 it.belief.short(),
                 it.from,
                 it.to,
@@ -126,6 +127,14 @@ pub(super) fn of(lens: &Lens, record: &Record) -> String {
         ),
         _ => String::new(),
     }
+}
+
+/// What comes before a move that has not happened, since it is short of `belief_quorum`.
+fn waiting_vote(view: &View, event: EventId, transition: &Transition) -> Option<String> {
+    let proposal = Proposal::Promote { belief: transition.belief, to: transition.to };
+    let place =
+        view.votes(&proposal).iter().position(|it| Some(it.position) == view.position_of(event))?;
+    Some(format!("vote {} of {} to move ", place + 1, view.votes_needed(&proposal)))
 }
 
 /// The source of a piece of evidence, as it would be typed.

@@ -9,7 +9,7 @@ use ledger_format::{Extended, Kind, Labels, is_name};
 use super::{Group, Ledger, View};
 use crate::{
     Error, Result, Signer,
-    rules::{Belief, Claim, File, State, gate},
+    rules::{Belief, Claim, FileHistory, State, gate},
     store::{Folder, durable},
     text::{self, printable},
 };
@@ -147,7 +147,7 @@ impl Group {
 
 impl View<'_> {
     /// A path's history as this repository sees it.
-    pub fn file(&self, path: &str) -> File {
+    pub fn file(&self, path: &str) -> FileHistory {
         State::file(self, path).in_repo(self.repository.name())
     }
 

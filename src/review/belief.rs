@@ -58,12 +58,17 @@ pub struct BeliefItem {
     pub(super) evidence: Vec<(Record, Evidence)>,
 }
 
-pub(super) fn waiting(inbox: &Inbox) -> Vec<Waiting> {
+pub(super) fn candidates(inbox: &Inbox) -> Vec<EventId> {
     let mut beliefs = Unsettled::of(inbox.view).all(inbox.view);
     beliefs.extend(inbox.changes.iter().map(|change| change.belief_id));
-    let mut waiting: Vec<_> = beliefs.into_iter().filter_map(|id| entry(inbox, id)).collect();
-    waiting.sort_by_key(|entry| REASONS.iter().position(|reason| *reason == entry.reason));
-    waiting
+    beliefs.into_iter().collect()
+}
+
+impl Waiting {
+    /// Of a belief's entry. The most urgent has the lowest.
+    pub(crate) fn urgency_rank(&self) -> Option<usize> {
+        REASONS.iter().position(|reason| *reason == self.reason)
+    }
 }
 
 /// For an inbox with no reviewer and no changes to files.
@@ -72,10 +77,11 @@ pub(super) fn count_waiting(inbox: &Inbox) -> usize {
     unsettled.certain() + unsettled.possible.iter().filter_map(|id| entry(inbox, *id)).count()
 }
 
-fn entry(inbox: &Inbox, id: EventId) -> Option<Waiting> {
+pub(super) fn entry(inbox: &Inbox, id: EventId) -> Option<Waiting> {
     let belief = inbox.view.belief(id)?;
     inbox.view.claim(belief.claim).filter(|claim| inbox.view.is_here(claim))?;
-    Some(Waiting { subject: Subject::belief(id), reason: reason(inbox, &belief)? })
+    let entry = Waiting::new(Subject::belief(id), reason(inbox, &belief)?);
+    Some(Waiting { votes: promotion_votes(inbox.view, id), ..entry })
 }
 
 fn reason(Inbox { view, reviewer, changes, .. }: &Inbox, belief: &Belief) -> Option<&'static str> {

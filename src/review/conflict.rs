@@ -12,7 +12,7 @@ use crate::{
     Description, Result,
     beliefs::{Moves, disagreeing, reason_sensitivity, wording},
     ledger::{Group, Topic, View},
-    rules::{Belief, Claim},
+    rules::{Belief, Claim, classes},
 };
 
 /// A side is picked with one digit.
@@ -34,20 +34,47 @@ pub struct ConflictItem {
     rows: Vec<Side>,
 }
 
-pub(super) fn waiting(view: &View) -> Vec<Waiting> {
-    let mut topics = BTreeMap::<_, Vec<Side>>::new();
-    for belief in view.beliefs_here().filter(is_standing) {
-        let Some(claim) = view.claim(belief.claim) else { continue };
-        if let Some([subject, relation, _]) = predicate(view, &claim) {
-            let topic = Topic::Predicate(&subject, &relation).key();
-            topics.entry(topic).or_default().push((belief, claim));
+/// Standing beliefs, by their subject and relation.
+#[derive(Default)]
+pub(crate) struct Predicates(BTreeMap<Vec<u8>, Peers>);
+
+/// Beliefs that share a subject and relation.
+#[derive(Default)]
+pub(crate) struct Peers(Vec<EventId>);
+
+/// The beliefs here whose truth is `supported`, in the order of their ids.
+pub(crate) fn supported_beliefs(view: &View) -> Vec<EventId> {
+    let supported =
+        view.classes_here().map(|it| it.class).filter(|it| it.truth == Truth::Supported);
+    let mut beliefs = Vec::from_iter(classes::members(view, &Vec::from_iter(supported)));
+    beliefs.sort();
+    beliefs
+}
+
+impl Predicates {
+    pub fn add(&mut self, view: &View, id: EventId) {
+        if let Some((_, claim)) = standing_side(view, id)
+            && let Some([subject, relation, _]) = predicate(view, &claim)
+        {
+            self.0
+                .entry(Topic::Predicate(&subject, &relation).key().into())
+                .or_default()
+                .0
+                .push(id);
         }
     }
-    let entry = |sides: Vec<Side>| {
-        let beliefs = sides.iter().map(|(belief, _)| belief.id).collect();
-        Waiting { subject: Subject::Conflict { beliefs }, reason: "conflict" }
-    };
-    topics.into_values().filter_map(|peers| unsettled(view, peers)).map(entry).collect()
+
+    /// Those that more than one belief has.
+    pub fn shared(self) -> impl Iterator<Item = Peers> {
+        self.0.into_values().filter(|peers| peers.0.len() > 1)
+    }
+}
+
+impl Peers {
+    pub fn conflict(&self, view: &View) -> Option<Waiting> {
+        let beliefs = unsettled(view, &self.0)?.iter().map(|(belief, _)| belief.id).collect();
+        Some(Waiting::new(Subject::Conflict { beliefs }, "conflict"))
+    }
 }
 
 /// Whether it is promoted, and nothing has taken that back.
@@ -74,11 +101,7 @@ pub(super) fn described(view: &View, sides: &[Side]) -> Result<Vec<Description>>
 }
 
 pub(super) fn item(view: &View, beliefs: &[EventId]) -> Result<Option<Item>> {
-    let side = |id: &EventId| {
-        let belief = view.belief(*id).filter(is_standing)?;
-        view.claim(belief.claim).map(|claim| (belief, claim))
-    };
-    let rows = unsettled(view, beliefs.iter().filter_map(side).collect()).unwrap_or_default();
+    let rows = unsettled(view, beliefs).unwrap_or_default();
     let Some([subject, relation, _]) = rows.first().and_then(|(_, claim)| predicate(view, claim))
     else {
         return Ok(None);
@@ -117,7 +140,8 @@ impl ConflictItem {
 }
 
 /// The sides among `peers`, unless a reviewer has said of each that it holds beside the others.
-fn unsettled(view: &View, peers: Vec<Side>) -> Option<Vec<Side>> {
+fn unsettled(view: &View, peers: &[EventId]) -> Option<Vec<Side>> {
+    let peers = peers.iter().filter_map(|id| standing_side(view, *id)).collect();
     let sides = disagreeing(view, peers, Sensitivity::Secret);
     // A dismissal that names no report is how that is recorded.
     let is_accepted = |(belief, _): &Side| {
@@ -126,6 +150,11 @@ fn unsettled(view: &View, peers: Vec<Side>) -> Option<Vec<Side>> {
         })
     };
     (!sides.iter().all(is_accepted)).then_some(sides)
+}
+
+fn standing_side(view: &View, id: EventId) -> Option<Side> {
+    let belief = view.belief(id).filter(is_standing)?;
+    view.claim(belief.claim).map(|claim| (belief, claim))
 }
 
 fn disagree(view: &View, one: &Side, other: &Side) -> bool {

@@ -33,7 +33,7 @@ pub(super) fn waiting(inbox: &Inbox) -> Vec<Waiting> {
     let gone = rename::gone(inbox);
     let waiting = entries.filter_map(|entry| {
         let reason = reason(inbox, &entry, origin(&gone, &entry).is_some())?;
-        Some(Waiting { subject: Subject::File { path: entry.path }, reason })
+        Some(Waiting::new(Subject::File { path: entry.path }, reason))
     });
     waiting.collect()
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ledger_format::PublicKey;
+use ledger_format::{EventId, PublicKey};
 
 use super::{
     Decided, Decision, Item, Matter, Subject, Waiting, belief, conflict, file, waiting_vote,
@@ -52,14 +52,18 @@ impl<'a> Inbox<'a> {
         belief::count_waiting(self)
     }
 
-    /// Files first, since they gate CI.
-    pub fn waiting(&self) -> Vec<Waiting> {
-        [self.waiting_but_for_conflicts(), conflict::waiting(self.view)].concat()
+    /// The files of this checkout that wait, and other reviewers' votes for files.
+    pub fn files_waiting(&self) -> Vec<Waiting> {
+        [file::waiting(self), waiting_vote::waiting(self)].concat()
     }
 
-    /// Finding conflicts reads every promoted claim, which takes most of the time.
-    pub fn waiting_but_for_conflicts(&self) -> Vec<Waiting> {
-        [file::waiting(self), waiting_vote::waiting(self), belief::waiting(self)].concat()
+    /// Every belief for which [`Inbox::belief_waiting`] can give an entry.
+    pub fn beliefs_that_may_wait(&self) -> Vec<EventId> {
+        belief::candidates(self)
+    }
+
+    pub fn belief_waiting(&self, id: EventId) -> Option<Waiting> {
+        belief::entry(self, id)
     }
 
     /// None if it has been settled meanwhile. It reads no file, so it holds no diff and no excerpts yet.

@@ -16,6 +16,15 @@ pub struct Waiting {
     /// `new`, `changed`, `renamed`, `flagged`, `reported`, `quarantined`, `contradicted`, `overruled`, `pending`,
     /// `incomplete`, `stale`, `conflict` or, for a vote, `waiting`.
     pub reason: &'static str,
+    /// For a belief, the reviewers whose votes to promote it are short of `belief_quorum`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub votes: Vec<String>,
+}
+
+impl Waiting {
+    pub(super) fn new(subject: Subject, reason: &'static str) -> Self {
+        Self { subject, reason, votes: Vec::new() }
+    }
 }
 
 /// What a decision is about.

@@ -18,10 +18,11 @@ mod unsettled;
 mod waiting_vote;
 
 pub use self::similar::{Compared, SimilarBelief, Words};
-pub(crate) use self::similar::{add_similar, similar_to};
+pub(crate) use self::similar::{Comparison, similar_to};
 pub use belief::BeliefItem;
 pub use concern::{Concern, ConcernKind};
 pub use conflict::ConflictItem;
+pub(crate) use conflict::{Predicates, supported_beliefs};
 pub use diff::{Base, DiffLine, FileContent, LineChange};
 pub use excerpt::{CitedText, Excerpt};
 pub use file::FileItem;

@@ -5,12 +5,13 @@ use std::path::Path;
 use ledger_format::{FileRef, Hash};
 
 use super::Inbox;
-use crate::{context::ways, rules::File};
+use crate::{context::ways, rules::FileHistory};
 
 /// The approved files that are gone from the project, each with its latest version that is not quarantined.
 pub(super) fn gone(inbox: &Inbox) -> Vec<FileRef> {
     let is_gone = |path: &str| inbox.root.join(path).symlink_metadata().is_err();
-    let paths = inbox.view.rows::<File>().map(|history| history.path).filter(|path| is_gone(path));
+    let paths =
+        inbox.view.rows::<FileHistory>().map(|history| history.path).filter(|path| is_gone(path));
     let version = |path: String| {
         let history = inbox.view.file(&path);
         let is_sound =

@@ -62,33 +62,59 @@ pub enum Words {
     Note(String),
 }
 
-/// Fills in what each pending note is like, and takes out those that repeat an earlier one.
-pub(crate) fn add_similar(view: &View, indexes: &mut RecallIndexes, inbox: &mut Vec<Waiting>) {
-    let pending = |entry: &Waiting| match entry.subject {
-        Subject::Belief { belief_id, .. } if entry.reason == "pending" => Some(belief_id),
-        _ => None,
-    };
-    let notes: Vec<_> = inbox.iter().filter_map(pending).collect();
-    let mut unplaced: HashSet<_> = notes.iter().copied().collect();
-    let (mut repeats, mut corrected) = (HashSet::new(), HashSet::new());
-    for entry in inbox.iter_mut().filter(|it| it.reason == "pending").take(MAX_NOTES_COMPARED) {
-        let Subject::Belief { belief_id, similar } = &mut entry.subject else { continue };
-        let Some(note) = view.belief(*belief_id).filter(|it| unplaced.remove(&it.id)) else {
-            continue;
+/// What comparing the pending notes of an inbox has found so far.
+#[derive(Default)]
+pub(crate) struct Comparison {
+    /// Notes that are neither compared yet, nor folded into another.
+    unplaced: HashSet<EventId>,
+    repeats: HashSet<EventId>,
+    /// Notes that a later one is like, but does not repeat.
+    corrected: HashSet<EventId>,
+}
+
+impl Comparison {
+    pub fn of(inbox: &[Waiting]) -> Self {
+        Self { unplaced: inbox.iter().filter_map(pending_note).collect(), ..Self::default() }
+    }
+
+    /// The entries to pass to [`Comparison::add_similar`], in order.
+    pub fn notes(inbox: &mut [Waiting]) -> impl Iterator<Item = &mut Waiting> {
+        inbox.iter_mut().filter(|it| pending_note(it).is_some()).take(MAX_NOTES_COMPARED)
+    }
+
+    /// Fills in what a note is like, unless it repeats an earlier one.
+    pub fn add_similar(&mut self, view: &View, indexes: &mut RecallIndexes, entry: &mut Waiting) {
+        let Subject::Belief { belief_id, similar } = &mut entry.subject else { return };
+        let Some(note) = view.belief(*belief_id).filter(|it| self.unplaced.remove(&it.id)) else {
+            return;
         };
-        let fold = |other| unplaced.remove(&other) && repeats.insert(other);
+        let fold = |other| self.unplaced.remove(&other) && self.repeats.insert(other);
         *similar = similar_to(view, indexes, &note, fold);
         let is_later_note = |it: &SimilarBelief| {
             let other = view.belief(it.belief_id).filter(|_| it.likeness != Likeness::Repeat);
             other.is_some_and(|other| other.is_pending() && other.position > note.position)
         };
         if similar.iter().any(is_later_note) {
-            corrected.insert(note.id);
+            self.corrected.insert(note.id);
         }
     }
-    inbox.retain(|entry| pending(entry).is_none_or(|id| !repeats.contains(&id)));
-    // A later note may correct an earlier one, and deciding the later one then settles both.
-    inbox.sort_by_key(|entry| pending(entry).is_some_and(|id| corrected.contains(&id)));
+
+    /// The inbox without the notes that repeat another.
+    pub fn arrange(self, mut inbox: Vec<Waiting>) -> Vec<Waiting> {
+        inbox.retain(|entry| pending_note(entry).is_none_or(|id| !self.repeats.contains(&id)));
+        // A later note may correct an earlier one, and deciding the later one then settles both.
+        inbox.sort_by_key(|entry| {
+            pending_note(entry).is_some_and(|id| self.corrected.contains(&id))
+        });
+        inbox
+    }
+}
+
+fn pending_note(entry: &Waiting) -> Option<EventId> {
+    match entry.subject {
+        Subject::Belief { belief_id, .. } if entry.reason == "pending" => Some(belief_id),
+        _ => None,
+    }
 }
 
 /// What to show beside `note`. A pending repeat is to share its fate, if `fold` agrees.

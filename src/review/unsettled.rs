@@ -7,7 +7,7 @@ use ledger_format::{Body, EventId, Freshness, Retrieval, Source, Target, Truth};
 use crate::{
     ledger::{Topic, View},
     rules::{
-        Belief, File, Mandate, OpenQuarantine, OpenReport,
+        Belief, FileHistory, Mandate, OpenQuarantine, OpenReport,
         classes::{self, Class, Counted},
     },
 };
@@ -75,8 +75,9 @@ fn tainted_by_programs(view: &View) -> BTreeSet<EventId> {
     let all = view.rows().map(|it: Counted| it.class);
     let held = Vec::from_iter(all.filter(|class| class.has_programs_quarantine));
     let mut unread = Vec::from_iter(classes::members(view, &held).map(Source::Belief));
-    let files =
-        view.rows::<File>().filter(|it| it.quarantines.iter().any(|(_, it)| is_programs(it)));
+    let files = view
+        .rows::<FileHistory>()
+        .filter(|it| it.quarantines.iter().any(|(_, it)| is_programs(it)));
     unread.extend(files.map(|file| Source::File(file.path)));
     let mut reached = BTreeSet::new();
     while let Some(source) = unread.pop() {

@@ -42,7 +42,7 @@ pub struct VoteItem {
 }
 
 pub(super) fn waiting(inbox: &Inbox) -> Vec<Waiting> {
-    votes(inbox).map(|vote| Waiting { subject: vote.subject(), reason: REASON }).collect()
+    votes(inbox).map(|vote| Waiting::new(vote.subject(), REASON)).collect()
 }
 
 pub(super) fn item(inbox: &Inbox, subject: &Subject) -> Option<Item> {

@@ -74,6 +74,13 @@ impl Lease {
         self.waiting.load(Relaxed) >= CROWD
     }
 
+    /// A mutex that is freed and taken again at once may never reach the calls that wait for it.
+    pub fn give_way(&self) {
+        if self.waiting.load(Relaxed) > 0 {
+            thread::sleep(POLL);
+        }
+    }
+
     pub fn is_open(&self) -> bool {
         lock(&self.kept).is_some()
     }

@@ -34,7 +34,7 @@ mod user_files;
 use std::{
     path::{Path, PathBuf},
     sync::{Arc, OnceLock, atomic::AtomicBool},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 pub use agent::{AddedEvidence, Agent};
@@ -57,7 +57,9 @@ pub use crate::review::{
 };
 use crate::{
     Ledger, Pins, Result, Signer,
+    beliefs::RecallIndexes,
     context::{Reach, Reviews, Survey},
+    ledger::View,
     project::{Project, relative_path},
     store::Patience,
 };
@@ -67,6 +69,9 @@ const IDLE_GRACE: Duration = Duration::from_millis(200);
 
 /// The same for work that may need sled itself, and so gives a slow holder more time.
 const LONG_IDLE_GRACE: Duration = Duration::from_millis(1_500);
+
+/// How long a read of very many beliefs holds the store at a time.
+const READ_STEP: Duration = Duration::from_millis(100);
 
 /// One project's ledger. Clones share one use of the store.
 #[derive(Clone)]
@@ -222,6 +227,31 @@ impl Service {
     fn with_open<T>(&self, work: impl FnOnce(&mut Open) -> Result<T>) -> Result<T> {
         let open = || Ledger::open_connected(self.project(), || self.open_local(IDLE_GRACE));
         self.0.lease.with(open, |open| self.telling(open, work))
+    }
+
+    /// Reads for each of `items`, and lets others have the store between steps. The log may grow meanwhile.
+    fn read_in_steps<I>(
+        &self,
+        items: impl IntoIterator<Item = I>,
+        mut read: impl FnMut(&View, &mut RecallIndexes, I) -> Result<()>,
+    ) -> Result<()> {
+        let mut items = items.into_iter().peekable();
+        while items.peek().is_some() {
+            self.with_open(|Open { ledger, indexes, .. }| {
+                let end = Instant::now() + READ_STEP;
+                ledger.read(|view| {
+                    for item in items.by_ref() {
+                        read(view, indexes, item)?;
+                        if Instant::now() >= end {
+                            break;
+                        }
+                    }
+                    Ok(())
+                })
+            })?;
+            self.0.lease.give_way();
+        }
+        Ok(())
     }
 
     /// For work that may replace the store's files. Beside a suspended holder, that part of it fails.

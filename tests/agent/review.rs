@@ -237,3 +237,22 @@ fn under_a_belief_quorum_each_reviewer_is_asked_once() {
     terminal.ends_with("Nothing more waits for you.");
     assert_eq!(sandbox.axes(&id), "supported normal clean fresh");
 }
+
+#[test]
+fn a_promotion_that_is_short_of_its_quorum_is_shown_as_a_vote() {
+    let sandbox = Sandbox::with_ledger();
+    let second = sandbox.enrol("second", "reviewer");
+    sandbox.set_policy("belief_quorum = 2\n");
+    let id = sandbox.remember("A fact");
+    assert_eq!(column(&sandbox.ok(&["review"])["items"], "kind"), ["belief"]);
+    sandbox.ok(&["promote", &id, "--reason", "checked"]);
+
+    let item = &sandbox.ok(&["review"])["items"][0];
+    assert_eq!((&item["kind"], &item["belief_id"]), (&"vote".into(), &id.as_str().into()));
+    assert_eq!(item["votes"][0], "owner");
+    let why = sandbox.run(&["why", &id]).stdout;
+    assert!(why.contains("owner voted for it") && why.contains("vote 1 of 2 to move"), "{why}");
+
+    sandbox.ok(&["promote", &id, "--reason", "checked", "--key", &second]);
+    assert!(!sandbox.run(&["why", &id]).stdout.contains("to move"));
+}

@@ -32,7 +32,7 @@ impl Sandbox {
         database.flush().unwrap();
     }
 
-    fn edit_history(&self, edit: impl FnOnce(&mut rules::File)) {
+    fn edit_history(&self, edit: impl FnOnce(&mut rules::FileHistory)) {
         self.edit_table("Files", |rows| {
             let row = rows.get_mut(SKILL.as_bytes()).unwrap();
             let (mut file, _) = bincode::decode_from_slice(row, standard()).unwrap();
@@ -150,7 +150,8 @@ fn one_vote_of_two_is_not_loaded() {
 
 #[test]
 fn what_is_taken_out_of_a_projection_still_holds_a_file_back() {
-    type Case = (&'static str, &'static [&'static str], fn(&mut rules::File, rules::File));
+    type Case =
+        (&'static str, &'static [&'static str], fn(&mut rules::FileHistory, rules::FileHistory));
     let cases: [Case; 3] = [
         ("unapproved", &["baseline", "revoke", SKILL], |it, was| it.approvals = was.approvals),
         ("superseded", &["baseline", "retire", SKILL], |it, _| it.retired.clear()),
@@ -159,7 +160,7 @@ fn what_is_taken_out_of_a_projection_still_holds_a_file_back() {
         }),
     ];
     for (reason, command, undo) in cases {
-        let (sandbox, mut before) = (project(), rules::File::default());
+        let (sandbox, mut before) = (project(), rules::FileHistory::default());
         sandbox.edit_history(|file| before = file.clone());
         sandbox.ok(command);
         sandbox.edit_history(|file| undo(file, before));

@@ -5,15 +5,15 @@ use ledger_format::{Hash, Sighting};
 
 use super::{OpenQuarantine, State, stored_in};
 
-stored_in! { File => Files }
+stored_in! { FileHistory => Files }
 
 /// All that the ledger says of one path. Its fields hold what all repositories share; use
 /// [`File::in_repo`] for what one of them goes by.
 #[derive(Debug, Clone, Default, Encode, Decode)]
-pub struct File {
+pub struct FileHistory {
     pub path: String,
     /// In the order that they took effect. A digest appears once for each time it was approved.
-    pub approvals: Vec<Approval>,
+    pub approvals: Vec<ApprovedVersion>,
     pub retired: Vec<Hash>,
     pub quarantines: Vec<(Hash, OpenQuarantine)>,
     pub cleared_signals: Vec<(Hash, String)>,
@@ -21,14 +21,14 @@ pub struct File {
     pub demotions: Vec<(Option<Hash>, u64)>,
     /// What `scan --record` last saw.
     pub sighting: Option<Sighting>,
-    pub repos: Vec<RepoFile>,
+    pub repos: Vec<RepoHistory>,
 }
 
 /// What was said of a path for one repository alone.
 #[derive(Debug, Clone, Default, Encode, Decode)]
-pub struct RepoFile {
+pub struct RepoHistory {
     pub repo: String,
-    pub approvals: Vec<Approval>,
+    pub approvals: Vec<ApprovedVersion>,
     pub retired: Vec<Hash>,
     /// The positions of the shared approvals that were withdrawn here.
     pub masked: Vec<u64>,
@@ -37,7 +37,7 @@ pub struct RepoFile {
 }
 
 #[derive(Debug, Clone, Default, Encode, Decode)]
-pub struct Approval {
+pub struct ApprovedVersion {
     pub digest: Hash,
     pub position: u64,
     pub principals: Vec<String>,
@@ -47,7 +47,7 @@ pub struct Approval {
     pub repo: Option<String>,
 }
 
-impl File {
+impl FileHistory {
     /// The history as a repository sees it. A checkout with no name sees only what is shared.
     pub fn in_repo(mut self, repo: Option<&str>) -> Self {
         let repos = std::mem::take(&mut self.repos);
@@ -83,16 +83,16 @@ impl File {
         self.cleared_signals.iter().any(|(of, cleared)| *of == digest && cleared == signal)
     }
 
-    pub(super) fn of_repo(&mut self, repo: &str) -> &mut RepoFile {
+    pub(super) fn of_repo(&mut self, repo: &str) -> &mut RepoHistory {
         let index = self.repos.iter().position(|own| own.repo == repo).unwrap_or_else(|| {
-            self.repos.push(RepoFile { repo: repo.to_owned(), ..RepoFile::default() });
+            self.repos.push(RepoHistory { repo: repo.to_owned(), ..RepoHistory::default() });
             self.repos.len() - 1
         });
         &mut self.repos[index]
     }
 
     /// Removes approvals, shared or not.
-    pub(super) fn remove_approvals(&mut self, is_removed: impl Fn(&Approval) -> bool) {
+    pub(super) fn remove_approvals(&mut self, is_removed: impl Fn(&ApprovedVersion) -> bool) {
         let of_repos = self.repos.iter_mut().map(|own| &mut own.approvals);
         of_repos.chain([&mut self.approvals]).for_each(|list| list.retain(|it| !is_removed(it)));
     }
@@ -100,12 +100,12 @@ impl File {
 
 impl State {
     /// An empty record for a path that the ledger has never named.
-    pub fn file(&self, path: &str) -> File {
+    pub fn file(&self, path: &str) -> FileHistory {
         self.get(path.as_bytes())
-            .unwrap_or_else(|| File { path: path.to_owned(), ..File::default() })
+            .unwrap_or_else(|| FileHistory { path: path.to_owned(), ..FileHistory::default() })
     }
 
-    pub(crate) fn update_file(&mut self, path: &str, edit: impl FnOnce(&mut File)) {
+    pub(crate) fn update_file(&mut self, path: &str, edit: impl FnOnce(&mut FileHistory)) {
         let mut file = self.file(path);
         edit(&mut file);
         self.put(path.as_bytes(), &file);

@@ -3,8 +3,8 @@
 use ledger_format::{Approve, Hash, Label, Labels, Retire, Reviewed, Role, Withdraw};
 
 use super::{
-    Approval, AuthoredEvent, File, Proposal, Refusal, Rule, RuleResult, State, quorum,
-    revocation::Vouched,
+    ApprovedVersion, AuthoredEvent, FileHistory, Proposal, Refusal, Rule, RuleResult, State,
+    quorum, revocation::Vouched,
 };
 
 pub(super) fn decide_approve(
@@ -70,7 +70,7 @@ pub(super) fn apply_approve(state: &mut State, event: &AuthoredEvent, approve: &
             continue;
         };
         let (digest, position) = (entry.file.digest, event.position);
-        let approval = Approval {
+        let approval = ApprovedVersion {
             digest,
             position,
             principals: votes.iter().map(|vote| vote.principal.clone()).collect(),
@@ -99,7 +99,8 @@ pub(super) fn apply_retire(state: &mut State, event: &AuthoredEvent, retire: &Re
 }
 
 pub(super) fn apply_withdraw(state: &mut State, event: &AuthoredEvent, withdraw: &Withdraw) {
-    let is_named = |approval: &Approval| withdraw.digest.is_none_or(|it| it == approval.digest);
+    let is_named =
+        |approval: &ApprovedVersion| withdraw.digest.is_none_or(|it| it == approval.digest);
     demote(state, event, &withdraw.path, withdraw.digest, |file| {
         let Some(repo) = &event.extras.repo else { return file.remove_approvals(is_named) };
         let shared = file.approvals.iter().filter(|it| is_named(it));
@@ -124,7 +125,7 @@ fn demote(
     event: &AuthoredEvent,
     path: &str,
     digest: Option<Hash>,
-    edit: impl FnOnce(&mut File),
+    edit: impl FnOnce(&mut FileHistory),
 ) {
     let repo = event.extras.repo.as_deref();
     state.update_file(path, |file| {
@@ -138,7 +139,7 @@ fn demote(
 }
 
 /// Edits the list of the event's repository or, if it names none, every list.
-fn edit_retired(file: &mut File, event: &AuthoredEvent, edit: impl Fn(&mut Vec<Hash>)) {
+fn edit_retired(file: &mut FileHistory, event: &AuthoredEvent, edit: impl Fn(&mut Vec<Hash>)) {
     match &event.extras.repo {
         Some(repo) => edit(&mut file.of_repo(repo).retired),
         None => file

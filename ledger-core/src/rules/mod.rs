@@ -21,11 +21,11 @@ mod transitions;
 
 #[cfg(test)]
 pub(crate) use beliefs::newborn;
-pub use file_history::{Approval, File, RepoFile};
+pub use file_history::{ApprovedVersion, FileHistory, RepoHistory};
 use ledger_format::{Body, Envelope, Extras, Role};
 pub use moves::vouches;
 pub use precedence::{Mandate, Ruling};
-pub use quorum::{Ballot, Proposal, Vote};
+pub use quorum::{Ballot, CastVote, Proposal};
 pub use refusal::{Refusal, Rule};
 pub use rows::*;
 pub use touch::raises_trust;

@@ -27,7 +27,7 @@ pub enum Proposal {
 #[derive(Debug, Clone, Encode, Decode)]
 pub struct Ballot {
     pub proposal: Proposal,
-    votes: Vec<Vote>,
+    votes: Vec<CastVote>,
 }
 
 impl Row for Ballot {
@@ -35,10 +35,10 @@ impl Row for Ballot {
 }
 
 #[derive(Debug, Clone, Encode, Decode)]
-pub struct Vote {
+pub struct CastVote {
     pub principal: String,
     key: PublicKey,
-    position: u64,
+    pub position: u64,
     touched: bool,
     /// What a vote for a promotion named.
     pub evidence: Vec<EventId>,
@@ -46,7 +46,7 @@ pub struct Vote {
 
 impl State {
     /// The pending votes for `proposal` that still count: their keys are unrevoked, and they had any touch that is needed.
-    pub fn votes(&self, proposal: &Proposal) -> Vec<Vote> {
+    pub fn votes(&self, proposal: &Proposal) -> Vec<CastVote> {
         let mut votes =
             self.get::<Ballot>(&proposal.key()).map(|ballot| ballot.votes).unwrap_or_default();
         votes.retain(|vote| {
@@ -101,7 +101,7 @@ pub(super) fn cast(
     state: &mut State,
     event: &AuthoredEvent,
     proposal: Proposal,
-) -> Option<Vec<Vote>> {
+) -> Option<Vec<CastVote>> {
     cast_on(state, event, proposal, &[])
 }
 
@@ -111,10 +111,10 @@ pub(super) fn cast_on(
     event: &AuthoredEvent,
     proposal: Proposal,
     evidence: &[EventId],
-) -> Option<Vec<Vote>> {
+) -> Option<Vec<CastVote>> {
     let mut votes = state.votes(&proposal);
     votes.retain(|vote| vote.principal != event.key.principal);
-    votes.push(Vote {
+    votes.push(CastVote {
         principal: event.key.principal.clone(),
         key: event.key.key,
         position: event.position,
@@ -130,7 +130,7 @@ pub(super) fn cast_on(
 }
 
 /// Notes what each voter vouched for, so that revoking its key can withdraw it.
-pub(super) fn credit(state: &mut State, votes: &[Vote], vouched: &Vouched) {
+pub(super) fn credit(state: &mut State, votes: &[CastVote], vouched: &Vouched) {
     for vote in votes {
         if let Some(key) = state.key(&vote.key) {
             revocation::note(state, key.enrolled_at, vote.position, vouched);

@@ -9,7 +9,7 @@ mod web;
 use std::io::{self, IsTerminal};
 
 pub(super) use page::Page;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Outcome, Session, output::table};
 use crate::{Result, service::Waiting};
@@ -33,9 +33,19 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Outcome> {
     let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
     let inbox = session.auditor()?.inbox()?;
     if arguments.list || session.json || !has_terminal || inbox.is_empty() {
-        return session.print(&json!({"items": inbox}), |_| list(&inbox));
+        return session
+            .print(&json!({"items": Vec::from_iter(inbox.iter().map(as_json))}), |_| list(&inbox));
     }
     sitting::work_through(&session.reviewer()?).map(|()| Outcome::Done)
+}
+
+/// A belief that has some of its votes is listed as a vote, as a file on another branch is.
+fn as_json(entry: &Waiting) -> Value {
+    let mut json = json!(entry);
+    if !entry.votes.is_empty() {
+        json["kind"] = "vote".into();
+    }
+    json
 }
 
 fn list(inbox: &[Waiting]) -> String {

@@ -7,7 +7,7 @@ use ledger_format::{FileRef, Hash};
 use super::Library;
 use crate::{
     context::{Reviews, ways::is_mark},
-    rules::{Approval, File},
+    rules::{ApprovedVersion, FileHistory},
 };
 
 impl Library<'_> {
@@ -37,14 +37,14 @@ impl Reviews {
     }
 }
 
-fn is_borne_out(claimed: &File, signed: &File, digest: Hash) -> bool {
-    let is_signed = |approval: &Approval| {
-        let is_same = |it: &Approval| (it.digest, &it.ways) == (digest, &approval.ways);
+fn is_borne_out(claimed: &FileHistory, signed: &FileHistory, digest: Hash) -> bool {
+    let is_signed = |approval: &ApprovedVersion| {
+        let is_same = |it: &ApprovedVersion| (it.digest, &it.ways) == (digest, &approval.ways);
         approval.digest != digest || signed.approvals.iter().any(is_same)
     };
     let is_cleared =
         |(of, signal): &(Hash, String)| *of != digest || signed.has_cleared(*of, signal);
-    let is_held_back = |file: &File| file.quarantines_of(digest).next().is_some();
+    let is_held_back = |file: &FileHistory| file.quarantines_of(digest).next().is_some();
     claimed.approvals.iter().all(is_signed)
         && claimed.cleared_signals.iter().all(is_cleared)
         && (claimed.retired.contains(&digest) || !signed.retired.contains(&digest))

@@ -14,7 +14,7 @@ use crate::{
     service::{Item, Reviewer, Service, Subject},
 };
 
-/// Each takes a search while the store is held.
+/// Each takes a search.
 const MAX_ITEMS: usize = 100;
 
 #[derive(Deserialize)]

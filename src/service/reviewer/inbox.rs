@@ -1,4 +1,4 @@
-//! The inbox, and deciding on it: prepare, sign, submit.
+//! Reading the inbox's items, and deciding on them: prepare, sign, submit.
 
 use ledger_format::{EventId, PublicKey, Role, Truth, signature::Signature};
 
@@ -8,11 +8,8 @@ use crate::{
     beliefs::{Checkout, require_role, watched_citations},
     context::{Reach, Survey, baseline::version_in_git},
     ledger::{Group, View},
-    review::{
-        Choice, Decided, Decision, Expected, Inbox, Item, Matter, Subject, Waiting, add_similar,
-    },
-    rules::Belief,
-    service::{Investigator, Open, Service},
+    review::{Choice, Decided, Decision, Expected, Inbox, Item, Matter, Subject},
+    service::Service,
 };
 
 /// A decision, and what it will bring about.
@@ -39,19 +36,6 @@ pub(super) struct OnDisk {
 }
 
 impl Service {
-    /// What waits for the reviewer with this key or, with none, for any.
-    fn waiting(&self, key: Option<&PublicKey>) -> Result<Vec<Waiting>> {
-        let on_disk =
-            OnDisk { survey: Some(self.survey(&Reach::default())?), changes: self.changes(None)? };
-        self.with_open(|Open { ledger, indexes, .. }| {
-            ledger.read(|view| {
-                let mut waiting = self.inbox_in(view, &on_disk, key)?.waiting();
-                add_similar(view, indexes, &mut waiting);
-                Ok(waiting)
-            })
-        })
-    }
-
     fn on_disk<'a>(&self, subjects: impl IntoIterator<Item = &'a Subject>) -> Result<OnDisk> {
         let (mut beliefs, mut has_file) = (Vec::new(), false);
         for subject in subjects {
@@ -62,24 +46,21 @@ impl Service {
             }
         }
         let survey = has_file.then(|| self.survey(&Reach::default())).transpose()?;
-        Ok(OnDisk { survey, changes: self.changes(Some(&beliefs))? })
+        Ok(OnDisk { survey, changes: self.changes(&beliefs)? })
     }
 
-    /// The changes to the files that these promoted beliefs cite or, with none named, that any does.
-    pub(super) fn changes(&self, beliefs: Option<&[EventId]>) -> Result<Vec<SourceChange>> {
-        let citations = self.with(|ledger| {
-            ledger.read(|view| {
-                let named =
-                    beliefs.map(|ids| ids.iter().filter_map(|id| view.belief(*id)).collect());
-                let beliefs: Vec<Belief> = named.unwrap_or_else(|| view.beliefs_here().collect());
-                let promoted = beliefs.iter().filter(|belief| belief.truth == Truth::Supported);
-                Ok(promoted.flat_map(|belief| watched_citations(view, belief)).collect::<Vec<_>>())
-            })
+    /// The changes to the files that these beliefs cite, if they are promoted.
+    pub(super) fn changes(&self, beliefs: &[EventId]) -> Result<Vec<SourceChange>> {
+        let mut citations = Vec::new();
+        self.read_in_steps(beliefs, |view, _, id| {
+            let promoted = view.belief(*id).filter(|belief| belief.truth == Truth::Supported);
+            citations.extend(promoted.iter().flat_map(|belief| watched_citations(view, belief)));
+            Ok(())
         })?;
         Ok(Checkout::at(self.root()).compare(&citations).changes)
     }
 
-    fn inbox_in<'a>(
+    pub(super) fn inbox_in<'a>(
         &'a self,
         view: &'a View,
         on_disk: &'a OnDisk,
@@ -95,19 +76,7 @@ impl Service {
     }
 }
 
-impl Investigator {
-    /// What waits for any reviewer. It names files and beliefs, and holds none of their text.
-    pub fn inbox(&self) -> Result<Vec<Waiting>> {
-        self.service.waiting(None)
-    }
-}
-
 impl Reviewer {
-    /// What waits for this reviewer: files first, and then the most urgent beliefs.
-    pub fn inbox(&self) -> Result<Vec<Waiting>> {
-        self.service.waiting(Some(&self.key))
-    }
-
     /// All that is to be shown of a subject. None if it has been settled meanwhile.
     pub fn item(&self, subject: &Subject) -> Result<Option<Item>> {
         Ok(self.items(std::slice::from_ref(subject))?.pop())
@@ -197,7 +166,7 @@ impl Reviewer {
             .inspect(|_| self.publish())
     }
 
-    pub(super) fn inbox_in<'a>(&'a self, view: &'a View, on_disk: &'a OnDisk) -> Result<Inbox<'a>> {
+    fn inbox_in<'a>(&'a self, view: &'a View, on_disk: &'a OnDisk) -> Result<Inbox<'a>> {
         self.service.inbox_in(view, on_disk, Some(&self.key))
     }
 

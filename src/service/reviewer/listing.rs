@@ -2,12 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Reviewer, inbox::OnDisk};
+use super::Reviewer;
 use crate::{
     Result,
-    context::Reach,
     review::{Item, Subject, Waiting, similar_to},
-    service::Open,
 };
 
 const MAX_TITLE_CHARS: usize = 200;
@@ -23,45 +21,30 @@ pub(crate) struct Listed {
 }
 
 impl Reviewer {
-    /// Unless `is_thorough`, it leaves out what only a look at every promoted belief would find:
-    /// conflicts, and changes to cited files.
+    /// Unless `is_thorough`, it leaves out conflicts and changes to cited files, which take longer to find.
     pub(crate) fn listing(&self, is_thorough: bool) -> Result<Vec<Listed>> {
-        let service = &self.service;
-        let changes = if is_thorough { service.changes(None)? } else { Vec::new() };
-        let on_disk = OnDisk { survey: Some(service.survey(&Reach::default())?), changes };
-        service.with(|ledger| {
-            ledger.read(|view| {
-                let inbox = self.inbox_in(view, &on_disk)?;
-                let waiting =
-                    if is_thorough { inbox.waiting() } else { inbox.waiting_but_for_conflicts() };
-                let listed = |Waiting { subject, reason }| {
-                    let claim = subject
-                        .beliefs()
-                        .first()
-                        .and_then(|id| view.claim(view.belief(*id)?.claim));
-                    let statement = claim.as_ref().and_then(|claim| view.statement(claim));
-                    let title = statement.map(|it| it.chars().take(MAX_TITLE_CHARS).collect());
-                    Listed { subject, reason, title, author: claim.map(|it| it.author) }
-                };
-                Ok(waiting.into_iter().map(listed).collect())
-            })
-        })
+        let (waiting, mut listed) =
+            (self.service.waiting(Some(&self.key), is_thorough)?, Vec::new());
+        self.service.read_in_steps(waiting, |view, _, Waiting { subject, reason, .. }| {
+            let claim =
+                subject.beliefs().first().and_then(|id| view.claim(view.belief(*id)?.claim));
+            let statement = claim.as_ref().and_then(|claim| view.statement(claim));
+            let title = statement.map(|it| it.chars().take(MAX_TITLE_CHARS).collect());
+            listed.push(Listed { subject, reason, title, author: claim.map(|it| it.author) });
+            Ok(())
+        })?;
+        Ok(listed)
     }
 
     /// As [`Reviewer::items`], with each pending note beside the beliefs that are most like it.
     pub(crate) fn compared_items(&self, mut subjects: Vec<Subject>) -> Result<Vec<Item>> {
-        self.service.with_open(|Open { ledger, indexes, .. }| {
-            ledger.read(|view| {
-                for subject in &mut subjects {
-                    if let Subject::Belief { belief_id, similar } = subject {
-                        let note = view.belief(*belief_id).filter(|it| it.is_pending());
-                        *similar = note
-                            .map(|it| similar_to(view, indexes, &it, |_| true))
-                            .unwrap_or_default();
-                    }
-                }
-                Ok(())
-            })
+        self.service.read_in_steps(&mut subjects, |view, indexes, subject| {
+            if let Subject::Belief { belief_id, similar } = subject {
+                let note = view.belief(*belief_id).filter(|it| it.is_pending());
+                *similar =
+                    note.map(|it| similar_to(view, indexes, &it, |_| true)).unwrap_or_default();
+            }
+            Ok(())
         })?;
         self.items(&subjects)
     }

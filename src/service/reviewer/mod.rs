@@ -11,6 +11,7 @@ mod prepared;
 mod tokens;
 mod upkeep;
 mod user_files;
+mod waiting;
 
 use std::sync::Arc;
 
