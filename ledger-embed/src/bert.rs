@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ndarray::{Array1, Array2, Axis, Slice};
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, Slice, linalg::general_mat_mul};
 use serde::Deserialize;
 
 use crate::{Error, MAX_TOKENS, tensors::Tensors, unsupported};
@@ -151,7 +151,16 @@ impl Layer {
 
 impl Linear {
     fn apply(&self, inputs: &Array2<f32>) -> Array2<f32> {
-        inputs.dot(&self.weight.t()) + &self.bias
+        let mut outputs = Array2::zeros((inputs.nrows(), self.bias.len())) + &self.bias;
+        let add = |weight: ArrayView2<f32>, mut outputs: ArrayViewMut2<f32>| {
+            general_mat_mul(1.0, inputs, &weight.t(), 1.0, &mut outputs);
+        };
+        // A query is one short text that someone waits for, so two cores share it.
+        let half = self.bias.len() / 2;
+        let weights = self.weight.view().split_at(Axis(0), half);
+        let halves = outputs.view_mut().split_at(Axis(1), half);
+        rayon::join(|| add(weights.0, halves.0), || add(weights.1, halves.1));
+        outputs
     }
 }
 

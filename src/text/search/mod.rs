@@ -22,6 +22,7 @@ pub use likeness::Likeness;
 pub(crate) use likeness::{compare, content_stems, differ_by_meaningful_case};
 pub(crate) use meaning::Meaning;
 use postings::Postings;
+use rayon::prelude::*;
 use terms::Analyzer;
 pub(crate) use vectors::{Vector, VectorKey, Vectors};
 use words::{is_filler, words};
@@ -31,6 +32,9 @@ const LAYOUT: &[u8] = b"credence keywords 3\n";
 
 /// The partition that every search looks at.
 pub(crate) const SHARED: u64 = 0;
+
+/// Fewer vectors than this are not worth handing to another core.
+const MIN_SHARE_OF_SCAN: usize = 4_096;
 
 /// How matches are scored.
 pub(crate) struct Scoring {
@@ -122,7 +126,7 @@ impl Index {
         scoring: &Scoring,
         query: &str,
         bounds: Bounds,
-        meaning: Option<(&Meaning, impl Fn(usize) -> Option<Vector<'v>>)>,
+        meaning: Option<(&Meaning, impl Fn(usize) -> Option<Vector<'v>> + Sync)>,
     ) -> Hits {
         let matches = keywords::score(self, scoring, query, bounds);
         let keys = self.keys.iter().map(|(key, _)| *key);
@@ -130,10 +134,15 @@ impl Index {
             None => Hits::by_words(keys.zip(matches.scores)),
             Some((meaning, vector_of)) => {
                 let direction = meaning.direction(|word| matches.rarity_of(word));
-                let cosine = |number| vector_of(number).map(|it| it.cosine(&direction));
-                let scores = keys.zip(matches.scores.iter().copied()).enumerate();
-                let scores = scores.filter(|(number, _)| bounds.holds(self.partitions[*number]));
-                let scores = scores.map(|(number, (key, words))| (key, words, cosine(number)));
+                let cosine = |number: usize| {
+                    let is_within = bounds.holds(self.partitions[number]);
+                    is_within.then(|| vector_of(number).map(|it| it.cosine(&direction)))
+                };
+                let numbers = (0..self.keys.len()).into_par_iter().with_min_len(MIN_SHARE_OF_SCAN);
+                let cosines: Vec<_> = numbers.map(cosine).collect();
+                let scores = keys.zip(matches.scores).zip(cosines);
+                let scores =
+                    scores.filter_map(|((key, words), cosine)| Some((key, words, cosine?)));
                 Hits::blended(scores, bounds.keeps_every_guess)
             }
         }

@@ -96,8 +96,10 @@ impl Vectors {
 
 impl Vector<'_> {
     pub fn cosine(self, other: &Direction) -> f32 {
-        let products = self.values.iter().zip(&other.values);
-        let dot: i32 = products.map(|(own, other)| i32::from(*own as i8) * i32::from(*other)).sum();
+        // The compiler does runs of a fixed length twice as fast.
+        let (own, others) = (self.values.as_chunks::<32>(), other.values.as_chunks::<32>());
+        let runs = own.0.iter().zip(others.0).map(|(own, other)| dot_product(own, other));
+        let dot = runs.sum::<i32>() + dot_product(own.1, others.1);
         dot as f32 * self.scale * other.scale
     }
 
@@ -108,6 +110,10 @@ impl Vector<'_> {
     pub fn to_values(self) -> Vec<f32> {
         self.values.iter().map(|value| f32::from(*value as i8) * self.scale).collect()
     }
+}
+
+fn dot_product(own: &[u8], other: &[i16]) -> i32 {
+    own.iter().zip(other).map(|(own, other)| i32::from(*own as i8) * i32::from(*other)).sum()
 }
 
 /// Adds vectors, all of one length, to the file at `path`. One that is missing or unusable is begun again.
