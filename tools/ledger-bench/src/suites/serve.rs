@@ -146,6 +146,21 @@ fn inbox(bench: &Bench, project: &Project, waiting: usize) -> Result<()> {
             target,
         );
     }
+    let longest = thread::scope(|scope| -> Result<Duration> {
+        let listing =
+            scope.spawn(|| server.post("/review/inbox", &json!({"is_thorough": true})).is_ok());
+        let mut longest = Duration::ZERO;
+        while !listing.is_finished() {
+            longest = longest
+                .max(median(1, || succeed(&mut bench.credence(&project.root, &["status"])))?);
+        }
+        listing
+            .join()
+            .is_ok_and(|is_listed| is_listed)
+            .then_some(longest)
+            .ok_or("the listing failed".into())
+    })?;
+    bench.ratio("The slowest `status` during that", longest, "`status`", opening, "3 s");
     let open = || {
         server.post(
             "/review/items",
