@@ -155,11 +155,7 @@ pub(crate) fn without(path: &Path, is_doomed: impl Fn(&VectorKey) -> bool) -> Ve
 impl Loaded {
     /// What cannot be read is missing, and is tried again next time.
     fn read_on(&mut self, mut file: File, header: Header) {
-        if self.header.replace(header).is_none() {
-            // Room to grow, or the next row would have the whole file in memory twice while it is moved.
-            let bytes = file.metadata().map_or(0, |it| it.len() as usize);
-            _ = self.rows.try_reserve(bytes + bytes / 4);
-        }
+        self.header = Some(header);
         let start = SeekFrom::Start((HEADER_BYTES + self.rows.len()) as u64);
         _ = file.seek(start).and_then(|_| file.read_to_end(&mut self.rows));
         self.rows.truncate(self.rows.len() - self.rows.len() % header.row_bytes());
