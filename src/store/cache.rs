@@ -13,7 +13,10 @@ use std::{
 
 use sled::{Batch, IVec};
 
-use super::blocks::{self, Block};
+use super::{
+    blocks::{self, Block},
+    watchdog::Watchdog,
+};
 use crate::{Error, Result};
 
 const CACHE_BYTES: u64 = 128 << 20;
@@ -28,6 +31,7 @@ type Change<'a> = (usize, &'a [u8], Option<&'a [u8]>);
 pub(crate) struct Cache {
     path: PathBuf,
     database: Option<sled::Db>,
+    watchdog: Option<Watchdog>,
     tables: Vec<Table>,
     has_failed: AtomicBool,
 }
@@ -42,9 +46,15 @@ struct Table {
 impl Cache {
     pub fn open(path: &Path, tables: &[&'static str]) -> Result<Self> {
         let tables = tables.iter().map(|name| Table { name, recent: Mutex::default() }).collect();
-        let mut cache =
-            Self { path: path.to_owned(), database: None, tables, has_failed: false.into() };
+        let mut cache = Self {
+            path: path.to_owned(),
+            database: None,
+            watchdog: None,
+            tables,
+            has_failed: false.into(),
+        };
         cache.database = Some(cache.guard(|| open_when_free(path))?);
+        cache.watchdog = Some(cache.guard(|| Ok(Watchdog::start(cache.database()?.clone())?))?);
         Ok(cache)
     }
 
@@ -178,6 +188,9 @@ impl Cache {
 
 impl Drop for Cache {
     fn drop(&mut self) {
+        // sled flushes as it closes too, but by then nothing watches it.
+        _ = self.flush();
+        self.watchdog.take().into_iter().for_each(Watchdog::stop);
         let database = self.database.take();
         _ = catch_unwind(AssertUnwindSafe(|| drop(database)));
     }

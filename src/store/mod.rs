@@ -12,6 +12,7 @@ mod mirror;
 mod seal;
 mod staging;
 mod tail;
+mod watchdog;
 
 use std::{
     fs,

@@ -4,7 +4,7 @@ use std::{
     fs::{self, File},
     io::{BufRead, BufReader},
     os::unix::fs::FileExt,
-    process::Stdio,
+    process::{Command, Stdio},
 };
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -13,12 +13,19 @@ use crate::common::{Run, Sandbox, text};
 
 const REMEMBER: &[&str] = &["--json", "remember", "at risk", "--evidence", "tool_result:x"];
 
+/// strace with a deadline, so that a command which hangs fails its test.
+fn strace(sandbox: &Sandbox) -> Command {
+    let mut timeout = sandbox.program("timeout");
+    timeout.args(["--kill-after=1", "60", "strace", "-f", "-qq"]);
+    timeout
+}
+
 /// Runs the binary under strace, and also gives the trace.
 fn traced(sandbox: &Sandbox, options: &[&str], arguments: &[&str]) -> (Run, String) {
     let trace = sandbox.home().join("trace");
-    let mut strace = sandbox.program("strace");
+    let mut strace = strace(sandbox);
     strace
-        .args(["-f", "-qq", "-y", "-o"])
+        .args(["-y", "-o"])
         .arg(&trace)
         .args(options)
         .arg(env!("CARGO_BIN_EXE_credence"))
@@ -52,8 +59,8 @@ impl Fault {
 
 /// strace skips a call that it fails. So it also stops the process, and the call is made from here.
 fn fail_as_landed(sandbox: &Sandbox, call: &str, nth: u32, arguments: &[&str]) -> (Run, bool) {
-    let mut strace = sandbox.program("strace");
-    strace.args(["-f", "-qq", "-xx", "-s", "4000000", "-o", "/dev/stderr"]);
+    let mut strace = strace(sandbox);
+    strace.args(["-xx", "-s", "4000000", "-o", "/dev/stderr"]);
     strace.args([format!("--trace=execve,ftruncate,{call}"), "--status=successful,failed".into()]);
     strace.arg(format!("--inject={call}:error=EIO:signal=STOP:when={nth}"));
     strace.args(["--inject=ftruncate:error=EIO", env!("CARGO_BIN_EXE_credence")]).args(arguments);
@@ -151,6 +158,20 @@ fn a_new_generation_survives_each_write_sync_and_rename_being_lost_landed_or_kil
     let calls = ["write", "pwrite64", "fdatasync", "fsync", "rename"];
     for fault in [Fault::Lost("EIO"), Fault::Landed, Fault::Killed] {
         fail_each(&calls, fault, |belief| vec!["erase", belief, "--reason", "private"], 1);
+    }
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_write_that_fails_while_sled_waits_for_it_ends_the_command() {
+    let slow_failure = ["--trace=pwrite64", "--inject=pwrite64:error=EIO:delay_enter=100ms:when=2"];
+    // strace counts calls by thread, and sled picks the thread. About half of the rounds hit a batch.
+    for _ in 0..12 {
+        let sandbox = Sandbox::with_ledger();
+        let belief = sandbox.remember("private");
+        let (run, _) = traced(&sandbox, &slow_failure, &["erase", &belief, "--reason", "private"]);
+        assert!([0, 3].contains(&run.code), "{run:?}");
+        sandbox.ok(&["verify"]);
     }
 }
 
