@@ -68,7 +68,11 @@ impl Agents {
         self.mcp_tools.iter().chain(&self.memory_tools)
     }
 
-    pub async fn call(self: &Arc<Self>, name: &str, request: Request) -> Result<Reply, Failure> {
+    pub async fn call(
+        self: &Arc<Self>,
+        name: &str,
+        request: Request<'_>,
+    ) -> Result<Reply, Failure> {
         let context = self.context_of(request.headers())?;
         let (agents, name, body) =
             (self.clone(), name.to_owned(), request::read(request.into_body()).await?);
@@ -83,7 +87,7 @@ impl Agents {
     }
 
     /// Each request stands alone, so that each is judged by its own token.
-    pub async fn speak_mcp(&self, request: Request) -> Result<Reply, Failure> {
+    pub async fn speak_mcp(&self, request: Request<'_>) -> Result<Reply, Failure> {
         let (context, tools) = (self.context_of(request.headers())?, self.mcp_tools.clone());
         let (head, body) = request.into_parts();
         let request = hyper::Request::from_parts(head, Full::new(request::read(body).await?));

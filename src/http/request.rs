@@ -13,10 +13,12 @@ use serde::de::DeserializeOwned;
 use super::reply::Failure;
 use crate::Error;
 
-pub(super) type Request = hyper::Request<Incoming>;
+/// Its body is borrowed, so that what a route leaves unread can be skipped afterwards.
+pub(super) type Request<'a> = hyper::Request<&'a mut Incoming>;
 
 pub(super) const MAX_BODY_BYTES: usize = 2 << 20;
 const BODY_WAIT: Duration = Duration::from_secs(15);
+const SKIP_WAIT: Duration = Duration::from_secs(1);
 
 pub(super) fn header(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {
     headers.get(name)?.to_str().ok()
@@ -27,7 +29,7 @@ pub(super) fn bearer(headers: &HeaderMap) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
 }
 
-pub(super) async fn read(body: Incoming) -> Result<Bytes, Failure> {
+pub(super) async fn read(body: &mut Incoming) -> Result<Bytes, Failure> {
     let too_large = || {
         let message = format!("the request is over the limit of {MAX_BODY_BYTES} bytes");
         Failure::from(Error::input("too-large", message, "send less at a time"))
@@ -45,6 +47,19 @@ pub(super) async fn read(body: Incoming) -> Result<Bytes, Failure> {
             "send it again",
         )),
     }
+}
+
+/// Reads to the end of a body and keeps nothing. Gives false if it is too long or too slow.
+pub(super) async fn skip(body: Incoming) -> bool {
+    if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
+        return false;
+    }
+    let mut body = Limited::new(body, MAX_BODY_BYTES);
+    let to_end = async {
+        while body.frame().await.transpose().ok()?.is_some() {}
+        Some(())
+    };
+    tokio::time::timeout(SKIP_WAIT, to_end).await == Ok(Some(()))
 }
 
 /// No body counts as an empty object.

@@ -2,7 +2,11 @@
 
 use std::{future::pending, net::IpAddr, sync::Arc};
 
-use hyper::Method;
+use hyper::{
+    Method,
+    body::Incoming,
+    header::{CONNECTION, HeaderValue},
+};
 use serde_json::json;
 
 use super::{
@@ -10,7 +14,7 @@ use super::{
     app, openapi,
     rate::RateLimit,
     reply::{self, Failure, Reply},
-    request::Request,
+    request::{self, Request},
     reviewers::Reviewers,
     site::Site,
 };
@@ -31,12 +35,18 @@ impl Routes {
         Self { site, agents, reviewers, strangers: RateLimit::new(STRANGERS_PER_SECOND) }
     }
 
-    pub async fn answer(&self, request: Request, peer: IpAddr) -> Reply {
-        let reply = self.route(request, peer).await.unwrap_or_else(|failure| {
+    pub async fn answer(&self, request: hyper::Request<Incoming>, peer: IpAddr) -> Reply {
+        let (head, mut body) = request.into_parts();
+        let request = Request::from_parts(head, &mut body);
+        let mut reply = self.route(request, peer).await.unwrap_or_else(|failure| {
             let counted =
                 if failure.is_unauthorised() { self.strangers.count(peer) } else { Ok(()) };
             counted.err().unwrap_or(failure).into_reply()
         });
+        // An unread body ends the connection. Unless it is told, the client sends its next request there.
+        if !request::skip(body).await {
+            reply.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+        }
         reply::with_safety_headers(reply)
     }
 
@@ -47,7 +57,7 @@ impl Routes {
         }
     }
 
-    async fn route(&self, request: Request, peer: IpAddr) -> Result<Reply, Failure> {
+    async fn route(&self, request: Request<'_>, peer: IpAddr) -> Result<Reply, Failure> {
         self.site.check(request.headers())?;
         let path = request.uri().path().to_owned();
         let (folder, name) = path.rsplit_once('/').unwrap_or_default();

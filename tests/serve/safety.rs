@@ -1,6 +1,13 @@
 //! What the server refuses, and how it stops.
 
-use std::{collections::BTreeSet, sync::mpsc, thread};
+use std::{
+    collections::BTreeSet,
+    io::{Read, Write},
+    net::TcpStream,
+    sync::mpsc,
+    thread,
+    time::Duration,
+};
 
 use serde_json::json;
 
@@ -66,6 +73,29 @@ fn too_much_is_refused_before_it_is_read_and_too_often_is_told_to_wait() {
     let is_limited = |_| server.post(&token, "/v1/nothing", json!({})).0 == 429;
     assert!((0..1_000).any(is_limited));
     server.ok(&new_token(&sandbox, &["other"]), "/v1/recall", json!({}));
+}
+
+#[test]
+fn after_a_refusal_a_connection_stays_usable_or_is_said_to_close() {
+    let sandbox = Sandbox::with_ledger();
+    let server = Server::start(&sandbox, &[]);
+    let next = "{}GET /healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n";
+    for path in ["/v1/recall", "/mcp", "/review/keys", "/nowhere", "/healthz"] {
+        let mut stream = TcpStream::connect(text(&server.announced["address"])).unwrap();
+        let head = format!("POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2\r\n\r\n");
+        stream.write_all(head.as_bytes()).unwrap();
+        // Many clients send the body apart from the head.
+        thread::sleep(Duration::from_millis(50));
+        _ = stream.write_all(next.as_bytes());
+        let mut replies = String::new();
+        _ = stream.read_to_string(&mut replies);
+        let refusal = replies.split("\r\n\r\n").next().unwrap();
+        assert!(refusal.starts_with("HTTP/1.1 4"), "{path}: {replies}");
+        assert!(
+            replies.contains("HTTP/1.1 200") || refusal.contains("connection: close"),
+            "{path}: {replies}"
+        );
+    }
 }
 
 #[cfg(unix)]

@@ -73,7 +73,7 @@ impl Reviewers {
     pub async fn answer_visitor(
         self: &Arc<Self>,
         name: &str,
-        request: Request,
+        request: Request<'_>,
     ) -> Result<Reply, Failure> {
         let (reviewers, name, body) =
             (self.clone(), name.to_owned(), request::read(request.into_body()).await?);
@@ -83,7 +83,7 @@ impl Reviewers {
     pub async fn answer_reviewer(
         self: &Arc<Self>,
         name: &str,
-        request: Request,
+        request: Request<'_>,
     ) -> Result<Reply, Failure> {
         let secret = request::bearer(request.headers()).unwrap_or_default().to_owned();
         let session =
