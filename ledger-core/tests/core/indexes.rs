@@ -136,6 +136,16 @@ fn an_id_is_found_by_its_start_or_its_end_in_any_stretch_of_the_log() {
     }
 }
 
+#[test]
+fn a_search_by_the_end_of_an_id_reads_no_event_that_ends_otherwise() {
+    let mut node = Node::new(2);
+    let (sought, size) = (node.log[3].clone(), node.log.len() as u64);
+    overwrite(&mut node, 5, &sought);
+    let id = sought.envelope().id;
+    let found = index::events_like(node.state(), size, u128::from_be_bytes(id.0), 32);
+    assert_eq!(Vec::from_iter(found), [(id, 3)]);
+}
+
 /// Goes on as if the log had grown to `size` by events that left no rows.
 fn skip_to(replay: Replay, size: u64) -> Replay {
     let (ledger, mut frontier) = (replay.ledger_id(), replay.chain.frontier().clone());
@@ -209,6 +219,27 @@ fn decide(dice: &mut Dice, node: &mut Node) {
             node.write(reviewer, Extended::new(Approve { entries }, extras));
         }
     }
+}
+
+#[test]
+fn an_approval_of_two_files_is_replayed_for_the_one_that_is_asked() {
+    let mut node = Node::new(2);
+    let mut entries = [approval(2).entries, approval(1).entries].concat();
+    entries[0].file.path = "A.md".to_owned();
+    let ways = Some(vec![vec!["other link".to_owned()], vec!["link".to_owned()]]);
+    node.accept(REVIEWER, Extended::new(Approve { entries }, Extras { ways, ..Extras::default() }));
+    let alone = replayed(&node, &[1]).unwrap();
+    assert!(alone.file(PATH).is_approved(version(1).digest));
+    assert_eq!(alone.file(PATH).approvals[0].ways, node.state().file(PATH).approvals[0].ways);
+    assert!(alone.file("A.md").approvals.is_empty());
+}
+
+#[test]
+fn an_approval_is_replayed_in_a_ledger_that_a_security_key_founded() {
+    let (mut node, founder) = (Node::of(&[]), Actor { touch: Some(true), ..OWNER });
+    node.accept(founder, Genesis { format: 2, rules: 2, principal: founder.name() });
+    node.accept(Actor { role: Role::Reviewer, ..founder }, approval(1));
+    assert!(is_approved(&node, 1));
 }
 
 #[test]
@@ -298,6 +329,8 @@ fn a_covered_approval_is_replayed_only_with_the_cover_that_lists_it() {
     let mut node = Node::new(2);
     let (first, second) = (write_sitting(&mut node, &[1, 2]), write_sitting(&mut node, &[3]));
     assert_eq!(replayed(&node, &[1, 2, 3]).unwrap().file(PATH).approvals.len(), 3);
+    let cover_of = |position| index::cover_of(node.state(), position..u64::MAX).map(|it| it.0);
+    assert_eq!([first - 1, first].map(cover_of), [Some(first), None]);
     let other_cover = node.log[second as usize].clone();
     overwrite(&mut node, first, &other_cover);
     assert_eq!(replayed(&node, &[2]).err(), Some(Flaw::Signature));
